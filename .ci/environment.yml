@@ -1,0 +1,7 @@
+# The linters, kept apart so that building Fathom does not download them.
+name: fathom-lint
+channels: [conda-forge, nodefaults]
+dependencies:
+  - clang=22
+  - clang-tools=22
+  - shellcheck

@@ -1,0 +1,35 @@
+# What builds and tests Fathom. ./dev installs it under .env/.
+name: fathom
+channels: [conda-forge, nodefaults]
+dependencies:
+  # toolchain
+  - cxx-compiler
+  - gxx=15
+  - cmake>=3.28
+  - ninja
+  - ccache
+  - pkg-config
+  # the service
+  - libgrpc=1.80
+  - libprotobuf
+  - libabseil
+  - prometheus-cpp=1.3
+  # images and numerics
+  - libopencv=4.13=headless*
+  - eigen=5
+  - libhwy=1
+  # OpenCV links a BLAS that we never call, and OpenBLAS would start threads in every process.
+  - libblas=*=*netlib
+  # formats
+  - libjpeg-turbo
+  - libexif
+  - libtiff
+  - libwebp-base
+  - nlohmann_json=3
+  - zlib
+  # command line
+  - cli11=2
+  - indicators=2
+  # tests and benchmarks
+  - gtest
+  - time

@@ -1,0 +1,5 @@
+#!/usr/bin/env bash
+# Formats every source file in place.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+git ls-files -z --cached --others --exclude-standard '*.cc' '*.h' '*.proto' | xargs -0 clang-format -i
