@@ -1,0 +1,15 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
+add_library(fathom_engine STATIC ${sources})
+target_include_directories(fathom_engine PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(
+  fathom_engine
+  PUBLIC absl::cleanup absl::crc32c absl::function_ref absl::status absl::statusor absl::str_format
+         absl::strings Eigen3::Eigen nlohmann_json::nlohmann_json opencv_core opencv_imgcodecs
+         opencv_imgproc
+  PRIVATE hwy::hwy JPEG::JPEG PkgConfig::exif PkgConfig::webp TIFF::TIFF)
+# Vector code is built for the baseline, AVX2 and two levels of AVX-512 (NEON on Arm), and chosen at
+# run time. The other targets would add build time and no speed; scalable vectors can't be members.
+target_compile_definitions(
+  fathom_engine
+  PUBLIC
+    "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2|HWY_ALL_SVE)")

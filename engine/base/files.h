@@ -1,0 +1,38 @@
+// Whole-file input and output. Every error names the file.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/base/status.h"
+
+namespace fathom {
+
+namespace fs = std::filesystem;
+
+// Refuses a file of more than `max_bytes` without reading it.
+absl::StatusOr<std::string> ReadFile(const fs::path& path, int64_t max_bytes = int64_t{1} << 31);
+
+// Readers see the old file or the whole new one, never a part.
+absl::Status WriteFile(const fs::path& path, std::span<const std::string_view> pieces);
+absl::Status WriteFile(const fs::path& path, std::string_view contents);
+
+// Flushes a file, or a folder's list of names, to the disk.
+absl::Status Sync(const fs::path& path);
+
+absl::Status CreateFolders(const fs::path& path);
+
+// Every file under `folder`, sorted. Hidden files and folders are passed over.
+absl::StatusOr<std::vector<fs::path>> ListFiles(const fs::path& folder);
+
+// The extension with its dot, in lower case.
+std::string Extension(const fs::path& path);
+
+// Names `path` and the present errno.
+absl::Status SystemError(const fs::path& path);
+
+}  // namespace fathom

@@ -1,0 +1,35 @@
+// How long each stage of one request took.
+#pragma once
+
+#include <array>
+#include <chrono>
+#include <cstdint>
+#include <string_view>
+
+namespace fathom {
+
+enum class Stage : uint8_t { kDecode, kDescribe, kRetrieve, kFuse, kRegister, kRefine, kEncode };
+
+inline constexpr auto kStageNames = std::to_array<std::string_view>(
+    {"decode", "describe", "retrieve", "fuse", "register", "refine", "encode"});
+
+class StageTimes {
+ public:
+  // Books the time since the last call, or since construction, to `stage`.
+  void Finish(Stage stage) {
+    const Clock::time_point now = Clock::now();
+    seconds_[static_cast<int>(stage)] += std::chrono::duration<double>(now - last_).count();
+    last_ = now;
+  }
+
+  // In the order of kStageNames; zero for a stage that did not run.
+  const auto& seconds() const { return seconds_; }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  Clock::time_point last_ = Clock::now();
+  std::array<double, kStageNames.size()> seconds_{};
+};
+
+}  // namespace fathom

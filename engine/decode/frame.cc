@@ -1,0 +1,29 @@
+#include "engine/decode/frame.h"
+
+#include <opencv2/imgproc.hpp>
+
+#include "engine/base/grids.h"
+#include "engine/simd/resize.h"
+
+namespace fathom {
+
+Frame MakeFrame(Image image) {
+  Frame frame{.image = std::move(image)};
+  frame.colour = ResizeImage(frame.image.pixels, kFrameGrid.size());
+  cv::cvtColor(frame.colour, frame.grey, cv::COLOR_BGR2GRAY);
+  return frame;
+}
+
+absl::StatusOr<Frame> DecodeFrame(std::string_view bytes, int64_t max_pixels) {
+  ASSIGN_OR_RETURN(Image image,
+                   DecodeImage(bytes, {.max_pixels = max_pixels, .enough = kFrameGrid.size()}));
+  return MakeFrame(std::move(image));
+}
+
+Frame Mirror(const Frame& frame) {
+  Image mirrored{.size = frame.image.size, .exif = frame.image.exif};
+  cv::flip(frame.image.pixels, mirrored.pixels, 1);
+  return MakeFrame(std::move(mirrored));
+}
+
+}  // namespace fathom

@@ -1,0 +1,22 @@
+// What a file says of its size, which OpenCV will not tell before it has decoded everything.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "engine/base/status.h"
+
+namespace fathom {
+
+struct Header {
+  std::string_view format;
+  int64_t width = 0;
+  int64_t height = 0;
+};
+
+// For PNG, WebP, TIFF and BMP.
+absl::StatusOr<Header> ReadHeader(std::string_view bytes);
+
+absl::Status CheckPixelCount(int64_t width, int64_t height, int64_t max_pixels);
+
+}  // namespace fathom

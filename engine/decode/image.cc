@@ -1,0 +1,56 @@
+#include "engine/decode/image.h"
+
+#include <algorithm>
+#include <vector>
+
+#include <opencv2/imgcodecs.hpp>
+
+#include "engine/base/files.h"
+#include "engine/decode/header.h"
+#include "engine/decode/jpeg.h"
+#include "engine/formats/buffer.h"
+
+namespace fathom {
+namespace {
+
+absl::StatusOr<Image> DecodeWithOpenCv(std::string_view bytes, const DecodeOptions& options) {
+  ASSIGN_OR_RETURN(const Header header, ReadHeader(bytes));
+  RETURN_IF_ERROR(CheckPixelCount(header.width, header.height, options.max_pixels));
+  std::vector<int> kinds;
+  std::vector<cv::Mat> metadata;
+  Image image;
+  image.pixels = cv::imdecodeWithMetadata(AsBuffer(bytes), kinds, metadata,
+                                          cv::IMREAD_COLOR | cv::IMREAD_IGNORE_ORIENTATION);
+  if (image.pixels.empty()) {
+    return absl::InvalidArgumentError(absl::StrCat("damaged or truncated ", header.format));
+  }
+  image.size = image.pixels.size();
+  for (size_t i = 0; i < kinds.size(); ++i) {
+    if (kinds[i] == cv::IMAGE_METADATA_EXIF) {
+      image.exif = ParseExif({metadata[i].ptr<char>(), metadata[i].total()});
+    }
+  }
+  return image;
+}
+
+}  // namespace
+
+absl::StatusOr<Image> DecodeImage(std::string_view bytes, const DecodeOptions& options) {
+  if (bytes.empty()) return absl::InvalidArgumentError("the image is empty");
+  return CatchAs(absl::StatusCode::kInvalidArgument, [&]() -> absl::StatusOr<Image> {
+    ASSIGN_OR_RETURN(Image image,
+                     IsJpeg(bytes) ? DecodeJpeg(bytes, options) : DecodeWithOpenCv(bytes, options));
+    image.pixels = image.exif.Upright(image.pixels);
+    image.size = image.exif.Upright(image.size);
+    return image;
+  });
+}
+
+bool HasImageExtension(const std::filesystem::path& path) {
+  constexpr auto kExtensions =
+      std::to_array<std::string_view>({".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".tif",
+                                       ".tiff", ".bmp", ".heic", ".heif", ".avif"});
+  return std::ranges::find(kExtensions, Extension(path)) != kExtensions.end();
+}
+
+}  // namespace fathom

@@ -1,0 +1,37 @@
+// Bytes to upright pixels.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string_view>
+
+#include <opencv2/core.hpp>
+
+#include "engine/base/status.h"
+#include "engine/decode/exif.h"
+
+namespace fathom {
+
+inline constexpr int64_t kDefaultMaxPixels = 256'000'000;
+
+struct DecodeOptions {
+  // Checked from the header, before any pixel is decoded.
+  int64_t max_pixels = kDefaultMaxPixels;
+  // A decoder may save time by returning fewer pixels, down to this size. Empty asks for all.
+  cv::Size enough;
+};
+
+struct Image {
+  cv::Mat3b pixels;  // BGR, upright, perhaps reduced.
+  cv::Size size;     // Upright, before any reduction.
+  Exif exif;
+};
+
+// Reads JPEG, PNG, WebP, TIFF or BMP, told apart by content. Anything else, or a damaged or
+// over-large file, is INVALID_ARGUMENT with the cause.
+absl::StatusOr<Image> DecodeImage(std::string_view bytes, const DecodeOptions& options = {});
+
+// Whether a file found in a folder is meant to be a picture, readable or not.
+bool HasImageExtension(const std::filesystem::path& path);
+
+}  // namespace fathom

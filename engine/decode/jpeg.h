@@ -1,0 +1,15 @@
+// JPEG through libjpeg-turbo itself: OpenCV would return a truncated file half decoded.
+#pragma once
+
+#include <string_view>
+
+#include "engine/decode/image.h"
+
+namespace fathom {
+
+inline bool IsJpeg(std::string_view bytes) { return bytes.starts_with("\xff\xd8"); }
+
+// Pixels and size are as stored, not yet upright.
+absl::StatusOr<Image> DecodeJpeg(std::string_view bytes, const DecodeOptions& options);
+
+}  // namespace fathom

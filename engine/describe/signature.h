@@ -1,0 +1,36 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "engine/describe/descriptors.h"
+
+namespace fathom {
+
+inline constexpr int kComponents = 128;
+
+// An image as retrieval sees it. components[i] * unit[i] has length 1.
+struct Signature {
+  PerDescriptor<std::array<int8_t, kComponents>> components;
+  PerDescriptor<float> unit;
+};
+
+using Correlations = PerDescriptor<float>;
+using DescriptorWeights = PerDescriptor<float>;  // They sum to 1.
+
+Correlations Correlate(const Signature& a, const Signature& b);
+
+// Herrera's weighted correlation, from -1 to 1.
+inline float Weigh(const Correlations& correlations, const DescriptorWeights& weights) {
+  float sum = 0;
+  for (int i = 0; i < kDescriptorCount; ++i) sum += weights[i] * correlations[i];
+  return sum;
+}
+
+inline constexpr DescriptorWeights kEqualWeights = [] {
+  DescriptorWeights weights;
+  weights.fill(1.0f / kDescriptorCount);
+  return weights;
+}();
+
+}  // namespace fathom

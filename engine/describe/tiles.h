@@ -1,0 +1,23 @@
+// Pieces that the tiled descriptors share. A descriptor is a matrix with a row for each tile.
+#pragma once
+
+#include <opencv2/core.hpp>
+
+#include "engine/simd/filter.h"
+#include "engine/simd/matrix.h"
+
+namespace fathom {
+
+// The mean of `plane` in each tile, in reading order.
+inline Eigen::VectorXf TileMeans(const cv::Mat1f& plane, cv::Size tiles) {
+  return Eigen::Map<const Eigen::VectorXf>(PoolCells(plane, tiles)[0], tiles.area());
+}
+
+// Scales each row towards unit length. `softness`, a share of the mean length, keeps a nearly
+// flat tile short, so that its noise does not count as structure.
+inline void NormaliseTiles(Eigen::Ref<Matrix> tiles, float softness) {
+  const Eigen::ArrayXf lengths = tiles.rowwise().norm();
+  tiles.array().colwise() /= lengths + (softness * lengths.mean() + 1e-4f);
+}
+
+}  // namespace fathom

@@ -1,0 +1,73 @@
+#include "engine/formats/encode.h"
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include <absl/strings/str_format.h>
+#include <opencv2/imgcodecs.hpp>
+#include <opencv2/imgproc.hpp>
+
+#include "engine/base/statistics.h"
+
+namespace fathom {
+
+absl::StatusOr<std::string> EncodeImage(const std::string& extension, const cv::Mat& image) {
+  return CatchAs(absl::StatusCode::kInternal, [&]() -> absl::StatusOr<std::string> {
+    std::vector<uint8_t> bytes;
+    if (!cv::imencode(extension, image, bytes)) {
+      return absl::InternalError(absl::StrCat("could not encode a ", extension, " file"));
+    }
+    return std::string(bytes.begin(), bytes.end());
+  });
+}
+
+absl::StatusOr<std::string> EncodePng16(const cv::Mat1f& depth_m, double units_per_metre) {
+  constexpr double kLargest = 65534;  // 0 and 65535 mean no measurement.
+  double nearest = 0;
+  double farthest = 0;
+  cv::minMaxLoc(depth_m, &nearest, &farthest);
+  if (nearest * units_per_metre < 1 || farthest * units_per_metre > kLargest) {
+    return absl::OutOfRangeError(absl::StrFormat(
+        "depths of %.4g to %.4g m do not fit a 16-bit PNG at %g units a metre; use a float format "
+        "(npy, exr), or a --depth-scale (png16_units_per_metre) from %g to %g",
+        nearest, farthest, units_per_metre, std::ceil(1 / nearest),
+        std::floor(kLargest / farthest)));
+  }
+  cv::Mat1w units;
+  depth_m.convertTo(units, CV_16U, units_per_metre);
+  return EncodeImage(".png", units);
+}
+
+absl::StatusOr<std::string> EncodeExr(const cv::Mat1f& depth_m) {
+  return EncodeImage(".exr", depth_m);
+}
+
+ColourRange RangeOf(const cv::Mat1f& depth_m) {
+  std::vector<float> sample;
+  for (int y = 0; y < depth_m.rows; y += depth_m.rows / 64 + 1) {
+    for (int x = 0; x < depth_m.cols; x += depth_m.cols / 64 + 1) {
+      if (depth_m(y, x) > 0) sample.push_back(depth_m(y, x));
+    }
+  }
+  if (sample.empty()) return {1, 1};
+  return {Quantile(sample, 0.01), Quantile(sample, 0.99)};
+}
+
+cv::Mat3b Colourise(const cv::Mat1f& depth_m, ColourRange range) {
+  const double steps = 255 / std::max(std::log(range.far_m / range.near_m), 0.01f);
+  cv::Mat1f log_depth;
+  cv::log(cv::max(depth_m, range.near_m), log_depth);
+  cv::Mat1b levels;
+  log_depth.convertTo(levels, CV_8U, -steps, steps * std::log(range.far_m));
+  cv::Mat3b colours;
+  cv::applyColorMap(levels, colours, cv::COLORMAP_TURBO);
+  colours.setTo(0, depth_m == 0);
+  return colours;
+}
+
+absl::StatusOr<std::string> EncodePreview(const cv::Mat1f& depth_m) {
+  return EncodeImage(".png", Colourise(depth_m, RangeOf(depth_m)));
+}
+
+}  // namespace fathom

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+namespace fathom {
+
+// From the least to the most accurate.
+enum class Method : uint8_t { kTransfer, kStack, kFast, kAccurate };
+
+inline constexpr auto kMethodNames =
+    std::to_array<std::string_view>({"transfer", "stack", "fast", "accurate"});
+
+constexpr std::string_view Name(Method method) { return kMethodNames[static_cast<int>(method)]; }
+
+}  // namespace fathom

@@ -1,0 +1,92 @@
+#include "engine/model/sections.h"
+
+#include <algorithm>
+#include <string>
+#include <utility>
+
+namespace fathom {
+namespace {
+
+decltype(SectionHeader::name) PaddedName(std::string_view name) {
+  decltype(SectionHeader::name) padded{};
+  name.copy(padded.data(), padded.size());
+  return padded;
+}
+
+}  // namespace
+
+SectionWriter::SectionWriter(fs::path path, std::string_view magic, uint32_t version)
+    : path_(std::move(path)), file_(path_, std::ios::binary) {
+  Append(magic.data(), magic.size());
+  Append(&version, sizeof(version));
+}
+
+void SectionWriter::Write(std::string_view name, uint64_t rows, uint64_t row_bytes,
+                          const void* data) {
+  const SectionHeader header{PaddedName(name), rows, row_bytes};
+  Append(&header, sizeof(header));
+  Append(data, rows * row_bytes);
+}
+
+void SectionWriter::Append(const void* data, uint64_t bytes) {
+  const std::string_view view(static_cast<const char*>(data), bytes);
+  file_ << view;
+  checksum_ = absl::ExtendCrc32c(checksum_, view);
+  bytes_ += bytes;
+}
+
+absl::StatusOr<absl::crc32c_t> SectionWriter::Finish() {
+  file_.close();
+  if (!file_) return SystemError(path_);
+  return checksum_;
+}
+
+SectionReader::SectionReader(const fs::path& path, uint64_t bytes, std::string_view magic,
+                             uint32_t version)
+    : file_(path, std::ios::binary), left_(bytes) {
+  if (!file_) {
+    status_ = SystemError(path);
+  } else if (fs::file_size(path) != bytes) {
+    status_ = absl::DataLossError(absl::StrCat(path.filename().string(), " has ",
+                                               fs::file_size(path), " bytes, not ", bytes));
+  }
+  std::string found_magic(magic.size(), '\0');
+  uint32_t found_version = 0;
+  Take(found_magic.data(), found_magic.size());
+  Take(&found_version, sizeof(found_version));
+  Require(found_magic == magic && found_version == version, "header");
+}
+
+SectionHeader SectionReader::Open(std::string_view name, uint64_t value_bytes) {
+  SectionHeader header{};
+  Take(&header, sizeof(header));
+  Require(header.name == PaddedName(name) && header.row_bytes % value_bytes == 0 &&
+              header.row_bytes < (uint64_t{1} << 31) &&
+              header.rows <= left_ / std::max<uint64_t>(header.row_bytes, 1),
+          name);
+  return header;
+}
+
+bool SectionReader::Require(bool condition, std::string_view name) {
+  if (!condition) status_.Update(absl::DataLossError(absl::StrCat("damaged section: ", name)));
+  return status_.ok();
+}
+
+void SectionReader::Take(void* data, uint64_t bytes) {
+  // In pieces, so that the checksum reads from the cache.
+  constexpr uint64_t kPiece = 256 << 10;
+  for (uint64_t done = 0; done < bytes && status_.ok(); done += kPiece) {
+    char* piece = static_cast<char*>(data) + done;
+    const uint64_t size = std::min(kPiece, bytes - done);
+    if (!Require(size <= left_ && file_.read(piece, size), "the file ends early")) return;
+    checksum_ = absl::ExtendCrc32c(checksum_, {piece, size});
+    left_ -= size;
+  }
+}
+
+absl::StatusOr<absl::crc32c_t> SectionReader::Finish() {
+  if (!Require(left_ == 0, "bytes after the last section")) return status_;
+  return checksum_;
+}
+
+}  // namespace fathom

@@ -1,0 +1,29 @@
+// SLIC superpixels (Achanta et al.): k-means in colour and position, from seeds on a lattice.
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include <opencv2/core.hpp>
+
+namespace fathom {
+
+inline constexpr int kSeedSpacing = 8;
+
+// Lightness and two colour differences, then x and y, scaled so that plain distance compares them.
+using PixelFeatures = std::array<cv::Mat1f, 5>;
+using Centre = cv::Vec<float, 5>;
+
+struct Superpixels {
+  cv::Size lattice;
+  cv::Mat1i labels;  // For each pixel, its seed's place on the lattice, in reading order.
+  std::vector<Centre> centres;  // For each seed.
+};
+
+// Both sides of `bgr` are multiples of 16.
+Superpixels FindSuperpixels(const cv::Mat3b& bgr);
+
+// Gives each pixel the nearest of the nine centres around its own cell of the lattice.
+cv::Mat1i AssignToCentres(const PixelFeatures& pixels, const std::vector<Centre>& centres);
+
+}  // namespace fathom

@@ -1,0 +1,86 @@
+#include "engine/register/registration.h"
+
+#include <algorithm>
+#include <cmath>
+#include <ranges>
+
+#include "engine/simd/filter.h"
+#include "engine/simd/interpolate.h"
+
+namespace fathom {
+namespace {
+
+constexpr int kMostFits = 11;
+constexpr int kMostViews = 8;
+constexpr int kPatience = 8;
+constexpr float kLeastCorrelation = 0.45f;
+
+constexpr float kLeastCoverage = 0.1f;
+
+std::vector<Correspondence> Correspond(const Features& query, const StoredView& stored) {
+  std::vector<Correspondence> correspondences;
+  for (const Match& match : MatchFeatures(query, FeaturesOf(stored))) {
+    const StoredView::Landmark& landmark = stored.landmarks[match.reference];
+    correspondences.push_back({landmark.keypoint, landmark.depth_m, query.keypoints[match.query]});
+  }
+  return correspondences;
+}
+
+}  // namespace
+
+std::vector<RegisteredView> Register(const View& query, std::span<const StoredView> view_of_pair,
+                                     std::span<const int> pairs) {
+  std::vector<RegisteredView> fitted;
+  int failures = 0;
+  for (const int pair : pairs) {
+    const std::optional<MotionFit> fit = FitMotion(Correspond(query.features, view_of_pair[pair]));
+    if (fit) fitted.push_back({pair, *fit});
+    // Views of a place rank together, so a long run of failures ends the search.
+    failures = fit ? 0 : failures + 1;
+    if (failures == kPatience || fitted.size() == kMostFits) break;
+  }
+  if (fitted.empty()) return {};
+  std::ranges::stable_sort(fitted, std::greater(),
+                           [](const RegisteredView& v) { return v.fit.inliers; });
+
+  const cv::Mat1f query_texture = Texture(query.grey);
+  std::vector<RegisteredView> confirmed;
+  for (RegisteredView& view : fitted | std::views::take(kMostViews)) {
+    const StoredView& stored = view_of_pair[view.pair];
+    view.warp = WarpView(stored, view.fit.motion, query.aspect);
+    view.agreement = Compare(query_texture, Texture(GreyOf(stored)), view.warp);
+    if (view.agreement.correlation >= kLeastCorrelation &&
+        view.agreement.coverage >= kLeastCoverage) {
+      confirmed.push_back(std::move(view));
+    }
+  }
+  return confirmed;
+}
+
+Prior Combine(std::span<const RegisteredView> views, const cv::Mat1f& fused) {
+  if (views.empty()) return {.log_depth = fused};
+  // Holes are filled with the difference from fusion, which fades to nothing over about 16 pixels.
+  // So a small hole takes the depth around it, and a large one meets fusion without a step.
+  constexpr float kFusionWeight = 1e-3f;
+  constexpr float kFullWeight = 0.005f;
+  Prior prior{.log_depth = ResizePlane(fused, kViewGrid.size())};
+  cv::Mat1f weighted(kViewGrid.size(), 0);
+  cv::Mat1f weights(kViewGrid.size(), 0);
+  float best = 0;
+  for (const RegisteredView& view : views) best = std::max(best, view.agreement.correlation);
+  for (const RegisteredView& view : views) {
+    const float quality = std::pow(view.agreement.correlation / best, 16) / kFullWeight;
+    for (int i = 0; i < kViewGrid.cells(); ++i) {
+      const float agreement = view.agreement.local[0][i];
+      if (agreement == 0) continue;
+      const float weight = quality * agreement * agreement;
+      weighted[0][i] += weight * (view.warp.log_depth[0][i] - prior.log_depth[0][i]);
+      weights[0][i] += weight;
+    }
+  }
+  prior.log_depth += FillHoles(weighted, weights + kFusionWeight);
+  prior.trust = Blur(cv::min(weights, 1), 1);
+  return prior;
+}
+
+}  // namespace fathom

@@ -1,0 +1,63 @@
+// What registration knows of an image.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include <opencv2/core.hpp>
+
+#include "engine/decode/frame.h"
+#include "engine/register/sift.h"
+#include "engine/transfer/depth_maps.h"
+
+namespace fathom {
+
+// Between the pixels of a grid over an image and the positions that Keypoint defines.
+struct GridGeometry {
+  GridGeometry(float aspect, Grid grid);
+
+  cv::Point2f Position(float x, float y) const {
+    return {(x - centre.x) / scale.x, (y - centre.y) / scale.y};
+  }
+  cv::Point2f Pixel(float x, float y) const {
+    return {x * scale.x + centre.x, y * scale.y + centre.y};
+  }
+
+  cv::Point2f scale;
+  cv::Point2f centre;
+};
+
+struct View {
+  float aspect;  // Width over height.
+  Features features;
+  cv::Mat1b grey;  // On kViewGrid.
+};
+
+View MakeView(const Frame& frame);
+
+// A training pair's view and depth, as the model holds them.
+struct StoredView {
+  static constexpr int kMaxKeypoints = 176;
+
+  struct Landmark {
+    Keypoint keypoint;
+    float depth_m;
+    std::array<uint8_t, kSiftLength / 2> descriptor;  // Four bits a value.
+  };
+
+  float aspect;
+  int32_t landmark_count;
+  std::array<Landmark, kMaxKeypoints> landmarks;
+  std::array<uint8_t, kViewGrid.cells()> grey;
+  PackedDepth depth;
+};
+
+// Keeps the keypoints that have depth. `log_depth` is on kViewGrid.
+StoredView Store(const View& view, const cv::Mat1f& log_depth);
+
+// The landmarks, in order.
+Features FeaturesOf(const StoredView& stored);
+
+cv::Mat1b GreyOf(const StoredView& stored);
+
+}  // namespace fathom

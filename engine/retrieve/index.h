@@ -1,0 +1,60 @@
+// The searchable part of the database.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "engine/describe/signature.h"
+
+namespace fathom {
+
+// What leave-one-out search found best for one image.
+struct TransferParameters {
+  DescriptorWeights weights = kEqualWeights;
+  float k = 0;  // How many neighbours to fuse.
+};
+
+inline constexpr int kLinksPerEntry = 12;
+
+struct Entry {
+  Signature signature;
+  TransferParameters parameters;
+  // Taken off its similarity when neighbours are chosen. Without it, the near-copies in a crowded
+  // part of the database would be close to everything (hubness).
+  float handicap = 0;
+
+  int32_t link_count = 0;
+  std::array<int32_t, kLinksPerEntry> links{};  // The most similar entries.
+};
+
+// Every pair is entered twice: as it is, then mirrored.
+constexpr int EntryOf(int pair) { return 2 * pair; }
+constexpr int PairOf(int entry) { return entry / 2; }
+constexpr bool IsMirrored(int entry) { return entry % 2 == 1; }
+
+struct Index {
+  std::vector<Entry> entries;
+  std::vector<int32_t> scene_of_pair;
+
+  DescriptorWeights weights = kEqualWeights;  // For clustering and searching.
+  std::vector<Signature> centroids;
+  // Cluster c holds members[cluster_starts[c]] up to members[cluster_starts[c + 1]].
+  std::vector<int32_t> cluster_starts;
+  std::vector<int32_t> members;
+
+  // Registration is tried where RevisitEvidence() reaches this.
+  float revisit_margin = 0;
+};
+
+// Part of the database that a search must not see, for cross-validation.
+struct Holdout {
+  int pair = -1;
+  int scene = -1;
+
+  bool Hides(const Index& index, int entry) const {
+    return PairOf(entry) == pair || index.scene_of_pair[PairOf(entry)] == scene;
+  }
+};
+
+}  // namespace fathom

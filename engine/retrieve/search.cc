@@ -1,0 +1,97 @@
+#include "engine/retrieve/search.h"
+
+#include <algorithm>
+#include <cmath>
+#include <queue>
+#include <utility>
+
+namespace fathom {
+namespace {
+
+// Enough that the top k under any descriptor weights are among them.
+constexpr size_t kCandidatesKept = 400;
+
+int ComparisonBudget(const Index& index) {
+  return std::max(400.0, 8 * std::sqrt(index.entries.size()));
+}
+
+using BestFirst = std::priority_queue<std::pair<float, int>>;
+
+class Walk {
+ public:
+  Walk(const Index& index, const Signature& query, const Holdout& holdout)
+      : index_(index), query_(query), holdout_(holdout), seen_(index.entries.size()) {}
+
+  void Compare(int entry) {
+    if (seen_[entry] || holdout_.Hides(index_, entry)) return;
+    seen_[entry] = true;
+    const Entry& other = index_.entries[entry];
+    const Correlations correlations = Correlate(query_, other.signature);
+    const float similarity = Weigh(correlations, index_.weights);
+    result_.candidates.push_back({entry, similarity, other.handicap, correlations});
+    unexpanded_.emplace(similarity - other.handicap, entry);
+    ++result_.comparisons;
+  }
+
+  void CompareWithin(int budget) {
+    BestFirst clusters;
+    for (int cluster = 0; cluster < index_.centroids.size(); ++cluster) {
+      clusters.emplace(Weigh(Correlate(query_, index_.centroids[cluster]), index_.weights),
+                       cluster);
+      ++result_.comparisons;
+    }
+    while (result_.comparisons < budget && !clusters.empty()) {
+      if (result_.candidates.size() < budget / 8 || unexpanded_.empty()) {
+        const int cluster = Pop(clusters);
+        for (int i = index_.cluster_starts[cluster]; i < index_.cluster_starts[cluster + 1]; ++i) {
+          Compare(index_.members[i]);
+        }
+      } else {
+        const Entry& best = index_.entries[Pop(unexpanded_)];
+        for (int i = 0; i < best.link_count; ++i) Compare(best.links[i]);
+      }
+    }
+  }
+
+  SearchResult Finish() && {
+    std::vector<Candidate>& candidates = result_.candidates;
+    const auto before = [](const Candidate& a, const Candidate& b) {
+      return std::pair(b.similarity, a.entry) < std::pair(a.similarity, b.entry);
+    };
+    if (candidates.size() > kCandidatesKept) {
+      std::ranges::nth_element(candidates, candidates.begin() + kCandidatesKept, before);
+      candidates.resize(kCandidatesKept);
+    }
+    std::ranges::sort(candidates, before);
+    return std::move(result_);
+  }
+
+ private:
+  static int Pop(BestFirst& queue) {
+    const int best = queue.top().second;
+    queue.pop();
+    return best;
+  }
+
+  const Index& index_;
+  const Signature& query_;
+  const Holdout& holdout_;
+  std::vector<bool> seen_;
+  BestFirst unexpanded_;
+  SearchResult result_;
+};
+
+}  // namespace
+
+SearchResult Search(const Index& index, const Signature& query, const SearchOptions& options) {
+  Walk walk(index, query, options.holdout);
+  const int budget = ComparisonBudget(index);
+  if (options.exhaustive || index.entries.size() <= budget) {
+    for (int entry = 0; entry < index.entries.size(); ++entry) walk.Compare(entry);
+  } else {
+    walk.CompareWithin(budget);
+  }
+  return std::move(walk).Finish();
+}
+
+}  // namespace fathom

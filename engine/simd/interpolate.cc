@@ -1,0 +1,102 @@
+#include "engine/simd/interpolate.h"
+
+#include <algorithm>
+#include <array>
+#include <vector>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "engine/simd/interpolate.cc"
+#include <hwy/foreach_target.h>
+
+#include "engine/simd/lanes-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace fathom::HWY_NAMESPACE {
+namespace {
+
+// A result lies `share` of the way from source pixel `before` to the next.
+struct Between {
+  int before;
+  float share;
+};
+
+Between Locate(int index, int from, int to) {
+  const double position = std::clamp((index + 0.5) * from / to - 0.5, 0.0, from - 1.0);
+  const int before = position;
+  return {before, static_cast<float>(position - before)};
+}
+
+class RowResizer {
+ public:
+  RowResizer(int from, int to) : from_(from), enlarging_(to >= from), source_(from + kLanes + 1) {
+    for (int x = 0; x < hwy::RoundUpTo(to, kLanes); ++x) {
+      const Between between = Locate(x, from, to);
+      befores_.push_back(between.before);
+      shares_.push_back(between.share);
+    }
+  }
+
+  void Resize(const float* row, std::vector<float>& out) {
+    std::copy_n(row, from_, source_.begin());
+    out.resize(shares_.size());
+    for (size_t x = 0; x < shares_.size(); x += kLanes) {
+      const float* first = &source_[befores_[x]];
+      const Ints offsets = hn::LoadU(kI, &befores_[x]) - hn::Set(kI, befores_[x]);
+      // When enlarging, a vector's sources lie within one vector, and a shuffle beats a gather.
+      const auto fetch = [&](const float* base) HWY_ATTR {
+        return enlarging_ ? hn::TableLookupLanes(Load(base), hn::IndicesFromVec(kF, offsets))
+                          : hn::GatherIndex(kF, base, offsets);
+      };
+      Store(Mix(fetch(first), fetch(first + 1), Load(&shares_[x])), &out[x]);
+    }
+  }
+
+ private:
+  int from_;
+  bool enlarging_;
+  std::vector<float> source_;
+  std::vector<int32_t> befores_;
+  std::vector<float> shares_;
+};
+
+void Interpolate(const cv::Mat1f& plane, cv::Mat1f& out) {
+  RowResizer resizer(plane.cols, out.cols);
+  std::array<std::vector<float>, 2> rows;  // An even source row and an odd one, resized.
+  std::array held = {-1, -1};
+  const auto row = [&](int y) {
+    y = std::min(y, plane.rows - 1);
+    if (std::exchange(held[y % 2], y) != y) resizer.Resize(plane[y], rows[y % 2]);
+    return rows[y % 2].data();
+  };
+  const int width = out.cols;
+  for (int y = 0; y < out.rows; ++y) {
+    const Between between = Locate(y, plane.rows, out.rows);
+    const float* above = row(between.before);
+    const float* below = row(between.before + 1);
+    float* to = out[y];
+    for (int x = 0; x < width; x += kLanes) {
+      const Floats value = Mix(Load(above + x), Load(below + x), All(between.share));
+      x + kLanes <= width ? Store(value, to + x) : hn::StoreN(value, kF, to + x, width - x);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace fathom::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace fathom {
+
+void ResizePlaneInto(const cv::Mat1f& plane, cv::Mat1f& out) {
+  FATHOM_DISPATCH(Interpolate, plane, out);
+}
+
+cv::Mat1f ResizePlane(const cv::Mat1f& plane, cv::Size size) {
+  cv::Mat1f resized(size);
+  ResizePlaneInto(plane, resized);
+  return resized;
+}
+
+}  // namespace fathom
+#endif

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <opencv2/core.hpp>
+
+namespace fathom {
+
+// Bilinear, with pixel centres aligned, as cv::resize. OpenCV's own asks the CPU for its vendor on
+// every call, which in a virtual machine takes longer than resizing a small plane.
+cv::Mat1f ResizePlane(const cv::Mat1f& plane, cv::Size size);
+
+// The same, into memory that has the wanted size.
+void ResizePlaneInto(const cv::Mat1f& plane, cv::Mat1f& out);
+
+}  // namespace fathom

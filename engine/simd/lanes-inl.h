@@ -1,0 +1,50 @@
+// Short names for Highway's float vectors. Included once for each instruction set, after
+// <hwy/foreach_target.h>, hence the toggling guard.
+#if defined(FATHOM_LANES_INL_H_) == defined(HWY_TARGET_TOGGLE)
+#ifdef FATHOM_LANES_INL_H_
+#undef FATHOM_LANES_INL_H_
+#else
+#define FATHOM_LANES_INL_H_
+#endif
+
+#include <algorithm>
+
+#include <hwy/highway.h>
+
+// Returns the result of the best version of `function` that this CPU runs.
+#define FATHOM_DISPATCH(function, ...) \
+  HWY_EXPORT_T(Versions, function);    \
+  return HWY_DYNAMIC_DISPATCH_T(Versions)(__VA_ARGS__)
+
+HWY_BEFORE_NAMESPACE();
+namespace fathom::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+// At most 16 lanes, so that a vector divides every row whose width is a multiple of 16.
+inline constexpr hn::CappedTag<float, 16> kF;
+inline constexpr hn::RebindToSigned<decltype(kF)> kI;
+inline constexpr hn::Rebind<uint8_t, decltype(kF)> kBytes;
+inline constexpr int kLanes = hn::MaxLanes(kF);
+using Floats = hn::Vec<decltype(kF)>;
+using Ints = hn::Vec<decltype(kI)>;
+
+HWY_INLINE Floats All(float value) { return hn::Set(kF, value); }
+HWY_INLINE Floats Load(const float* from) { return hn::LoadU(kF, from); }
+HWY_INLINE Floats Load(const uint8_t* from) {
+  return hn::ConvertTo(kF, hn::PromoteTo(kI, hn::LoadU(kBytes, from)));
+}
+HWY_INLINE void Store(Floats value, float* to) { hn::StoreU(value, kF, to); }
+
+HWY_INLINE Floats Mix(Floats from, Floats to, Floats share) {
+  return hn::MulAdd(to - from, share, from);
+}
+
+// The start of the vector that covers `x`. The last one of a row steps back to end with the row,
+// so a row needs 16 floats and its output must not be its input.
+HWY_INLINE int Within(int x, int width) { return std::min(x, width - kLanes); }
+
+}  // namespace fathom::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,50 @@
+#include "engine/simd/sample.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "engine/simd/sample.cc"
+#include <hwy/foreach_target.h>
+
+#include "engine/simd/lanes-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace fathom::HWY_NAMESPACE {
+namespace {
+
+// NaN becomes 0, so that no coordinate reads outside the plane.
+HWY_INLINE Floats Inside(Floats position, int pixels) {
+  return hn::Min(hn::IfThenElseZero(position > All(0), position), All(pixels - 1));
+}
+
+void Sample(const cv::Mat1f& plane, const float* xs, const float* ys, int count, float* out) {
+  const float* top = plane[0];
+  const float* bottom = plane[1];
+  for (int step = 0; step < count; step += kLanes) {
+    const int i = Within(step, count);
+    const Floats x = Inside(Load(xs + i), plane.cols);
+    const Floats y = Inside(Load(ys + i), plane.rows);
+    const Floats column = hn::Min(hn::Floor(x), All(plane.cols - 2));
+    const Floats row = hn::Min(hn::Floor(y), All(plane.rows - 2));
+    const Ints at = hn::ConvertTo(kI, hn::MulAdd(row, All(plane.cols), column));
+    const Floats upper =
+        Mix(hn::GatherIndex(kF, top, at), hn::GatherIndex(kF, top + 1, at), x - column);
+    const Floats lower =
+        Mix(hn::GatherIndex(kF, bottom, at), hn::GatherIndex(kF, bottom + 1, at), x - column);
+    Store(Mix(upper, lower, y - row), out + i);
+  }
+}
+
+}  // namespace
+}  // namespace fathom::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace fathom {
+
+void SampleBilinear(const cv::Mat1f& plane, const cv::Mat1f& x, const cv::Mat1f& y,
+                    cv::Mat1f& out) {
+  out.create(x.size());
+  FATHOM_DISPATCH(Sample, plane, x[0], y[0], x.total(), out[0]);
+}
+
+}  // namespace fathom
+#endif

@@ -1,0 +1,160 @@
+#include "engine/synthetic/render.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numbers>
+
+#include <absl/strings/str_format.h>
+#include <opencv2/imgproc.hpp>
+
+#include "engine/base/parallel.h"
+#include "engine/formats/encode.h"
+
+namespace fathom {
+namespace {
+
+constexpr float kRadiansPerDegree = std::numbers::pi_v<float> / 180;
+
+struct Ray {
+  Ray(const cv::Vec3f& from, const cv::Vec3f& along)
+      : origin(from), direction(along), inverse(1 / along[0], 1 / along[1], 1 / along[2]) {}
+
+  cv::Vec3f origin;
+  cv::Vec3f direction;
+  cv::Vec3f inverse;
+};
+
+struct Hit {
+  float distance;  // In lengths of the ray's direction.
+  int axis;        // That the surface faces along.
+  const Material* material;
+};
+
+Hit LeaveShell(const Room& room, const Ray& ray) {
+  Hit hit{std::numeric_limits<float>::max(), 0, &room.shell.material};
+  for (int axis = 0; axis < 3; ++axis) {
+    const float wall = ray.inverse[axis] > 0 ? room.shell.high[axis] : room.shell.low[axis];
+    const float distance = (wall - ray.origin[axis]) * ray.inverse[axis];
+    if (distance < hit.distance) hit = {distance, axis, hit.material};
+  }
+  if (hit.axis == 1 && ray.direction[1] > 0) hit.material = &room.floor;
+  return hit;
+}
+
+// The first piece of furniture before `hit`, or else `hit`.
+Hit StrikeFurniture(const Room& room, const Ray& ray, Hit hit) {
+  for (const Box& box : room.furniture) {
+    const cv::Vec3f to_low = (box.low - ray.origin).mul(ray.inverse);
+    const cv::Vec3f to_high = (box.high - ray.origin).mul(ray.inverse);
+    cv::Vec3f entries;
+    float exit = hit.distance;
+    for (int axis = 0; axis < 3; ++axis) {
+      entries[axis] = std::min(to_low[axis], to_high[axis]);
+      exit = std::min(exit, std::max(to_low[axis], to_high[axis]));
+    }
+    const float entry = std::max({entries[0], entries[1], entries[2]});
+    if (entry > 0 && entry < exit) {
+      hit = {entry, static_cast<int>(std::ranges::find(entries.val, entry) - entries.val),
+             &box.material};
+    }
+  }
+  return hit;
+}
+
+// From 0 to 1, constant within each unit square.
+float Speckle(float u, float v, uint32_t seed) {
+  uint32_t hash = seed + cvFloor(u) * 0x9E3779B1U + cvFloor(v) * 0x85EBCA77U;
+  hash = (hash ^ hash >> 15) * 0x2C1B3C6DU;
+  hash = (hash ^ hash >> 12) * 0x297A2D39U;
+  return (hash >> 8) / static_cast<float>(1 << 24);
+}
+
+cv::Vec3f Shade(const Room& room, const Ray& ray, const Hit& hit) {
+  const Material& material = *hit.material;
+  const cv::Vec3f point = ray.origin + ray.direction * (hit.distance * 0.9999f);
+  const float u = point[(hit.axis + 1) % 3] / material.tile_m;
+  const float v = point[(hit.axis + 2) % 3] / material.tile_m;
+  const float pattern =
+      0.7f * Speckle(u, v, material.seed) + 0.3f * Speckle(2.7f * u, 2.3f * v, ~material.seed);
+  const cv::Vec3f albedo =
+      material.colour + (material.second_colour - material.colour) * (material.contrast * pattern);
+
+  const Lighting& lighting = room.lighting;
+  const Ray to_lamp(point, lighting.lamp - point);
+  const float squared_distance = to_lamp.direction.dot(to_lamp.direction);
+  const float facing = to_lamp.direction[hit.axis] * (ray.direction[hit.axis] > 0 ? -1 : 1);
+  float light = lighting.ambient * (1 + 0.12f * hit.axis);
+  if (facing > 0 && StrikeFurniture(room, to_lamp, {1}).material == nullptr) {
+    light += 0.7f * facing / std::sqrt(squared_distance) / (1 + 0.04f * squared_distance);
+  }
+  return albedo.mul(lighting.tint) * (255 * light);
+}
+
+cv::Matx33f Turn(int axis, float degrees) {
+  const int a = (axis + 1) % 3;
+  const int b = (axis + 2) % 3;
+  cv::Matx33f turn = cv::Matx33f::eye();
+  turn(a, a) = turn(b, b) = std::cos(degrees * kRadiansPerDegree);
+  turn(b, a) = std::sin(degrees * kRadiansPerDegree);
+  turn(a, b) = -turn(b, a);
+  return turn;
+}
+
+absl::Status WritePair(const Rendering& rendering, const fs::path& folder,
+                       const std::string& stem) {
+  ASSIGN_OR_RETURN(const std::string image, EncodeImage(".jpg", rendering.image));
+  ASSIGN_OR_RETURN(const std::string depth, EncodePng16(rendering.depth_m, kMillimetresPerMetre));
+  RETURN_IF_ERROR(WriteFile(folder / "rgb" / (stem + ".jpg"), image));
+  return WriteFile(folder / "depth" / (stem + ".png"), depth);
+}
+
+}  // namespace
+
+Rendering Render(const Room& room, const Camera& camera) {
+  const cv::Matx33f to_room =
+      Turn(1, camera.yaw_degrees) * Turn(0, camera.pitch_degrees) * Turn(2, camera.roll_degrees);
+  const float focal =
+      camera.size.width / 2.0f / std::tan(camera.fov_degrees * kRadiansPerDegree / 2);
+  Rendering rendering{cv::Mat3b(camera.size), cv::Mat1f(camera.size)};
+  for (int y = 0; y < camera.size.height; ++y) {
+    for (int x = 0; x < camera.size.width; ++x) {
+      // The direction's forward part is 1, so distance along it is depth.
+      const Ray ray(camera.position,
+                    to_room * cv::Vec3f((x - (camera.size.width - 1) / 2.0f) / focal,
+                                        (y - (camera.size.height - 1) / 2.0f) / focal, 1));
+      const Hit hit = StrikeFurniture(room, ray, LeaveShell(room, ray));
+      rendering.depth_m(y, x) = hit.distance;
+      rendering.image(y, x) = Shade(room, ray, hit);
+    }
+  }
+  cv::GaussianBlur(rendering.image, rendering.image, {3, 3}, 0.6);  // As a lens would.
+  return rendering;
+}
+
+absl::Status WriteRoomSet(const RoomSet& set, const fs::path& folder) {
+  RETURN_IF_ERROR(CreateFolders(folder / "rgb"));
+  RETURN_IF_ERROR(CreateFolders(folder / "depth"));
+  const int count = set.rooms * set.views_per_room;
+  std::vector<absl::Status> results(count);
+  std::vector<std::string> rows(count);
+  ParallelFor(count, [&](int i) {
+    const uint64_t seed = set.first_room + i / set.views_per_room;
+    const int view = i % set.views_per_room;
+    Room room = MakeRoom(seed);
+    Camera camera = MakeCamera(room, seed * 1000 + view);
+    camera.size = set.size;
+    if (set.revisit) Revisit(room, camera, seed * 1000 + view);
+    const std::string stem = absl::StrFormat("room%05d_%03d", seed, view);
+    results[i] = WritePair(Render(room, camera), folder, stem);
+    rows[i] = absl::StrFormat("rgb/%s.jpg,depth/%s.png,room%d\n", stem, stem, seed);
+  });
+  std::string list = "image,depth,scene\n";
+  for (int i = 0; i < count; ++i) {
+    RETURN_IF_ERROR(results[i]);
+    list += rows[i];
+  }
+  return WriteFile(folder / "pairs.csv", list);
+}
+
+}  // namespace fathom
