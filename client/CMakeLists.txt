@@ -1,0 +1,9 @@
+add_library(fathom_client STATIC client.cc)
+target_link_libraries(fathom_client PUBLIC fathom_engine fathom_proto)
+
+add_library(fathom_embedded STATIC embedded.cc)
+target_link_libraries(fathom_embedded PUBLIC fathom_client fathom_server)
+
+file(GLOB sources CONFIGURE_DEPENDS cli/*.cc)
+add_executable(fathom ${sources})
+target_link_libraries(fathom PRIVATE fathom_embedded fathom_program)

@@ -1,0 +1,120 @@
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <iostream>
+#include <set>
+
+#include <nlohmann/json.hpp>
+
+#include "client/cli/commands.h"
+#include "client/cli/output_formats.h"
+#include "client/cli/output_names.h"
+#include "engine/formats/encode.h"
+#include "program/progress.h"
+#include "program/run.h"
+#include "proto/conversions.h"
+
+namespace fathom {
+namespace {
+
+class Batch {
+ public:
+  Batch(const Context& context, const EstimateFlags& flags, const std::vector<Input>& inputs)
+      : context_(context), flags_(flags) {
+    for (const OutputFormat& format : kOutputFormats) {
+      if (flags.formats.contains(std::string(format.name))) formats_.push_back(format);
+    }
+    for (const Input& input : inputs) {
+      std::error_code missing;
+      inputs_.insert(fs::canonical(input.path, missing));
+    }
+  }
+
+  void Process(const fs::path& image, const fs::path& base) {
+    const auto exists = [&](const OutputFormat& format) {
+      return fs::exists(format.PathFor(base));
+    };
+    if (flags_.skip_existing && std::ranges::all_of(formats_, exists)) {
+      ++skipped_;
+      return;
+    }
+    const absl::Status status =
+        CatchAs(absl::StatusCode::kInternal, [&] { return EstimateAndWrite(image, base); });
+    if (status.ok()) {
+      ++done_;
+    } else {
+      Fail(status);
+    }
+  }
+
+  void Fail(const absl::Status& status) {
+    PrintProblem(status.message());
+    ++failed_;
+  }
+
+  absl::Status Finish() const {
+    if (!context_.json) {
+      std::cout << "Estimated " << done_ << (done_ == 1 ? " image" : " images") << " into "
+                << flags_.out.string();
+      if (skipped_ > 0) std::cout << "; " << skipped_ << " already there";
+      std::cout << "\n";
+    }
+    if (failed_ == 0) return absl::OkStatus();
+    return absl::AbortedError(absl::StrCat(failed_.load(), " of the inputs failed"));
+  }
+
+ private:
+  absl::Status EstimateAndWrite(const fs::path& image, const fs::path& base) const {
+    for (const OutputFormat& format : formats_) {
+      if (inputs_.contains(fs::weakly_canonical(format.PathFor(base)))) {
+        return absl::AlreadyExistsError(
+            absl::StrCat(image.string(), ": its result would overwrite the input ",
+                         format.PathFor(base).string(), "; choose another --out"));
+      }
+    }
+    ASSIGN_OR_RETURN(std::string bytes, ReadFile(image));
+    ASSIGN_OR_RETURN(const v1::EstimateDepthResponse reply,
+                     About(image.string(), context_.EstimateFullSize(std::move(bytes))));
+    ASSIGN_OR_RETURN(const cv::Mat1f depth_m, FloatsOf(reply.depth()));
+    RETURN_IF_ERROR(CreateFolders(base.parent_path()));
+    const OutputSettings settings{flags_.png16_units_per_metre.value_or(kMillimetresPerMetre)};
+    nlohmann::ordered_json line = {{"image", image.string()},
+                                   {"method", Name(reply.method())},
+                                   {"model_version", reply.model_version()},
+                                   {"width", depth_m.cols},
+                                   {"height", depth_m.rows},
+                                   {"registered_views", reply.registered_views()}};
+    absl::Status status;
+    for (const OutputFormat& format : formats_) {
+      status.Update(format.write(depth_m, settings, format.PathFor(base)));
+      line["files"][format.name] = format.PathFor(base).string();
+    }
+    if (context_.json && status.ok()) PrintJson(line);
+    return About(image.string(), status);
+  }
+
+  const Context& context_;
+  const EstimateFlags& flags_;
+  std::vector<OutputFormat> formats_;
+  std::set<fs::path> inputs_;
+  std::atomic<int> done_ = 0;
+  std::atomic<int> skipped_ = 0;
+  std::atomic<int> failed_ = 0;
+};
+
+}  // namespace
+
+absl::Status RunEstimate(const Context& context, const EstimateFlags& flags) {
+  RETURN_IF_ERROR(CreateFolders(flags.out));
+  Inputs inputs = FindInputs(flags.inputs);
+  DropEarlierResults(inputs.images, flags.out);
+  const std::vector<fs::path> bases = OutputBases(inputs.images, flags.out);
+  Batch batch(context, flags, inputs.images);
+  for (const absl::Status& problem : inputs.problems) batch.Fail(problem);
+  const Workers workers{BatchConcurrency(), /*show_progress=*/bases.size() > 1 && !context.json};
+  workers.Run("Estimating", bases.size(),
+              [&](int i) { batch.Process(inputs.images[i].path, bases[i]); });
+  return batch.Finish();
+}
+
+}  // namespace fathom

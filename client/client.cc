@@ -1,0 +1,95 @@
+#include "client/client.h"
+
+#include <thread>
+#include <utility>
+
+#include <absl/strings/numbers.h>
+#include <grpcpp/grpcpp.h>
+
+#include "proto/conversions.h"
+
+namespace fathom {
+namespace {
+
+std::optional<std::chrono::milliseconds> RetryHint(const grpc::ClientContext& context) {
+  const auto& trailers = context.GetServerTrailingMetadata();
+  const auto hint = trailers.find({kRetryHintKey.data(), kRetryHintKey.size()});
+  int ms = 0;
+  if (hint == trailers.end() ||
+      !absl::SimpleAtoi({hint->second.data(), hint->second.size()}, &ms)) {
+    return std::nullopt;
+  }
+  return std::chrono::milliseconds(ms);
+}
+
+}  // namespace
+
+grpc::ChannelArguments Client::ChannelArguments() {
+  grpc::ChannelArguments arguments;
+  arguments.SetMaxReceiveMessageSize(-1);  // Full-size maps are far over the default.
+  return arguments;
+}
+
+Client Client::Connect(const std::string& host_and_port, const ClientOptions& options) {
+  return {grpc::CreateCustomChannel(host_and_port, grpc::InsecureChannelCredentials(),
+                                    ChannelArguments()),
+          options};
+}
+
+Client::Client(const std::shared_ptr<grpc::Channel>& channel, const ClientOptions& options,
+               std::shared_ptr<void> keep_alive)
+    : options_(options),
+      keep_alive_(std::move(keep_alive)),
+      stub_(v1::DepthService::NewStub(channel)) {}
+
+std::chrono::system_clock::time_point Client::Deadline() const {
+  return std::chrono::system_clock::now() + options_.timeout;
+}
+
+Client::Reply Client::Estimate(const v1::EstimateDepthRequest& request) const {
+  const auto deadline = Deadline();
+  while (true) {
+    grpc::ClientContext context;
+    context.set_deadline(deadline);
+    v1::EstimateDepthResponse reply;
+    const grpc::Status status = stub_->EstimateDepth(&context, request, &reply);
+    if (status.ok()) return reply;
+    const auto wait = options_.retry_when_busy ? RetryHint(context) : std::nullopt;
+    if (!wait || std::chrono::system_clock::now() + *wait >= deadline) return FromGrpc(status);
+    std::this_thread::sleep_for(*wait);
+  }
+}
+
+void Client::StartEstimate(const v1::EstimateDepthRequest& request,
+                           std::function<void(Reply)> done) const {
+  struct Call {
+    grpc::ClientContext context;
+    v1::EstimateDepthResponse reply;
+  };
+  const auto call = std::make_shared<Call>();
+  call->context.set_deadline(Deadline());
+  stub_->async()->EstimateDepth(
+      &call->context, &request, &call->reply,
+      [call, done = std::move(done)](const grpc::Status& status) {
+        done(status.ok() ? Reply(std::move(call->reply)) : FromGrpc(status));
+      });
+}
+
+absl::StatusOr<v1::GetModelInfoResponse> Client::ModelInfo() const {
+  grpc::ClientContext context;
+  context.set_deadline(Deadline());
+  v1::GetModelInfoResponse reply;
+  RETURN_IF_ERROR(FromGrpc(stub_->GetModelInfo(&context, {}, &reply)));
+  return reply;
+}
+
+absl::StatusOr<cv::Mat1f> FloatsOf(const v1::Map& map) {
+  if (map.encoding() != v1::ENCODING_FLOAT32 || map.width() <= 0 || map.height() <= 0 ||
+      map.data().size() != sizeof(float) * map.width() * map.height()) {
+    return absl::InvalidArgumentError("the map is not width x height float32 values");
+  }
+  return cv::Mat1f(map.height(), map.width(),
+                   reinterpret_cast<float*>(const_cast<char*>(map.data().data())));
+}
+
+}  // namespace fathom

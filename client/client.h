@@ -1,0 +1,63 @@
+// The C++ client of fathom.v1.DepthService.
+//
+//   const fathom::Client client = fathom::Client::Connect("127.0.0.1:50051");
+//   fathom::v1::EstimateDepthRequest request;
+//   request.set_image(jpeg_bytes);
+//   ASSIGN_OR_RETURN(const auto reply, client.Estimate(request));
+//   ASSIGN_OR_RETURN(const cv::Mat1f metres, fathom::FloatsOf(reply.depth()));
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <memory>
+#include <string>
+
+#include <grpcpp/channel.h>
+#include <grpcpp/support/channel_arguments.h>
+#include <opencv2/core.hpp>
+
+#include "engine/base/status.h"
+#include "fathom/v1/depth.grpc.pb.h"
+
+namespace fathom {
+
+struct ClientOptions {
+  std::chrono::milliseconds timeout = std::chrono::minutes(2);  // For each call, retries included.
+  bool retry_when_busy = true;                                  // As the server's hint directs.
+};
+
+// Thread-safe, and cheap to copy: copies share one connection.
+class Client {
+ public:
+  using Reply = absl::StatusOr<v1::EstimateDepthResponse>;
+
+  // Connects at the first call.
+  static Client Connect(const std::string& host_and_port, const ClientOptions& options = {});
+
+  // Over a channel made with ChannelArguments(). `keep_alive` is held for as long as any copy.
+  Client(const std::shared_ptr<grpc::Channel>& channel, const ClientOptions& options,
+         std::shared_ptr<void> keep_alive = nullptr);
+
+  static grpc::ChannelArguments ChannelArguments();
+
+  Reply Estimate(const v1::EstimateDepthRequest& request) const;
+
+  // Returns at once, and never retries. `request` and the client live until `done`, which runs on
+  // one of gRPC's threads and must not block.
+  void StartEstimate(const v1::EstimateDepthRequest& request,
+                     std::function<void(Reply)> done) const;
+
+  absl::StatusOr<v1::GetModelInfoResponse> ModelInfo() const;
+
+ private:
+  std::chrono::system_clock::time_point Deadline() const;
+
+  ClientOptions options_;
+  std::shared_ptr<void> keep_alive_;
+  std::shared_ptr<v1::DepthService::Stub> stub_;
+};
+
+// The values of an ENCODING_FLOAT32 map. They share its memory, and are not to be written.
+absl::StatusOr<cv::Mat1f> FloatsOf(const v1::Map& map);
+
+}  // namespace fathom

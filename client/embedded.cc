@@ -1,0 +1,20 @@
+#include "client/embedded.h"
+
+#include "server/server.h"
+
+namespace fathom {
+
+absl::StatusOr<Client> EmbedService(const fs::path& models, const ClientOptions& options,
+                                    const std::function<void(const absl::Status&)>& on_refusal) {
+  ASSIGN_OR_RETURN(const std::shared_ptr<Server> server, Server::Start({.models = models}));
+  const ModelSource::Changes changes = server->RefreshModel();
+  if (!changes.swapped && !changes.refusals.empty()) return changes.refusals.front();
+  if (!changes.swapped) {
+    return absl::NotFoundError(absl::StrCat(
+        models.string(), " holds no model version (1/, 2/, ...); fathom-train --out makes one"));
+  }
+  if (on_refusal) std::ranges::for_each(changes.refusals, on_refusal);
+  return Client(server->InProcessChannel(Client::ChannelArguments()), options, server);
+}
+
+}  // namespace fathom

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <functional>
+
+#include "client/client.h"
+#include "engine/base/files.h"
+
+namespace fathom {
+
+// A client of a service inside this process, which opens no port. It serves the highest valid
+// version in `models` at the time of the call, and tells `on_refusal` of each higher one.
+absl::StatusOr<Client> EmbedService(
+    const fs::path& models, const ClientOptions& options = {},
+    const std::function<void(const absl::Status&)>& on_refusal = nullptr);
+
+}  // namespace fathom

@@ -1,0 +1,29 @@
+// Checks for flags that several programs have.
+#pragma once
+
+#include <absl/strings/numbers.h>
+#include <absl/strings/str_cat.h>
+#include <CLI/CLI.hpp>
+
+namespace fathom {
+
+// CLI11's own range checks let NaN through, and print their bounds to 300 digits.
+inline CLI::Validator Between(double least, double most) {
+  return {[=](const std::string& text) {
+            double value = 0;
+            const bool valid = absl::SimpleAtod(text, &value) && value >= least && value <= most;
+            return valid ? "" : absl::StrCat(text, " is not a number from ", least, " to ", most);
+          },
+          ""};
+}
+
+inline void AddDepthScale(CLI::App& app, std::optional<double>& units, const std::string& help) {
+  app.add_option("--depth-scale", units, help)
+      ->type_name("UNITS_PER_METRE")
+      ->check(Between(1e-6, 1e9));
+}
+
+inline constexpr const char* kDatasetScaleHelp =
+    "Units of the depth files (default: 1000 for 16-bit, 1 for float)";
+
+}  // namespace fathom

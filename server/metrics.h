@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include <absl/status/status.h>
+#include <prometheus/counter.h>
+#include <prometheus/gauge.h>
+#include <prometheus/histogram.h>
+#include <prometheus/registry.h>
+
+#include "engine/base/stage_times.h"
+
+namespace fathom {
+
+// What Prometheus sees. No label takes its value from a request's text. Thread-safe.
+class Metrics {
+ public:
+  Metrics();
+
+  const std::shared_ptr<prometheus::Registry>& registry() const { return registry_; }
+
+  void RequestEnded(std::string_view method, absl::StatusCode code, double seconds);
+  void RequestQueued() { queue_depth_.Increment(); }
+  void RequestRefused() { queue_depth_.Decrement(); }
+  void RequestStarted(double seconds_in_queue);
+  void Estimated(const StageTimes& times, int registered_views);
+  void ModelLoaded(int64_t version) { model_version_.Set(version); }
+  void ModelsRefused(int count) { load_failures_.Increment(count); }
+
+ private:
+  std::shared_ptr<prometheus::Registry> registry_ = std::make_shared<prometheus::Registry>();
+  prometheus::Family<prometheus::Counter>& requests_;
+  prometheus::Histogram& request_seconds_;
+  prometheus::Histogram& queue_seconds_;
+  prometheus::Gauge& queue_depth_;
+  prometheus::Counter& registered_;
+  prometheus::Gauge& model_version_;
+  prometheus::Counter& load_failures_;
+  std::vector<prometheus::Histogram*> stage_seconds_;
+};
+
+}  // namespace fathom

@@ -1,0 +1,54 @@
+#include "server/model_source.h"
+
+#include <sys/stat.h>
+
+#include "engine/model/store.h"
+
+namespace fathom {
+namespace {
+
+// Changes whenever a file of the version is written, replaced, added or made readable.
+std::string Stamp(const fs::path& folder) {
+  std::string stamp = folder;
+  for (const fs::path& file : ListFiles(folder).value_or(std::vector<fs::path>())) {
+    struct stat facts{};
+    stat(file.c_str(), &facts);
+    absl::StrAppend(&stamp, " ", facts.st_ino, ":", facts.st_size, ":", facts.st_ctim.tv_sec, ".",
+                    facts.st_ctim.tv_nsec);
+  }
+  return stamp;
+}
+
+}  // namespace
+
+ModelSource::Changes ModelSource::Refresh() {
+  std::erase_if(retired_, [](const auto& model) { return model.use_count() == 1; });
+  Changes changes;
+  const absl::StatusOr<std::vector<int64_t>> versions = ListVersions(store_);
+  if (!versions.ok() && versions.status() != listing_status_) {
+    changes.refusals.push_back(versions.status());
+  }
+  listing_status_ = versions.status();
+  if (!versions.ok()) return changes;
+
+  for (const int64_t version : *versions) {
+    const std::string stamp = Stamp(VersionFolder(store_, version));
+    if (stamp == current_stamp_) break;
+    if (stamp == refused_stamps_[version]) continue;
+    absl::StatusOr<Model> model = LoadVersion(store_, version);
+    if (!model.ok()) {
+      refused_stamps_[version] = stamp;
+      changes.refusals.push_back(model.status());
+      continue;
+    }
+    if (auto old = current_.exchange(std::make_shared<const Model>(*std::move(model)))) {
+      retired_.push_back(std::move(old));
+    }
+    current_stamp_ = stamp;
+    changes.swapped = true;
+    break;
+  }
+  return changes;
+}
+
+}  // namespace fathom

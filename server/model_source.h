@@ -1,0 +1,44 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "engine/base/files.h"
+#include "engine/model/model.h"
+
+namespace fathom {
+
+// The highest valid version in a store. Current() is thread-safe; one thread calls Refresh().
+class ModelSource {
+ public:
+  explicit ModelSource(fs::path store) : store_(std::move(store)) {}
+
+  const fs::path& store() const { return store_; }
+
+  // Null until a version has loaded. A request keeps what it gets, so it sees one version.
+  std::shared_ptr<const Model> Current() const { return current_; }
+
+  struct Changes {
+    bool swapped = false;
+    std::vector<absl::Status> refusals;
+  };
+
+  // Looks at the store again. A version that was refused is tried again only once its files
+  // change. If no valid version is left, the one in memory goes on serving. Models are freed
+  // here, never by a request.
+  Changes Refresh();
+
+ private:
+  const fs::path store_;
+  std::atomic<std::shared_ptr<const Model>> current_;
+  std::string current_stamp_;
+  std::map<int64_t, std::string> refused_stamps_;
+  absl::Status listing_status_;
+  std::vector<std::shared_ptr<const Model>> retired_;
+};
+
+}  // namespace fathom

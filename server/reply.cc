@@ -1,0 +1,88 @@
+#include "server/reply.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "engine/formats/encode.h"
+#include "engine/simd/interpolate.h"
+#include "proto/conversions.h"
+
+namespace fathom {
+namespace {
+
+constexpr int64_t kMapBudgetBytes = kStockMessageBytes - 1024;  // The other fields need less.
+
+// The largest size of the same shape with at most `pixels`.
+cv::Size Shrink(cv::Size size, double pixels) {
+  const double scale = std::min(1.0, std::sqrt(pixels / size.width / size.height));
+  const double width = std::clamp(std::floor(size.width * scale), 1.0, pixels);
+  const double height = std::clamp(std::floor(size.height * scale), 1.0, pixels);
+  return {static_cast<int>(width), static_cast<int>(height)};
+}
+
+// Resizes straight into the message.
+void FillFloats(const cv::Mat1f& values, cv::Size size, v1::Map& map) {
+  map.mutable_data()->resize(sizeof(float) * size.width * size.height);
+  cv::Mat1f in_message = cv::Mat(size, CV_32F, map.mutable_data()->data());
+  ResizePlaneInto(values, in_message);
+}
+
+absl::Status FillMap(const cv::Mat1f& values, cv::Size size, v1::Encoding encoding,
+                     double png16_units, v1::Map& map) {
+  map.set_width(size.width);
+  map.set_height(size.height);
+  map.set_encoding(encoding);
+  if (encoding == v1::ENCODING_FLOAT32) {
+    FillFloats(values, size, map);
+    return absl::OkStatus();
+  }
+  const cv::Mat1f resized = ResizePlane(values, size);
+  ASSIGN_OR_RETURN(*map.mutable_data(), encoding == v1::ENCODING_PNG16
+                                            ? EncodePng16(resized, png16_units)
+                                            : EncodePreview(resized));
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<EstimateOptions> ReadOptions(const v1::EstimateDepthRequest& request) {
+  if (!v1::Method_IsValid(request.method())) {
+    return absl::InvalidArgumentError(absl::StrCat("no method has the number ", request.method()));
+  }
+  if (!v1::Encoding_IsValid(request.encoding())) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("no encoding has the number ", request.encoding()));
+  }
+  if (!std::isfinite(request.png16_units_per_metre()) || request.png16_units_per_metre() < 0) {
+    return absl::InvalidArgumentError("png16_units_per_metre must be positive, or 0 for 1000");
+  }
+  EstimateOptions options;
+  if (request.method() != v1::METHOD_UNSPECIFIED) options.method = FromProto(request.method());
+  return options;
+}
+
+absl::Status FillReply(const Estimate& estimate, const v1::EstimateDepthRequest& request,
+                       v1::EstimateDepthResponse& reply) {
+  reply.set_image_width(estimate.image_size.width);
+  reply.set_image_height(estimate.image_size.height);
+  reply.set_method(ToProto(estimate.method));
+  reply.set_registered_views(estimate.registered_views);
+
+  const v1::Encoding encoding =
+      request.encoding() == v1::ENCODING_UNSPECIFIED ? v1::ENCODING_FLOAT32 : request.encoding();
+  const double units =
+      request.png16_units_per_metre() > 0 ? request.png16_units_per_metre() : kMillimetresPerMetre;
+  cv::Size size = estimate.image_size;
+  if (!request.full_size() && encoding == v1::ENCODING_FLOAT32) {
+    size = Shrink(size, kMapBudgetBytes / 4.0);
+  }
+  // A PNG's length is known only once it is made.
+  while (true) {
+    RETURN_IF_ERROR(FillMap(estimate.depth_m, size, encoding, units, *reply.mutable_depth()));
+    const double excess = static_cast<double>(reply.depth().data().size()) / kMapBudgetBytes;
+    if (request.full_size() || excess <= 1) return absl::OkStatus();
+    size = Shrink(size, 0.85 * size.area() / excess);
+  }
+}
+
+}  // namespace fathom

@@ -1,0 +1,18 @@
+// From a request to the engine's options, and from its estimate to the reply.
+#pragma once
+
+#include "engine/estimator.h"
+#include "fathom/v1/depth.pb.h"
+
+namespace fathom {
+
+// What stock gRPC clients accept.
+inline constexpr int kStockMessageBytes = 4 << 20;
+
+// Checks every field but the image.
+absl::StatusOr<EstimateOptions> ReadOptions(const v1::EstimateDepthRequest& request);
+
+absl::Status FillReply(const Estimate& estimate, const v1::EstimateDepthRequest& request,
+                       v1::EstimateDepthResponse& reply);
+
+}  // namespace fathom

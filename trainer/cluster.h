@@ -1,0 +1,18 @@
+// Making an index searchable.
+#pragma once
+
+#include "engine/retrieve/index.h"
+#include "program/progress.h"
+
+namespace fathom {
+
+// The square root of the entries, which makes the centroids and one cluster equally cheap to read.
+int ClusterCount(int entries);
+
+// k-means under the index's weighted correlation. Sets the centroids and the members.
+void Cluster(Index& index, int clusters, const Workers& workers);
+
+// Gives each entry of a clustered index its links and its handicap.
+void Link(Index& index, const Workers& workers);
+
+}  // namespace fathom

@@ -1,0 +1,26 @@
+// From data sets to a model. The same data and options give the same model, byte for byte,
+// whatever the number of threads.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "engine/base/files.h"
+#include "engine/model/model.h"
+#include "program/progress.h"
+
+namespace fathom {
+
+struct TrainOptions {
+  std::vector<fs::path> datasets;
+  std::optional<double> depth_units_per_metre;
+  bool strict = false;  // Fail, rather than leave out a pair that is unreadable or unmatched.
+  Workers workers;
+  std::function<void(std::string_view)> report_left_out = [](std::string_view) {};
+};
+
+absl::StatusOr<Model> Train(const TrainOptions& options);
+
+}  // namespace fathom

@@ -1,0 +1,105 @@
+#include "trainer/tune.h"
+
+#include <array>
+#include <cmath>
+#include <numeric>
+
+#include "engine/transfer/fuse.h"
+#include "trainer/folds.h"
+#include "trainer/training_set.h"
+
+namespace fathom {
+namespace {
+
+constexpr std::array kKs = {2, 4, 8, 16, 28, 44, 64, 96};
+constexpr int kWeightSteps = 3;  // Each weight is 0, 1 or 2 before they are scaled to sum to 1.
+constexpr int kSample = 512;
+constexpr float kTrustInMean = 8;
+
+// Every distinct mix, the even one first so that it wins ties.
+std::vector<DescriptorWeights> MakeWeightGrid() {
+  std::vector<DescriptorWeights> grid = {kEqualWeights};
+  for (int code = 1; code < std::pow(kWeightSteps, kDescriptorCount); ++code) {
+    DescriptorWeights weights;
+    for (int rest = code; float& weight : weights) {
+      weight = rest % kWeightSteps;
+      rest /= kWeightSteps;
+    }
+    const float sum = std::reduce(weights.begin(), weights.end());
+    for (float& weight : weights) weight /= sum;
+    if (std::ranges::count(grid, weights) == 0) grid.push_back(weights);
+  }
+  return grid;
+}
+
+const std::vector<DescriptorWeights> kWeightGrid = MakeWeightGrid();
+
+// Error in log depth, plus error in shape, which is all that the paper's correlation measures.
+class FusionError {
+ public:
+  explicit FusionError(const CoarseDepth& depth) {
+    const cv::Mat1f truth = Unpack(depth);
+    const Cells cells(truth[0]);
+    shares_ = (!cells.isNaN()).cast<float>();
+    shares_ /= std::max(shares_.sum(), 1.0f);
+    truth_ = cells.isNaN().select(0, cells);
+  }
+
+  float Of(const cv::Mat1f& fused) const {
+    const Array error = Cells(fused[0]) - truth_;
+    const float offset = (shares_ * error).sum();
+    return std::log((shares_ * (error.abs() + 2 * (error - offset).abs())).sum() + 1e-3f);
+  }
+
+ private:
+  using Array = Eigen::Array<float, kCoarseGrid.cells(), 1>;
+  using Cells = Eigen::Map<const Array>;
+
+  Array truth_;
+  Array shares_;
+};
+
+ErrorSurface SurfaceOf(const Model& model, int pair) {
+  const FusionError error(model.coarse_depths[pair]);
+  ErrorSurface surface = ErrorSurface::Zero(kWeightGrid.size(), kKs.size());
+  for (const Fold fold : kFolds) {
+    const SearchResult found = Search(model.index, model.index.entries[EntryOf(pair)].signature,
+                                      {HoldoutOf(model.index, pair, fold)});
+    for (int w = 0; w < surface.rows() && !found.candidates.empty(); ++w) {
+      const std::vector<Neighbour> ranked = Rank(found.candidates, kWeightGrid[w], kKs.back() + 1);
+      for (int k = 0; k < surface.cols(); ++k) {
+        surface(w, k) += error.Of(Fuse(model.coarse_depths, TopK(ranked, kKs[k])).log_depth);
+      }
+    }
+  }
+  return surface;
+}
+
+}  // namespace
+
+ErrorSurface MeanErrorSurface(const Model& model, const Workers& workers) {
+  const std::vector<int> sample = EvenSample(model.views.size(), kSample);
+  std::vector<ErrorSurface> surfaces(sample.size());
+  workers.Run("Weighing descriptors", sample.size(),
+              [&](int i) { surfaces[i] = SurfaceOf(model, sample[i]); });
+  ErrorSurface sum = ErrorSurface::Zero(kWeightGrid.size(), kKs.size());
+  for (const ErrorSurface& surface : surfaces) sum += surface;
+  return sum / surfaces.size();
+}
+
+TransferParameters BestParameters(const ErrorSurface& surface) {
+  int weights = 0;
+  int k = 0;
+  surface.minCoeff(&weights, &k);
+  return {kWeightGrid[weights], static_cast<float>(kKs[k])};
+}
+
+void TunePairs(Model& model, const ErrorSurface& mean, const Workers& workers) {
+  workers.Run("Tuning each pair", model.views.size(), [&](int pair) {
+    const TransferParameters best = BestParameters(SurfaceOf(model, pair) + kTrustInMean * mean);
+    model.index.entries[EntryOf(pair)].parameters = best;
+    model.index.entries[EntryOf(pair) + 1].parameters = best;
+  });
+}
+
+}  // namespace fathom

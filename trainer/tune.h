@@ -1,0 +1,21 @@
+// Herrera's parameter learning: a leave-one-out grid search over descriptor weights and k.
+#pragma once
+
+#include "engine/model/model.h"
+#include "program/progress.h"
+
+namespace fathom {
+
+// The error of fusion at each point of the grid, a row for each set of weights and a column for
+// each k. It is a logarithm, so that easy and hard images have an equal say.
+using ErrorSurface = Matrix;
+
+// Over a sample of the pairs.
+ErrorSurface MeanErrorSurface(const Model& model, const Workers& workers);
+
+TransferParameters BestParameters(const ErrorSurface& surface);
+
+// Gives each pair its own parameters. One image's surface is mostly noise, so `mean` steadies it.
+void TunePairs(Model& model, const ErrorSurface& mean, const Workers& workers);
+
+}  // namespace fathom
