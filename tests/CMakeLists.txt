@@ -1,0 +1,38 @@
+find_package(GTest CONFIG REQUIRED)
+include(GoogleTest)
+
+# Rendered rooms and a model of them, made by the real programs, for every test to read.
+set(rooms ${CMAKE_CURRENT_BINARY_DIR}/rooms)
+add_custom_command(
+  OUTPUT ${rooms}/models/1/manifest.json
+  COMMAND ${CMAKE_COMMAND} -E rm -rf ${rooms}
+  COMMAND fathom-rooms --out ${rooms}/train --rooms 30 --views 2
+  COMMAND fathom-rooms --out ${rooms}/revisit --rooms 6 --views 2 --revisit
+  COMMAND fathom-rooms --out ${rooms}/new --rooms 12 --views 1 --first-room 500
+  COMMAND fathom-train ${rooms}/train --out ${rooms}/models > ${rooms}/train.log 2>&1
+  DEPENDS fathom-rooms fathom-train
+  COMMENT "Rendering and learning the tests' rooms")
+add_custom_target(test_rooms DEPENDS ${rooms}/models/1/manifest.json)
+
+file(GLOB support CONFIGURE_DEPENDS support/*.cc)
+add_library(test_support STATIC ${support})
+target_link_libraries(test_support PUBLIC fathom_program GTest::gmock hwy::hwy)
+target_compile_options(test_support PUBLIC -O1) # Tests spend their time in the product.
+target_compile_definitions(
+  test_support PRIVATE FATHOM_BIN="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" FATHOM_ROOMS="${rooms}"
+                       FATHOM_SOURCE="${PROJECT_SOURCE_DIR}")
+
+function(add_tests folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cc)
+  add_executable(${folder}_tests ${sources})
+  target_link_libraries(${folder}_tests PRIVATE test_support ${ARGN})
+  set_target_properties(${folder}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY
+                                                   ${CMAKE_CURRENT_BINARY_DIR})
+  add_dependencies(${folder}_tests test_rooms)
+  gtest_discover_tests(${folder}_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 1500)
+endfunction()
+
+add_tests(engine)
+add_tests(trainer fathom_trainer)
+add_tests(programs fathom_embedded)
+add_dependencies(programs_tests programs)

@@ -1,0 +1,92 @@
+#include <absl/strings/str_replace.h>
+
+#include "engine/base/parallel.h"
+#include "engine/model/format.h"
+#include "engine/model/store.h"
+#include "tests/support/support.h"
+
+namespace fathom {
+namespace {
+
+class ModelFiles : public testing::Test {
+ protected:
+  // What reading says once `file` has been through `change`.
+  std::string After(const std::string& file, const std::function<void(std::string&)>& change) {
+    const std::string original = Must(ReadFile(folder / file));
+    std::string changed = original;
+    change(changed);
+    Must(WriteFile(folder / file, changed));
+    std::string outcome = Outcome(ReadModel(folder));
+    Must(WriteFile(folder / file, original));
+    return outcome;
+  }
+
+  const TempDir temp;
+  const fs::path folder = temp.Copy(Rooms("models/1"), "1");
+  Model model = Must(ReadModel(folder));
+};
+
+TEST_F(ModelFiles, ComeBackByteForByte) {
+  const fs::path copy = VersionFolder(temp / "store", Must(Publish(model, temp / "store")));
+  EXPECT_TRUE(Must(ReadFile(copy / "model.bin")) == Must(ReadFile(folder / "model.bin")));
+  EXPECT_EQ(Must(ReadFile(copy / "manifest.json")), Must(ReadFile(folder / "manifest.json")));
+}
+
+TEST_F(ModelFiles, AnyChangedByteIsNoticed) {
+  cv::RNG random(1);
+  for (int trial = 0; trial < 40; ++trial) {
+    const auto flip = [&](std::string& bytes) {
+      bytes[random(trial % 2 ? 80 : bytes.size())] ^= 1 + random(255);
+    };
+    EXPECT_THAT(After("model.bin", flip), HasSubstr("DATA_LOSS"));
+  }
+  EXPECT_THAT(After("manifest.json",
+                    [](std::string& text) {
+                      absl::StrReplaceAll({{"\"pairs\": 6", "\"pairs\": 7"}}, &text);
+                    }),
+              HasSubstr("does not match its checksum"));
+}
+
+TEST_F(ModelFiles, AHalfCopiedVersionIsRefused) {
+  for (const std::string file : {"model.bin", "manifest.json"}) {
+    EXPECT_THAT(After(file, [](std::string& bytes) { bytes.resize(bytes.size() / 2); }),
+                AllOf(HasSubstr("DATA_LOSS"), HasSubstr(file)));
+  }
+  fs::remove(folder / "model.bin");
+  EXPECT_THAT(Outcome(ReadModel(folder)), HasSubstr("model.bin: No such file"));
+}
+
+TEST_F(ModelFiles, ANewerFormatAsksForAnUpgrade) {
+  EXPECT_THAT(After("manifest.json", [](std::string& text) { text = R"({"format_version": 99})"; }),
+              AllOf(HasSubstr("FAILED_PRECONDITION"), HasSubstr("upgrade")));
+}
+
+TEST_F(ModelFiles, AnIndexOutOfRangeIsRefusedDespiteAValidChecksum) {
+  model.index.entries[3].links[0] = 1'000'000;
+  Must(WriteModel(model, folder));
+  EXPECT_THAT(Outcome(ReadModel(folder)), HasSubstr("inconsistent entries"));
+}
+
+TEST_F(ModelFiles, NumbersAreNeverReused) {
+  EXPECT_EQ(Must(Publish(model, temp.path())), 2);
+  fs::remove_all(temp / "2");
+  fs::remove_all(temp / "1");
+  EXPECT_EQ(Must(Publish(model, temp.path())), 3);
+}
+
+TEST_F(ModelFiles, PublishersAtOnceGetDifferentNumbers) {
+  ParallelFor(4, [&](int) { Must(Publish(model, temp.path())); }, 4);
+  EXPECT_THAT(Must(ListVersions(temp.path())), ElementsAre(5, 4, 3, 2, 1));
+  for (int version = 2; version <= 5; ++version)
+    EXPECT_TRUE(LoadVersion(temp.path(), version).ok());
+}
+
+TEST_F(ModelFiles, LeftoversAndStrangersAreNotVersions) {
+  for (const char* name : {".staging/model.bin", "007/x", "3.old/x", "10/x"}) temp.Write(name, "x");
+  EXPECT_THAT(Must(ListVersions(temp.path())), ElementsAre(10, 1));
+  EXPECT_TRUE(LoadVersion(temp.path(), Must(Publish(model, temp.path()))).ok());
+  EXPECT_FALSE(fs::exists(temp / ".staging"));
+}
+
+}  // namespace
+}  // namespace fathom

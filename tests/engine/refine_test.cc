@@ -1,0 +1,80 @@
+#include <map>
+
+#include <opencv2/imgcodecs.hpp>
+#include <opencv2/imgproc.hpp>
+
+#include "engine/refine/segmentation.h"
+#include "engine/refine/superpixels.h"
+#include "tests/support/support.h"
+
+namespace fathom {
+namespace {
+
+cv::Mat3b Disc() {
+  cv::Mat3b image(240, 320, cv::Vec3b(200, 180, 160));
+  cv::circle(image, {150, 110}, 61, {30, 60, 120}, cv::FILLED);
+  return image;
+}
+
+cv::Mat1b InsideDisc() {
+  cv::Mat1b blue;
+  cv::extractChannel(Disc(), blue, 0);
+  return blue < 100;
+}
+
+TEST(Superpixels, AssignmentMatchesAPlainVersion) {
+  const cv::Size size(48, 32);
+  const cv::Size lattice = size / kSeedSpacing;
+  PixelFeatures pixels;
+  for (int f = 0; f < 5; ++f) pixels[f] = Noise(size, CV_32F, 11 * f);
+  const std::vector<Centre> centres = Noise({lattice.area(), 1}, CV_32FC(5), 9);
+  cv::Mat1i expected(size);
+  expected.forEach([&](int& label, const int* at) {
+    std::map<float, int> by_distance;
+    for (int seed = 0; seed < lattice.area(); ++seed) {
+      if (std::abs(seed / lattice.width - at[0] / kSeedSpacing) > 1) continue;
+      if (std::abs(seed % lattice.width - at[1] / kSeedSpacing) > 1) continue;
+      Centre pixel;
+      for (int f = 0; f < 5; ++f) pixel[f] = pixels[f](at);
+      by_distance[cv::norm(pixel - centres[seed])] = seed;
+    }
+    label = by_distance.begin()->second;
+  });
+  OnEveryInstructionSet(
+      [&] { EXPECT_EQ(LargestDifference(AssignToCentres(pixels, centres), expected), 0); });
+}
+
+TEST(Segmentation, LevelsNestAndShrink) {
+  const Segmentation segmentation = Segment(cv::imread(RoomPhoto(), cv::IMREAD_REDUCED_COLOR_2));
+  for (int level = 1; level < segmentation.levels.size(); ++level) {
+    std::map<int, int> parents;
+    for (int i = 0; i < segmentation.levels[level].size(); ++i) {
+      const int parent = segmentation.levels[level][i];
+      ASSERT_EQ(parents.try_emplace(segmentation.levels[level - 1][i], parent).first->second,
+                parent);
+    }
+    const double share = (std::ranges::max(segmentation.levels[level]) + 1.0) / parents.size();
+    EXPECT_NEAR(share, 0.5, 0.2);
+  }
+}
+
+TEST(Segmentation, SharpensABlurredStepAlongTheOutline) {
+  cv::Mat1f truth(240, 320, 1.0f);
+  truth.setTo(0.85f, InsideDisc());
+  cv::Mat1f blurred;
+  cv::GaussianBlur(truth, blurred, {}, 8);
+  OnEveryInstructionSet([&] {
+    EXPECT_LT(cv::norm(AverageBySegment(Segment(Disc()), blurred), truth),
+              0.7 * cv::norm(blurred, truth));
+  });
+}
+
+TEST(Segmentation, LeavesASteepSlopeAlone) {
+  cv::Mat1f road(240, 320);
+  road.forEach([](float& value, const int* at) { value = 4 - 0.03f * at[0]; });
+  const cv::Mat1f averaged = AverageBySegment(Segment(cv::Mat3b::zeros(240, 320)), road);
+  EXPECT_LT(cv::norm(averaged, road, cv::NORM_L1) / road.total(), 0.03);
+}
+
+}  // namespace
+}  // namespace fathom

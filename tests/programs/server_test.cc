@@ -1,0 +1,222 @@
+#include <atomic>
+#include <csignal>
+#include <future>
+#include <latch>
+#include <thread>
+
+#include <grpcpp/generic/generic_stub.h>
+#include <grpcpp/grpcpp.h>
+#include <opencv2/imgcodecs.hpp>
+
+#include "client/client.h"
+#include "engine/formats/buffer.h"
+#include "engine/model/store.h"
+#include "server/worker_pool.h"
+#include "tests/support/process.h"
+
+namespace fathom {
+namespace {
+
+v1::EstimateDepthRequest Request(const std::string& image = Must(ReadFile(RoomPhoto()))) {
+  v1::EstimateDepthRequest request;
+  request.set_image(image);
+  return request;
+}
+
+std::shared_ptr<grpc::Channel> StockChannel(const ServerProcess& server) {
+  return grpc::CreateChannel(server.address(), grpc::InsecureChannelCredentials());
+}
+
+// One call with its messages as plain bytes, as a client without our generated code makes it.
+std::string CallRaw(const ServerProcess& server, const std::string& method,
+                    const std::string& message) {
+  grpc::ClientContext context;
+  grpc::Slice slice(message);
+  const grpc::ByteBuffer request(&slice, 1);
+  grpc::ByteBuffer reply;
+  std::promise<grpc::Status> done;
+  grpc::GenericStub stub(StockChannel(server));
+  stub.UnaryCall(&context, method, {}, &request, &reply,
+                 [&](const grpc::Status& s) { done.set_value(s); });
+  if (!done.get_future().get().ok() || !reply.DumpToSingleSlice(&slice).ok()) return "failed";
+  return {slice.begin(), slice.end()};
+}
+
+bool IsServing(const ServerProcess& server) {
+  return CallRaw(server, "/grpc.health.v1.Health/Check", "") == "\x08\x01";
+}
+
+cv::Mat DecodePng(const v1::Map& map) {
+  return cv::imdecode(AsBuffer(map.data()), cv::IMREAD_UNCHANGED);
+}
+
+class Serving : public testing::Test {
+ protected:
+  int64_t Version() const { return Must(client.Estimate(Request())).model_version(); }
+
+  const TempDir temp;
+  const fs::path models = temp.Copy(Rooms("models"), "models");
+  ServerProcess server{models};
+  const Client client = Client::Connect(server.address());
+};
+
+TEST_F(Serving, AnImageAloneIsACompleteRequest) {
+  const v1::EstimateDepthResponse reply = Must(client.Estimate(Request()));
+  const cv::Mat1f depth = Must(FloatsOf(reply.depth()));
+  EXPECT_EQ(depth.size(), cv::Size(640, 480));
+  EXPECT_TRUE(cv::checkRange(depth, true, nullptr, 0.5, 10));
+  EXPECT_EQ(reply.method(), Must(client.ModelInfo()).methods().rbegin()[0]);
+  EXPECT_EQ(reply.model_version(), 1);
+}
+
+TEST_F(Serving, EncodingsAgree) {
+  v1::EstimateDepthRequest request = Request();
+  const v1::EstimateDepthResponse floats = Must(client.Estimate(request));
+  request.set_encoding(v1::ENCODING_PNG16);
+  const cv::Mat1f millimetres = DecodePng(Must(client.Estimate(request)).depth());
+  EXPECT_LT(LargestDifference(millimetres / 1000, Must(FloatsOf(floats.depth()))), 0.00051);
+  request.set_png16_units_per_metre(60'000);
+  EXPECT_THAT(Outcome(client.Estimate(request)), HasSubstr("OUT_OF_RANGE"));
+  request.set_encoding(v1::ENCODING_PREVIEW);
+  EXPECT_EQ(DecodePng(Must(client.Estimate(request)).depth()).type(), CV_8UC3);
+}
+
+TEST_F(Serving, ALargeReplyShrinksJustEnoughForAStockClient) {
+  const Client stock(StockChannel(server), {});
+  v1::EstimateDepthRequest request = Request(Encoded(".jpg", cv::Mat3b::zeros(3000, 4000)));
+  const v1::EstimateDepthResponse reply = Must(stock.Estimate(request));
+  EXPECT_GT(reply.ByteSizeLong(), 0.995 * (4 << 20));
+  EXPECT_NEAR(Must(FloatsOf(reply.depth())).size().aspectRatio(), 4 / 3.0, 0.002);
+  EXPECT_EQ(reply.image_width(), 4000);
+  request.set_encoding(v1::ENCODING_PNG16);
+  request.set_png16_units_per_metre(6000);
+  EXPECT_GT(Must(stock.Estimate(request)).depth().width(), 1400);
+  request.set_full_size(true);
+  EXPECT_EQ(DecodePng(Must(client.Estimate(request)).depth()).size(), cv::Size(4000, 3000));
+}
+
+TEST_F(Serving, BadRequestsNameTheCauseAndTheServerCarriesOn) {
+  EXPECT_EQ(Outcome(client.Estimate({})), "INVALID_ARGUMENT: the image is empty");
+  EXPECT_THAT(Outcome(client.Estimate(Request(Request().image().substr(0, 9000)))),
+              HasSubstr("INVALID_ARGUMENT: damaged or truncated JPEG"));
+  v1::EstimateDepthRequest request = Request();
+  request.set_method(v1::METHOD_ACCURATE);
+  EXPECT_THAT(Outcome(client.Estimate(request)), HasSubstr("FAILED_PRECONDITION"));
+  request.set_method(static_cast<v1::Method>(77));
+  EXPECT_THAT(Outcome(client.Estimate(request)),
+              HasSubstr("INVALID_ARGUMENT: no method has the number 77"));
+  EXPECT_EQ(Version(), 1);
+  EXPECT_EQ(server.Metric(R"(fathom_requests_total{code="INVALID_ARGUMENT",method="default"})"), 2);
+  EXPECT_EQ(server.Metric("fathom_request_duration_seconds_count"), 5);
+  EXPECT_EQ(server.Metric(R"(fathom_stage_duration_seconds_count{stage="decode"})"), 1);
+  EXPECT_EQ(server.Metric("fathom_queue_depth"), 0);
+}
+
+TEST_F(Serving, HasHealthAndReflectionAndGivesAwayNoPath) {
+  EXPECT_TRUE(IsServing(server));
+  const std::string list_services("\x3a\x00", 2);
+  EXPECT_THAT(
+      CallRaw(server, "/grpc.reflection.v1.ServerReflection/ServerReflectionInfo", list_services),
+      HasSubstr("fathom.v1.DepthService"));
+  EXPECT_THAT(Must(client.ModelInfo()).manifest_json(),
+              AllOf(HasSubstr("abs_rel"), Not(HasSubstr("/"))));
+}
+
+TEST_F(Serving, SwapsAndRollsBackUnderLoadWithoutAFailure) {
+  std::atomic<int> failures = 0;
+  const std::jthread load([&](const std::stop_token& stop) {
+    while (!stop.stop_requested()) failures += !client.Estimate(Request()).ok();
+  });
+  Must(Publish(Must(LoadVersion(models, 1)), models));
+  EXPECT_TRUE(
+      Eventually([&] { return Version() == 2 && server.Metric("fathom_model_version") == 2; }));
+  fs::remove_all(models / "2");
+  EXPECT_TRUE(Eventually([&] { return Version() == 1; }));
+  EXPECT_EQ(failures, 0);
+}
+
+TEST_F(Serving, AHalfCopiedVersionIsRefusedUntilItIsWhole) {
+  temp.Copy(models / "1/manifest.json", "partial/manifest.json");
+  temp.Write("partial/model.bin", "FATHOMDB");
+  fs::rename(temp / "partial", models / "5");
+  EXPECT_TRUE(Eventually([&] { return server.Metric("fathom_model_load_failures_total") == 1; }));
+  EXPECT_EQ(Version(), 1);
+  temp.Write("models/5/model.bin", Must(ReadFile(models / "1/model.bin")));
+  EXPECT_TRUE(Eventually([&] { return Version() == 5; }));
+  EXPECT_THAT(server.ErrorsSoFar(), HasSubstr("model.bin has 8 bytes"));
+}
+
+TEST_F(Serving, APortInUseIsAnError) {
+  const Finished second = Execute({"fathom-server", "--models", models, "--listen",
+                                   server.address(), "--metrics", "127.0.0.1:0"});
+  EXPECT_EQ(second.code, 1);
+  EXPECT_THAT(second.err, HasSubstr("can't listen on " + server.address()));
+}
+
+TEST_F(Serving, StopsCleanlyOnSigterm) {
+  server.Signal(SIGTERM);
+  EXPECT_EQ(server.Wait().code, 0);
+}
+
+TEST(Server, WaitsForItsFirstModel) {
+  const TempDir temp;
+  const ServerProcess server(temp / "models");
+  const Client client = Client::Connect(server.address());
+  EXPECT_FALSE(IsServing(server));
+  EXPECT_THAT(Outcome(client.Estimate(Request())),
+              HasSubstr("UNAVAILABLE: the server has no model"));
+  temp.Copy(Rooms("models"), "models");
+  EXPECT_TRUE(Eventually([&] { return IsServing(server); }));
+  EXPECT_TRUE(client.Estimate(Request()).ok());
+}
+
+TEST(Server, LimitsAreFlags) {
+  const ServerProcess server(Rooms("models"),
+                             {"--max-megapixels", "0.3", "--max-request-mib", "1"});
+  const Client client = Client::Connect(server.address());
+  EXPECT_THAT(Outcome(client.Estimate(Request())),
+              HasSubstr("INVALID_ARGUMENT: the image is 640x480, over the limit of 0.3"));
+  EXPECT_THAT(Outcome(client.Estimate(Request(std::string(2 << 20, 'x')))),
+              HasSubstr("RESOURCE_EXHAUSTED"));
+}
+
+TEST(Server, AFullQueueRefusesWithAHintThatTheClientFollows) {
+  const ServerProcess server(Rooms("models"), {"--threads", "1", "--queue", "1"});
+  const v1::EstimateDepthRequest slow = Request(Encoded(".png", cv::Mat3b::zeros(3000, 4000)));
+  const auto burst = [&](bool retry) {
+    const Client client = Client::Connect(server.address(), {.retry_when_busy = retry});
+    std::vector<std::string> outcomes(12);
+    std::vector<std::jthread> callers;
+    callers.reserve(outcomes.size());
+    for (std::string& outcome : outcomes)
+      callers.emplace_back([&] { outcome = Outcome(client.Estimate(slow)); });
+    callers.clear();
+    return outcomes;
+  };
+  EXPECT_THAT(
+      burst(false),
+      AllOf(testing::Contains("OK"),
+            testing::Contains(HasSubstr("RESOURCE_EXHAUSTED: the server's queue is full"))));
+  EXPECT_THAT(burst(true), testing::Each("OK"));
+}
+
+TEST(WorkerPool, TakesItsThreadsPlusItsQueueAndFinishesThemAll) {
+  std::latch release(1);
+  std::atomic<int> finished = 0;
+  {
+    WorkerPool pool(2, 3);
+    int accepted = 0;
+    for (int i = 0; i < 9; ++i) {
+      accepted += pool.TrySubmit([&] {
+        release.wait();
+        ++finished;
+      });
+    }
+    EXPECT_EQ(accepted, 5);
+    release.count_down();
+  }
+  EXPECT_EQ(finished, 5);
+}
+
+}  // namespace
+}  // namespace fathom

@@ -1,0 +1,9 @@
+#include <gmock/gmock.h>
+
+#include "program/run.h"
+
+int main(int argc, char** argv) {
+  fathom::PrepareProcess();
+  testing::InitGoogleMock(&argc, argv);
+  return RUN_ALL_TESTS();
+}

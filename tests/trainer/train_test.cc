@@ -1,0 +1,102 @@
+#include "trainer/train.h"
+
+#include <nlohmann/json.hpp>
+
+#include "engine/estimator.h"
+#include "engine/model/store.h"
+#include "engine/synthetic/render.h"
+#include "tests/support/support.h"
+
+namespace fathom {
+namespace {
+
+using nlohmann::json;
+
+class Training : public testing::Test {
+ protected:
+  // In the layout of two folders, so without scene labels.
+  fs::path Render(const fs::path& name, RoomSet set) const {
+    set.size = {320, 240};
+    Must(WriteRoomSet(set, temp / name));
+    fs::remove(temp / name / "pairs.csv");
+    return temp / name;
+  }
+
+  const TempDir temp;
+};
+
+TEST_F(Training, TheSameDataGivesTheSameBytesOnAnyNumberOfThreads) {
+  const fs::path data = Render("data", {.rooms = 12});
+  for (const int threads : {1, 3}) {
+    Must(Publish(Must(Train({.datasets = {data}, .workers = {threads}})), temp / "models"));
+  }
+  for (const std::string file : {"model.bin", "manifest.json"}) {
+    EXPECT_TRUE(Must(ReadFile(temp / "models/1" / file)) ==
+                Must(ReadFile(temp / "models/2" / file)))
+        << file;
+  }
+}
+
+TEST_F(Training, CrossValidationBeatsTheMeanAndRevisitsScoreBest) {
+  const json folds =
+      json::parse(Must(LoadVersion(Rooms("models"), 1)).manifest)["data"][0]["cross_validation"];
+  const double new_place = folds["scene_left_out"]["transfer"]["abs_rel"];
+  EXPECT_LT(new_place, 0.8 * folds["scene_left_out"]["mean_depth"]["abs_rel"].get<double>());
+  EXPECT_GT(new_place, 0.08);  // Far lower would mean that the held-out room was seen.
+  EXPECT_LT(folds["pair_left_out"]["transfer"]["abs_rel"], new_place);
+}
+
+TEST_F(Training, UnlabelledViewsOfARoomFormOneScene) {
+  const Model model =
+      Must(Train({.datasets = {Render("data", {.rooms = 4, .views_per_room = 8})}}));
+  for (int pair = 0; pair < 32; ++pair)
+    EXPECT_EQ(model.index.scene_of_pair[pair], pair / 8) << pair;
+}
+
+TEST_F(Training, SeveralDataSetsAreScoredApart) {
+  const Model model = Must(Train(
+      {.datasets = {Render("a", {.rooms = 3}), Render("b", {.first_room = 50, .rooms = 2})}}));
+  const json manifest = json::parse(model.manifest);
+  EXPECT_EQ(manifest["pairs"], 15);
+  EXPECT_EQ(manifest["data"][0]["cross_validation"]["pair_left_out"]["transfer"]["images"], 9);
+  EXPECT_EQ(manifest["data"][1]["cross_validation"]["pair_left_out"]["transfer"]["images"], 6);
+}
+
+TEST_F(Training, OnePairIsEnough) {
+  const Model model =
+      Must(Train({.datasets = {Render("data", {.rooms = 1, .views_per_room = 1})}}));
+  EXPECT_THAT(model.manifest, HasSubstr("one pair is too few to tune or score"));
+  EXPECT_EQ(Must(EstimateDepth(model, Must(ReadFile(temp / "data/rgb/room00000_000.jpg"))))
+                .registered_views,
+            1);
+  EXPECT_TRUE(cv::checkRange(Must(EstimateDepth(model, Must(ReadFile(RoomPhoto())))).depth_m, true,
+                             nullptr, 0.5, 10));
+}
+
+TEST_F(Training, BadPairsAreNamedAndLeftOutUnlessStrict) {
+  TrainOptions options{.datasets = {Render("data", {.rooms = 3})}};
+  temp.Write("data/rgb/room00000_001.jpg", "not a picture");
+  fs::remove(temp / "data/depth/room00002_000.png");
+  std::vector<std::string> named;
+  options.report_left_out = [&](std::string_view problem) { named.emplace_back(problem); };
+  const Model model = Must(Train(options));
+  EXPECT_THAT(named, ElementsAre(HasSubstr("room00002_000.jpg: no depth map"),
+                                 HasSubstr("room00000_001.jpg: not a JPEG")));
+  EXPECT_EQ(model.views.size(), 7);
+  // The records after a gap still belong to their images.
+  const Estimate last =
+      Must(EstimateDepth(model, Must(ReadFile(temp / "data/rgb/room00002_002.jpg"))));
+  EXPECT_EQ(last.neighbours[0].entry, EntryOf(6));
+  EXPECT_GE(last.registered_views, 1);
+  options.strict = true;
+  EXPECT_THAT(Outcome(Train(options)), HasSubstr("unreadable or unmatched pairs: 2"));
+}
+
+TEST_F(Training, DepthThatCannotBeMetresNamesTheFlag) {
+  EXPECT_THAT(
+      Outcome(Train({.datasets = {Render("data", {.rooms = 1})}, .depth_units_per_metre = 1})),
+      AllOf(HasSubstr("unlikely to be metres"), HasSubstr("--depth-scale")));
+}
+
+}  // namespace
+}  // namespace fathom
