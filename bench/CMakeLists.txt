@@ -6,6 +6,9 @@ target_link_libraries(fathom-speed PRIVATE fathom_client fathom_program opencv_f
 add_executable(fathom-ablate ablate.cc)
 target_link_libraries(fathom-ablate PRIVATE fathom_trainer)
 
-set_target_properties(fathom-speed fathom-ablate PROPERTIES RUNTIME_OUTPUT_DIRECTORY
-                                                            ${CMAKE_CURRENT_BINARY_DIR})
-add_custom_target(benchmarks DEPENDS fathom-speed fathom-ablate)
+add_executable(fathom-figures figures.cc)
+target_link_libraries(fathom-figures PRIVATE fathom_program)
+
+set(benchmarks fathom-speed fathom-ablate fathom-figures)
+set_target_properties(${benchmarks} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+add_custom_target(benchmarks DEPENDS ${benchmarks})

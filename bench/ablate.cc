@@ -1,43 +1,46 @@
-// What each part of the pipeline adds: scores on a data set, with one thing changed in each row.
+// Both papers' experiments: scores on a data set, with one thing changed in each row.
 #include <atomic>
 #include <iostream>
 
 #include <absl/strings/str_format.h>
 
-#include "engine/base/parallel.h"
-#include "engine/dataset/pair.h"
 #include "engine/dataset/scores.h"
 #include "engine/estimator.h"
 #include "engine/model/store.h"
 #include "program/flags.h"
 #include "program/run.h"
+#include "trainer/cluster.h"
+#include "trainer/fit_stack.h"
 
 namespace fathom {
 namespace {
+
+struct Flags {
+  fs::path models;
+  fs::path scored;
+  fs::path trained;
+  bool eigen_crop = false;
+};
 
 class Table {
  public:
   Table(std::vector<Pair> pairs, bool eigen_crop)
       : pairs_(std::move(pairs)), eigen_crop_(eigen_crop) {
-    std::cout << "| | AbsRel | RMSE | δ1 | corr | compared | registered "
-                 "|\n|---|---|---|---|---|---|---|\n";
+    std::cout << "| | AbsRel | RMSE | δ1 | corr | compared |\n|---|---|---|---|---|---|\n";
   }
 
   void Row(std::string_view name, const Model& model, const EstimateOptions& options) const {
     std::vector<Scores> scores(pairs_.size());
     std::atomic<int64_t> comparisons = 0;
-    std::atomic<int> registered = 0;
     ParallelFor(pairs_.size(), [&](int i) {
-      const Estimate estimate = EstimateDepth(model, pairs_[i].image_file, options).value();
+      const Estimate estimate = EstimateFrame(model, pairs_[i].frame, options);
       scores[i] = Score(estimate.depth_m, pairs_[i].depth_m, eigen_crop_).value();
-      comparisons += estimate.comparisons;
-      registered += estimate.registered_views > 0;
+      comparisons += estimate.trace.comparisons;
     });
     const Scores mean = Average(scores);
-    std::cout << absl::StrFormat("| %s | %.4f | %.3f | %.3f | %.4f | %.1f%% | %d |\n", name,
+    std::cout << absl::StrFormat("| %s | %.4f | %.3f | %.3f | %.3f | %.1f%% |\n", name,
                                  mean.abs_rel, mean.rmse, mean.delta1, mean.corr,
-                                 100.0 * comparisons / pairs_.size() / model.index.entries.size(),
-                                 registered.load());
+                                 100.0 * comparisons / pairs_.size() / model.index.entries.size());
   }
 
  private:
@@ -45,40 +48,85 @@ class Table {
   bool eigen_crop_;
 };
 
-void AblateTransfer(const Table& table, const Model& model) {
-  constexpr Method kMethod = Method::kTransfer;
-  table.Row("`transfer`", model, {.method = kMethod});
-  table.Row("without registration", model, {.method = kMethod, .registration = false});
-  table.Row("without refinement", model, {.method = kMethod, .refinement = false});
-  table.Row("exhaustive search", model, {.method = kMethod, .search = {.exhaustive = true}});
-  for (int i = 0; i < kDescriptorCount; ++i) {
-    Model alone = model;
-    alone.index.weights = {};
-    alone.index.weights[i] = 1;
-    for (Entry& entry : alone.index.entries) entry.parameters.weights = alone.index.weights;
-    table.Row(absl::StrCat("exhaustive, ", kDescriptors[i].name, " alone"), alone,
-              {.method = kMethod, .search = {.exhaustive = true}});
+void AblateStages(const Table& table, const Model& model) {
+  for (const Method method : MethodsOf(model)) {
+    table.Row(absl::StrCat("**`", Name(method), "`**"), model, {.method = method});
+    table.Row("without refinement", model, {.method = method, .refinement = false});
+    if (method == Method::kStack) {
+      table.Row("all images, not the 50 similar", model, {.method = method, .adaptation = false});
+    } else {
+      table.Row("without registration", model, {.method = method, .registration = false});
+      table.Row("exhaustive search", model, {.method = method, .search = {.exhaustive = true}});
+    }
   }
 }
 
+void AblateRetrieval(const Table& table, const Model& model) {
+  constexpr Method kMethod = Method::kTransfer;
+  for (const Descriptor& descriptor : kDescriptors) {
+    Model alone = model;
+    alone.index.weights = OnlyDescriptor(descriptor.name);
+    for (Entry& entry : alone.index.entries) entry.parameters.weights = alone.index.weights;
+    table.Row(absl::StrCat("`transfer`, exhaustive, ", descriptor.name, " alone"), alone,
+              {.method = kMethod, .search = {.exhaustive = true}});
+  }
+  for (const int clusters : {10, 30, 100, 300}) {
+    Model reclustered = model;
+    Cluster(reclustered.index, clusters, {});
+    table.Row(absl::StrCat("`transfer`, the nearest 5 of ", clusters, " clusters"), reclustered,
+              {.method = kMethod, .search = {.nearest_clusters = 5}});
+  }
+}
+
+// Each row trains anew, on images and their mirrors only, which takes a tenth of the time.
+absl::Status AblateNetworks(const Table& table, const Model& model, const fs::path& folder) {
+  ASSIGN_OR_RETURN(const Dataset dataset, OpenDataset(folder));
+  TrainingSet set{.folders = {folder}};
+  for (const PairFiles& files : dataset.pairs) set.pairs.push_back({files});
+  if (set.pairs.size() != model.views.size())
+    return absl::InvalidArgumentError("not the model's training set");
+  std::vector<std::pair<std::string, StackOptions>> variations = {
+      {"unmirrored", {.variants = 1}},
+      {"mirrored", {.variants = 2}},
+      {"mirrored, by Rprop", {.variants = 2, .optimiser = Optimiser::kRprop}},
+      {"mirrored, one network", {.variants = 2, .without_level_0 = true}}};
+  for (int cue = 0; cue < kPaperCues; ++cue) {
+    variations.push_back(
+        {absl::StrCat("mirrored, without ", kCues[cue].name), {.variants = 2, .without_cue = cue}});
+  }
+  for (const auto& [name, options] : variations) {
+    ASSIGN_OR_RETURN(const std::vector<Stack> stacks,
+                     FitStacks(set, model, Divide(model.index.scene_of_pair), options, {}));
+    table.Row("`stack`, " + name, model, {.method = Method::kStack, .stack = &stacks.back()});
+    if (options.without_cue || options.without_level_0) continue;
+    table.Row("`fast`, " + name, model, {.method = Method::kFast, .stack = &stacks.back()});
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Ablate(const Flags& flags) {
+  ASSIGN_OR_RETURN(const Model model, LoadVersion(flags.models, 1));
+  ASSIGN_OR_RETURN(const Dataset dataset, OpenDataset(flags.scored));
+  std::vector<Pair> pairs;
+  for (const PairFiles& files : dataset.pairs) {
+    ASSIGN_OR_RETURN(pairs.emplace_back(), ReadPair(files, {}));
+  }
+  const Table table(std::move(pairs), flags.eigen_crop);
+  AblateStages(table, model);
+  if (flags.trained.empty()) return absl::OkStatus();
+  AblateRetrieval(table, model);
+  return AblateNetworks(table, model, flags.trained);
+}
+
 int Main(int argc, char** argv) {
-  fs::path models;
-  fs::path folder;
-  bool eigen_crop = false;
+  Flags flags;
   CLI::App app("Scores a model with parts of the pipeline changed.", "fathom-ablate");
-  app.add_option("DATASET", folder)->required();
-  app.add_option("--models", models, "A store whose version 1 is used")->required();
-  app.add_flag("--eigen-crop", eigen_crop);
-  return RunProgram(app, argc, argv, [&]() -> absl::Status {
-    ASSIGN_OR_RETURN(const Model model, LoadVersion(models, 1));
-    ASSIGN_OR_RETURN(const Dataset dataset, OpenDataset(folder));
-    std::vector<Pair> pairs;
-    for (const PairFiles& files : dataset.pairs) {
-      ASSIGN_OR_RETURN(pairs.emplace_back(), ReadPair(files, {}));
-    }
-    AblateTransfer(Table(std::move(pairs), eigen_crop), model);
-    return absl::OkStatus();
-  });
+  app.add_option("DATASET", flags.scored)->required();
+  app.add_option("--models", flags.models, "A store whose version 1 is used")->required();
+  app.add_option("--trained-on", flags.trained,
+                 "The model's data set, for the rows that train anew");
+  app.add_flag("--eigen-crop", flags.eigen_crop);
+  return RunProgram(app, argc, argv, [&] { return Ablate(flags); });
 }
 
 }  // namespace

@@ -37,7 +37,7 @@ score() {
   heading "$1 on ${2#"$data"/}"
   start_server "$work/server.log" fathom-server --models "$work/$1"
   for method in $(fathom info --server "$server_address" | sed -n 's/^Methods://p' | tr -d ,); do
-    fathom eval "${@:2}" --server "$server_address" --method "$method" 2>/dev/null
+    fathom eval "${@:2}" --server "$server_address" --method "$method" --uncertainty 2>/dev/null
   done
   stop_server
 }
@@ -49,15 +49,17 @@ accuracy() {
     score all "$data/$set/val" "${flags[@]}"
   done
   score rooms "$work/rendered/revisit"
+  score nyu "$data/kitti/val"
 }
 
 ablations() {
   for set in "${sets[@]}"; do
     mapfile -t flags < <(crop "$set")
-    for model in "$set" all; do
-      heading "Ablations of $model on $set/val"
-      fathom-ablate "$data/$set/val" --models "$work/$model" "${flags[@]}"
-    done
+    heading "Ablations of all on $set/val"
+    fathom-ablate "$data/$set/val" --models "$work/all" "${flags[@]}"
+    [[ $set != nyu ]] || flags+=(--trained-on "$data/nyu/train")
+    heading "Ablations of $set on $set/val"
+    fathom-ablate "$data/$set/val" --models "$work/$set" "${flags[@]}"
   done
 }
 
@@ -95,6 +97,7 @@ for part in "$@"; do
     accuracy) accuracy ;;
     ablations) ablations ;;
     speed) speed ;;
-    *) echo "unknown part '$part'; the parts are train, accuracy, ablations and speed" >&2 && exit 2 ;;
+    figures) fathom-figures "$work/rooms" "$(dirname "$0")/../docs/images" ;;
+    *) echo "unknown part '$part'; the parts are train, accuracy, ablations, speed and figures" >&2 && exit 2 ;;
   esac
 done

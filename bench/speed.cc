@@ -15,6 +15,9 @@
 #include "engine/formats/buffer.h"
 #include "engine/model/store.h"
 #include "engine/refine/segmentation.h"
+#include "engine/refine/weighted_median.h"
+#include "engine/simd/filter.h"
+#include "engine/simd/interpolate.h"
 #include "engine/simd/resize.h"
 #include "program/flags.h"
 #include "program/run.h"
@@ -67,7 +70,8 @@ class Timings {
 
 // As cv::imencode saves them by default, after resizing to `width` unless that is 0.
 absl::StatusOr<std::vector<std::string>> Resaved(const fs::path& folder, int count, int width) {
-  ASSIGN_OR_RETURN(std::vector<fs::path> files, ListFiles(folder));
+  std::vector<fs::path> files = ListFiles(folder).files;
+  if (files.empty()) return absl::NotFoundError(folder.string() + " holds no images");
   files.resize(std::min<size_t>(files.size(), count));
   std::vector<std::string> images;
   for (const fs::path& file : files) {
@@ -114,6 +118,13 @@ void TimePeers(const Frame& frame, Timings& timings) {
   timings.Add("SIFT, ours", Timings::Time([&] { FindSiftFeatures(frame.grey, 288); }));
   timings.Add("SIFT, OpenCV", Timings::Time([&] {
                 cv::SIFT::create(288)->detectAndCompute(frame.grey, {}, keypoints, result);
+              }));
+  const cv::Mat1f values = PoolCells(cv::Mat1f(frame.grey), kCoarseGrid.size());
+  timings.Add("weighted median, ours",
+              Timings::Time([&] { WeightedMedian(values, frame.colour); }));
+  timings.Add("weighted median, OpenCV", Timings::Time([&] {
+                cv::ximgproc::weightedMedianFilter(
+                    frame.colour, ResizePlane(values, kFrameGrid.size()), result, 7);
               }));
   timings.Add("segmentation, ours", Timings::Time([&] { Segment(frame.colour); }));
   timings.Add("segmentation, OpenCV", Timings::Time([&] {

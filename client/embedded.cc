@@ -9,6 +9,10 @@ absl::StatusOr<Client> EmbedService(const fs::path& models, const ClientOptions&
   ASSIGN_OR_RETURN(const std::shared_ptr<Server> server, Server::Start({.models = models}));
   const ModelSource::Changes changes = server->RefreshModel();
   if (!changes.swapped && !changes.refusals.empty()) return changes.refusals.front();
+  if (!changes.swapped && fs::exists(models / "manifest.json")) {
+    return absl::InvalidArgumentError(models.string() +
+                                      " is one version; give the folder that holds it");
+  }
   if (!changes.swapped) {
     return absl::NotFoundError(absl::StrCat(
         models.string(), " holds no model version (1/, 2/, ...); fathom-train --out makes one"));

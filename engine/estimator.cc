@@ -1,71 +1,119 @@
 #include "engine/estimator.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include <absl/strings/str_join.h>
 
 #include "engine/base/without_ipp.h"
-#include "engine/refine/segmentation.h"
-#include "engine/register/registration.h"
-#include "engine/simd/interpolate.h"
-#include "engine/transfer/fuse.h"
+#include "engine/judge/scale.h"
+#include "engine/refine/refine.h"
 
 namespace fathom {
 namespace {
 
-absl::StatusOr<Method> ChooseMethod(const Model& model, std::optional<Method> wanted) {
+absl::Status Check(const Model& model, const EstimateOptions& options) {
   const std::vector<Method> methods = MethodsOf(model);
-  if (!wanted) return methods.back();
-  if (std::ranges::count(methods, *wanted) > 0) return *wanted;
-  return absl::FailedPreconditionError(absl::StrCat(
-      "model version ", model.version, " has no method '", Name(*wanted), "'; it has ",
-      absl::StrJoin(methods, ", ", [](std::string* out, Method m) { out->append(Name(m)); })));
+  if (options.method && std::ranges::count(methods, *options.method) == 0) {
+    const bool too_few = *options.method < Method::kAccurate;
+    return absl::FailedPreconditionError(absl::StrCat(
+        "model version ", model.version, " has no method '", Name(*options.method), "'; it has ",
+        absl::StrJoin(methods, ", ", [](std::string* out, Method m) { out->append(Name(m)); }),
+        too_few ? absl::StrCat(", and that method needs ", kLeastPairsToStack, " training pairs")
+                : ""));
+  }
+  const std::optional<double> fov = options.fov_degrees;
+  if (fov && !(*fov >= kNarrowestFovDegrees && *fov <= kWidestFovDegrees)) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("the field of view is ", *fov, " degrees, and must be from ",
+                     kNarrowestFovDegrees, " to ", kWidestFovDegrees));
+  }
+  return absl::OkStatus();
 }
 
-// Registered depth has its edges in place already, and averaging would only blunt them.
-cv::Mat1f Refine(const Frame& frame, const Prior& prior) {
-  const cv::Mat1f log_depth = ResizePlane(prior.log_depth, kFrameGrid.size());
-  cv::Mat1f averaged = AverageBySegment(Segment(frame.colour), log_depth);
-  if (prior.trust.empty()) return averaged;
-  return averaged + ResizePlane(prior.trust, kFrameGrid.size()).mul(log_depth - averaged);
+std::vector<Neighbour> SimilarByGist(const Index& index, const Signature& signature,
+                                     SearchOptions options) {
+  options.weights = OnlyDescriptor("gist");
+  return Rank(Search(index, signature, options).candidates, *options.weights, kSimilarImages);
+}
+
+// A network that is shown something strange can answer anything.
+cv::Mat1f Bounded(const cv::Mat1f& log_depth, const Model& model) {
+  return cv::min(cv::max(log_depth, model.log_depth_range[0]), model.log_depth_range[1]);
 }
 
 }  // namespace
 
-std::vector<Method> MethodsOf(const Model& /*model*/) { return {Method::kTransfer}; }
+std::vector<Method> MethodsOf(const Model& model) {
+  if (model.stack.empty()) return {Method::kTransfer};
+  return {Method::kTransfer, Method::kStack, Method::kFast};
+}
 
 absl::StatusOr<Estimate> EstimateDepth(const Model& model, std::string_view image,
                                        const EstimateOptions& options) {
-  const WithoutIpp without_ipp;
-  Estimate estimate{};
-  ASSIGN_OR_RETURN(estimate.method, ChooseMethod(model, options.method));
-
+  StageTimes times;
+  RETURN_IF_ERROR(Check(model, options));
   ASSIGN_OR_RETURN(const Frame frame, DecodeFrame(image, options.max_pixels));
-  estimate.image_size = frame.image.size;
-  estimate.times.Finish(Stage::kDecode);
+  times.Finish(Stage::kDecode);
+  return EstimateFrame(model, frame, options, times);
+}
+
+Estimate EstimateFrame(const Model& model, const Frame& frame, const EstimateOptions& options,
+                       const StageTimes& so_far) {
+  const WithoutIpp without_ipp;
+  const Method method = options.method.value_or(MethodsOf(model).back());
+  const Stack& stack = options.stack != nullptr ? *options.stack : model.stack;
+  const Calibration& calibration = model.CalibrationOf(method);
+  const Lens lens = LensOf(frame.image, options.fov_degrees);
+  Estimate estimate{.image_size = frame.image.size, .method = method, .times = so_far};
+  Trace& trace = estimate.trace;
 
   const Signature signature = Embed(model.embedding, Describe(frame.grey));
+  const Cues cues = MeasureCues(frame);
+  trace.statistics = PatchStatistics(cues);
   estimate.times.Finish(Stage::kDescribe);
 
   const SearchResult found = Search(model.index, signature, options.search);
-  estimate.neighbours = ChooseNeighbours(model.index, found.candidates);
-  estimate.comparisons = found.comparisons;
+  trace.comparisons = found.comparisons;
+  trace.neighbours = ChooseNeighbours(model.index, found.candidates);
   estimate.times.Finish(Stage::kRetrieve);
 
-  Prior prior{.log_depth = Fuse(model.coarse_depths, estimate.neighbours).log_depth};
+  trace.fusion = Fuse(model.coarse_depths, trace.neighbours);
+  cv::Mat1f log_depth = trace.fusion.log_depth;
   estimate.times.Finish(Stage::kFuse);
 
-  if (options.registration &&
+  if (method == Method::kStack) {
+    log_depth =
+        PredictPaper(stack, cues,
+                     options.adaptation ? SimilarByGist(model.index, signature, options.search)
+                                        : std::vector<Neighbour>());
+    estimate.times.Finish(Stage::kStack);
+  } else if (method == Method::kFast) {
+    trace.members = AskMembers(stack, cues, signature, trace.fusion);
+    log_depth = PredictFast(stack, cues, *trace.members, trace.fusion);
+    estimate.times.Finish(Stage::kStack);
+  }
+  trace.zoom = ZoomOf(model, lens, trace.neighbours);
+  trace.unregistered =
+      Bounded(log_depth, model) + calibration.zoom_response * std::log(trace.zoom.value_or(1));
+  trace.prior = {.log_depth = trace.unregistered};
+
+  if (method != Method::kStack && options.registration &&
       RevisitEvidence(model.index, found.candidates) >= model.index.revisit_margin) {
-    const std::vector<RegisteredView> views =
-        Register(MakeView(frame), model.views, RegistrationCandidates(found.candidates));
-    prior = Combine(views, prior.log_depth);
-    estimate.registered_views = views.size();
+    trace.prior = Combine(
+        Register(MakeView(frame, lens), model.views, RegistrationCandidates(found.candidates)),
+        trace.unregistered);
+    WeighRegistration(calibration.trust, trace);
     estimate.times.Finish(Stage::kRegister);
   }
 
-  cv::exp(options.refinement ? Refine(frame, prior) : prior.log_depth, estimate.depth_m);
+  trace.log_depth = options.refinement ? Refine(method, frame, trace.prior) : trace.prior.log_depth;
+  cv::exp(trace.log_depth, estimate.depth_m);
   estimate.times.Finish(Stage::kRefine);
+
+  estimate.verdict = JudgeScale(model, lens, trace);
+  if (options.uncertainty) estimate.uncertainty = Uncertainty(calibration.uncertainty, trace);
+  estimate.times.Finish(Stage::kJudge);
   return estimate;
 }
 

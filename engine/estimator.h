@@ -9,39 +9,49 @@
 
 #include "engine/base/stage_times.h"
 #include "engine/decode/frame.h"
+#include "engine/judge/trace.h"
+#include "engine/judge/verdict.h"
 #include "engine/method.h"
 #include "engine/model/model.h"
-#include "engine/retrieve/neighbours.h"
 
 namespace fathom {
 
 struct EstimateOptions {
-  std::optional<Method> method;  // By default, the best that the model holds.
+  std::optional<Method> method;       // By default, the best that the model holds.
+  std::optional<double> fov_degrees;  // Across the upright image. By default, from EXIF.
+  bool uncertainty = false;
   int64_t max_pixels = kDefaultMaxPixels;
 
   // For cross-validation and for measuring what each stage adds.
   SearchOptions search;
+  const Stack* stack = nullptr;  // In place of the model's own.
+  bool adaptation = true;
   bool registration = true;
   bool refinement = true;
 };
 
+// Each map covers the whole image, on a grid of its own.
 struct Estimate {
-  // Along the optical axis, finite and positive. It covers the whole image, on a grid of its own.
-  cv::Mat1f depth_m;
+  cv::Mat1f depth_m;  // Along the optical axis, finite and positive.
+  cv::Mat1f
+      uncertainty;      // If asked for. Nine times in ten, the truth is within depth * exp(+-this).
   cv::Size image_size;  // Upright.
   Method method;
-  std::vector<Neighbour> neighbours;
-  int comparisons;
-  int registered_views;
+  Verdict verdict;
+  Trace trace;
   StageTimes times;
 };
 
 // Best last.
 std::vector<Method> MethodsOf(const Model& model);
 
-// Thread-safe. A bad image is INVALID_ARGUMENT, and a method that the model lacks is
-// FAILED_PRECONDITION.
+// Thread-safe. A bad image or field of view is INVALID_ARGUMENT, and a method that the model lacks
+// is FAILED_PRECONDITION.
 absl::StatusOr<Estimate> EstimateDepth(const Model& model, std::string_view image,
                                        const EstimateOptions& options = {});
+
+// The same from a decoded image, with options that are known to be valid.
+Estimate EstimateFrame(const Model& model, const Frame& frame, const EstimateOptions& options,
+                       const StageTimes& so_far = {});
 
 }  // namespace fathom

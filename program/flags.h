@@ -23,6 +23,12 @@ inline void AddDepthScale(CLI::App& app, std::optional<double>& units, const std
       ->check(Between(1e-6, 1e9));
 }
 
+inline void AddFov(CLI::App& app, std::optional<double>& degrees) {
+  app.add_option("--fov", degrees, "Field of view across the upright images (default: from EXIF)")
+      ->type_name("DEGREES")
+      ->check(Between(1, 170));
+}
+
 inline constexpr const char* kDatasetScaleHelp =
     "Units of the depth files (default: 1000 for 16-bit, 1 for float)";
 

@@ -21,7 +21,7 @@ class Progress {
   Progress(std::string_view label, int count)
       : label_(absl::StrFormat("%-22s", label)),
         count_(count),
-        bar_(option::PrefixText(label_), option::BarWidth(24), option::MaxProgress(count),
+        bar_(option::PrefixText(label_), option::BarWidth(10), option::MaxProgress(count),
              option::ShowPercentage(true), option::ShowElapsedTime(true),
              option::ShowRemainingTime(true), option::Stream(std::cerr)) {}
 

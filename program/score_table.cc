@@ -13,15 +13,6 @@ namespace {
 using Json = nlohmann::ordered_json;
 using Titled = std::pair<const char*, const char*>;  // A JSON key and its title.
 
-constexpr auto kColumns = std::to_array<Titled>({{"abs_rel", "AbsRel"},
-                                                 {"rmse", "RMSE"},
-                                                 {"log10", "log10"},
-                                                 {"delta1", "delta1"},
-                                                 {"delta2", "delta2"},
-                                                 {"delta3", "delta3"},
-                                                 {"corr", "corr"},
-                                                 {"median_corr", "med.corr"}});
-
 constexpr auto kFolds =
     std::to_array<Titled>({{"scene_left_out", "new place"}, {"pair_left_out", "revisited place"}});
 
@@ -46,13 +37,13 @@ std::string DescribeSet(const Json& set, int number) {
 
 std::string ScoreHeading(std::string_view title) {
   std::string line = absl::StrFormat("%-16s%7s", title, "images");
-  for (const auto& [key, heading] : kColumns) absl::StrAppendFormat(&line, " %8s", heading);
+  for (const auto& [key, heading] : kScoreColumns) absl::StrAppendFormat(&line, " %8s", heading);
   return line + "\n";
 }
 
 std::string ScoreRow(std::string_view label, const Json& scores) {
   std::string line = absl::StrFormat("  %-14s%7d", label, scores.at("images").get<int>());
-  for (const auto& [key, heading] : kColumns) {
+  for (const auto& [key, heading] : kScoreColumns) {
     absl::StrAppendFormat(&line, " %8.4f", scores.at(key).get<double>());
   }
   return line + "\n";

@@ -87,7 +87,7 @@ absl::Status DepthService::Answer(const v1::EstimateDepthRequest& request,
   reply.set_model_version(model->version);
   RETURN_IF_ERROR(FillReply(estimate, request, reply));
   estimate.times.Finish(Stage::kEncode);
-  metrics_.Estimated(estimate.times, estimate.registered_views);
+  metrics_.Estimated(estimate.times, estimate.verdict, estimate.trace.prior.views);
   return absl::OkStatus();
 }
 
@@ -95,6 +95,10 @@ absl::Status DepthService::Describe(v1::GetModelInfoResponse& reply) const {
   ASSIGN_OR_RETURN(const std::shared_ptr<const Model> model, CurrentModel());
   reply.set_model_version(model->version);
   for (const Method method : MethodsOf(*model)) reply.add_methods(ToProto(method));
+  for (const auto& mean : model->mean_depths.rowwise()) {
+    FillFloats(AsPlane(mean.transpose(), kCoarseGrid), kCoarseGrid.size(),
+               *reply.add_mean_depths());
+  }
   auto manifest = nlohmann::ordered_json::parse(model->manifest);
   for (auto& dataset : manifest.at("data")) dataset.erase("name");  // Part of a path.
   reply.set_manifest_json(manifest.dump());

@@ -39,6 +39,11 @@ Metrics::Metrics()
                                   "Versions refused as damaged, incomplete or too new.")
                          .Add({})) {
   model_version_.Set(-1);
+  auto& scales = Add<Counter>(*registry_, "estimates_total", "Estimates, by scale and its reason.");
+  for (const VerdictText& verdict : kVerdicts) {
+    verdicts_.push_back(&scales.Add({{"scale", verdict.metric ? "metric" : "relative"},
+                                     {"reason", std::string(verdict.name)}}));
+  }
   auto& stages =
       Add<Histogram>(*registry_, "stage_duration_seconds", "Time in each stage that ran.");
   for (const std::string_view stage : kStageNames) {
@@ -57,10 +62,11 @@ void Metrics::RequestStarted(double seconds_in_queue) {
   queue_seconds_.Observe(seconds_in_queue);
 }
 
-void Metrics::Estimated(const StageTimes& times, int registered_views) {
+void Metrics::Estimated(const StageTimes& times, Verdict verdict, int registered_views) {
   for (int stage = 0; stage < stage_seconds_.size(); ++stage) {
     if (times.seconds()[stage] > 0) stage_seconds_[stage]->Observe(times.seconds()[stage]);
   }
+  verdicts_[static_cast<int>(verdict)]->Increment();
   if (registered_views > 0) registered_.Increment();
 }
 

@@ -12,6 +12,7 @@
 #include <prometheus/registry.h>
 
 #include "engine/base/stage_times.h"
+#include "engine/judge/verdict.h"
 
 namespace fathom {
 
@@ -26,7 +27,7 @@ class Metrics {
   void RequestQueued() { queue_depth_.Increment(); }
   void RequestRefused() { queue_depth_.Decrement(); }
   void RequestStarted(double seconds_in_queue);
-  void Estimated(const StageTimes& times, int registered_views);
+  void Estimated(const StageTimes& times, Verdict verdict, int registered_views);
   void ModelLoaded(int64_t version) { model_version_.Set(version); }
   void ModelsRefused(int count) { load_failures_.Increment(count); }
 
@@ -40,6 +41,7 @@ class Metrics {
   prometheus::Gauge& model_version_;
   prometheus::Counter& load_failures_;
   std::vector<prometheus::Histogram*> stage_seconds_;
+  std::vector<prometheus::Counter*> verdicts_;
 };
 
 }  // namespace fathom

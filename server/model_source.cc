@@ -10,7 +10,7 @@ namespace {
 // Changes whenever a file of the version is written, replaced, added or made readable.
 std::string Stamp(const fs::path& folder) {
   std::string stamp = folder;
-  for (const fs::path& file : ListFiles(folder).value_or(std::vector<fs::path>())) {
+  for (const fs::path& file : ListFiles(folder).files) {
     struct stat facts{};
     stat(file.c_str(), &facts);
     absl::StrAppend(&stamp, " ", facts.st_ino, ":", facts.st_size, ":", facts.st_ctim.tv_sec, ".",
@@ -34,11 +34,16 @@ ModelSource::Changes ModelSource::Refresh() {
   for (const int64_t version : *versions) {
     const std::string stamp = Stamp(VersionFolder(store_, version));
     if (stamp == current_stamp_) break;
-    if (stamp == refused_stamps_[version]) continue;
+    Refusal& refusal = refusals_[version];
+    if (stamp == refusal.stamp && Clock::now() < refusal.retry_at) continue;
     absl::StatusOr<Model> model = LoadVersion(store_, version);
     if (!model.ok()) {
-      refused_stamps_[version] = stamp;
-      changes.refusals.push_back(model.status());
+      if (stamp != refusal.stamp) changes.refusals.push_back(model.status());
+      // A version that is not itself at fault may have met a shortage of memory or descriptors.
+      const bool lasting =
+          absl::IsDataLoss(model.status()) || absl::IsFailedPrecondition(model.status());
+      refusal = {stamp,
+                 lasting ? Clock::time_point::max() : Clock::now() + std::chrono::seconds(5)};
       continue;
     }
     if (auto old = current_.exchange(std::make_shared<const Model>(*std::move(model)))) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -27,16 +28,23 @@ class ModelSource {
     std::vector<absl::Status> refusals;
   };
 
-  // Looks at the store again. A version that was refused is tried again only once its files
-  // change. If no valid version is left, the one in memory goes on serving. Models are freed
+  // Looks at the store again. A version that was refused as damaged is tried again only once its
+  // files change. If no valid version is left, the one in memory goes on serving. Models are freed
   // here, never by a request.
   Changes Refresh();
 
  private:
+  using Clock = std::chrono::steady_clock;
+
+  struct Refusal {
+    std::string stamp;
+    Clock::time_point retry_at;
+  };
+
   const fs::path store_;
   std::atomic<std::shared_ptr<const Model>> current_;
   std::string current_stamp_;
-  std::map<int64_t, std::string> refused_stamps_;
+  std::map<int64_t, Refusal> refusals_;
   absl::Status listing_status_;
   std::vector<std::shared_ptr<const Model>> retired_;
 };

@@ -12,6 +12,9 @@ inline constexpr int kStockMessageBytes = 4 << 20;
 // Checks every field but the image.
 absl::StatusOr<EstimateOptions> ReadOptions(const v1::EstimateDepthRequest& request);
 
+// Resizes `values` straight into the message.
+void FillFloats(const cv::Mat1f& values, cv::Size size, v1::Map& map);
+
 absl::Status FillReply(const Estimate& estimate, const v1::EstimateDepthRequest& request,
                        v1::EstimateDepthResponse& reply);
 

@@ -9,7 +9,7 @@ add_custom_command(
   COMMAND fathom-rooms --out ${rooms}/train --rooms 30 --views 2
   COMMAND fathom-rooms --out ${rooms}/revisit --rooms 6 --views 2 --revisit
   COMMAND fathom-rooms --out ${rooms}/new --rooms 12 --views 1 --first-room 500
-  COMMAND fathom-train ${rooms}/train --out ${rooms}/models > ${rooms}/train.log 2>&1
+  COMMAND fathom-train ${rooms}/train --out ${rooms}/models --fov 63 > ${rooms}/train.log 2>&1
   DEPENDS fathom-rooms fathom-train
   COMMENT "Rendering and learning the tests' rooms")
 add_custom_target(test_rooms DEPENDS ${rooms}/models/1/manifest.json)

@@ -1,8 +1,6 @@
 #include "trainer/cross_validate.h"
 
 #include "engine/dataset/scores.h"
-#include "engine/estimator.h"
-#include "trainer/folds.h"
 #include "trainer/mean_depth.h"
 
 namespace fathom {
@@ -14,35 +12,44 @@ struct Trial {
   Fold fold;
   std::optional<Method> method;  // Empty for the baseline.
   std::vector<Scores> scores;    // For each sampled pair.
+  std::vector<ErrorSample> errors;
 };
 
-}  // namespace
-
-absl::StatusOr<nlohmann::ordered_json> CrossValidate(const TrainingSet& set, int dataset,
-                                                     const Model& model, const Workers& workers) {
-  const std::vector<int> pairs = set.PairsOf(dataset);
-  const std::vector<int> sample = EvenSample(pairs.size(), kMostPairs);
-  const std::vector<Scores> blank(sample.size());
+std::vector<Trial> PlanTrials(const Model& model, const std::vector<int>& pairs) {
+  const std::vector<Scores> blank(pairs.size());
   std::vector<Trial> trials;
   for (const Fold fold : kFolds) {
     const Holdout first = HoldoutOf(model.index, pairs.front(), fold);
     const auto hidden = [&](int pair) { return first.Hides(model.index, EntryOf(pair)); };
     if (std::ranges::all_of(pairs, hidden)) continue;
     trials.push_back({fold, std::nullopt, blank});
-    for (const Method method : MethodsOf(model)) trials.push_back({fold, method, blank});
+    for (const Method method : MethodsOf(model)) {
+      trials.push_back({fold, method, blank, std::vector<ErrorSample>(pairs.size())});
+    }
   }
+  return trials;
+}
 
-  const MeanDepth mean_depth(model, pairs);
-  RETURN_IF_ERROR(workers.Try("Cross-validating", sample.size(), [&](int i) -> absl::Status {
-    ASSIGN_OR_RETURN(const Pair pair, set.Read(pairs[sample[i]]));
+}  // namespace
+
+absl::StatusOr<nlohmann::ordered_json> CrossValidate(const Rehearsal& rehearsal, int dataset,
+                                                     const Workers& workers,
+                                                     ErrorsByMethod& errors) {
+  const Model& model = rehearsal.model;
+  const std::vector<int> pairs = rehearsal.set.SampleOf(dataset, kMostPairs);
+  std::vector<Trial> trials = PlanTrials(model, pairs);
+  const MeanDepth mean_depth(model, rehearsal.set.PairsOf(dataset));
+  RETURN_IF_ERROR(workers.Try("Cross-validating", pairs.size(), [&](int i) -> absl::Status {
+    ASSIGN_OR_RETURN(const Pair pair, rehearsal.set.Read(pairs[i]));
     for (Trial& trial : trials) {
-      const Holdout holdout = HoldoutOf(model.index, pairs[sample[i]], trial.fold);
       Estimate estimate{};
       if (trial.method) {
-        ASSIGN_OR_RETURN(estimate, EstimateDepth(model, pair.image_file,
-                                                 {.method = trial.method, .search = {holdout}}));
+        estimate = EstimateFrame(model, pair.frame,
+                                 rehearsal.OptionsFor(pairs[i], trial.fold, *trial.method));
+        trial.errors[i] =
+            SampleErrors(estimate, pair.depth_m, pairs[i], rehearsal.parts.of_pair[pairs[i]]);
       } else {
-        estimate.depth_m = mean_depth.Without(holdout);
+        estimate.depth_m = mean_depth.Without(HoldoutOf(model.index, pairs[i], trial.fold));
       }
       ASSIGN_OR_RETURN(trial.scores[i], Score(estimate.depth_m, pair.depth_m));
     }
@@ -50,9 +57,10 @@ absl::StatusOr<nlohmann::ordered_json> CrossValidate(const TrainingSet& set, int
   }));
 
   auto results = nlohmann::ordered_json::object();
-  for (const Trial& trial : trials) {
+  for (Trial& trial : trials) {
     results[Name(trial.fold)][trial.method ? Name(*trial.method) : "mean_depth"] =
         ToJson(Average(trial.scores));
+    if (trial.method) std::ranges::move(trial.errors, std::back_inserter(errors[*trial.method]));
   }
   return results;
 }

@@ -1,16 +1,21 @@
 #pragma once
 
+#include <map>
+#include <vector>
+
 #include <nlohmann/json.hpp>
 
-#include "engine/model/model.h"
 #include "program/progress.h"
-#include "trainer/training_set.h"
+#include "trainer/fit_confidence.h"
 
 namespace fathom {
 
-// Estimates pairs of one data set as the server would, with each fold hidden from the search.
-// Returns scores by fold, then by method, the mean-depth baseline first.
-absl::StatusOr<nlohmann::ordered_json> CrossValidate(const TrainingSet& set, int dataset,
-                                                     const Model& model, const Workers& workers);
+using ErrorsByMethod = std::map<Method, std::vector<ErrorSample>>;
+
+// Rehearses one data set under each fold. Returns scores by fold, then by method, the mean-depth
+// baseline first, and adds samples of the errors to `errors`.
+absl::StatusOr<nlohmann::ordered_json> CrossValidate(const Rehearsal& rehearsal, int dataset,
+                                                     const Workers& workers,
+                                                     ErrorsByMethod& errors);
 
 }  // namespace fathom

@@ -29,4 +29,8 @@ inline bool IsPossible(const Index& index, Fold fold) {
   return (fold == Fold::kSceneLeftOut ? SceneCount(index) : index.scene_of_pair.size()) > 1;
 }
 
+inline Fold StrictestFold(const Index& index) {
+  return IsPossible(index, Fold::kSceneLeftOut) ? Fold::kSceneLeftOut : Fold::kPairLeftOut;
+}
+
 }  // namespace fathom

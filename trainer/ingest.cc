@@ -11,9 +11,8 @@ constexpr int kEmbeddingSample = 2000;
 
 using BothWays = std::array<Description, 2>;  // As it is, then mirrored.
 
-absl::StatusOr<BothWays> DescribeFile(const fs::path& path) {
-  ASSIGN_OR_RETURN(const std::string bytes, ReadFile(path));
-  ASSIGN_OR_RETURN(const Frame frame, About(path.string(), DecodeFrame(bytes)));
+absl::StatusOr<BothWays> DescribeBothWays(const TrainingSet& set, int pair) {
+  ASSIGN_OR_RETURN(const Frame frame, set.ReadFrame(pair));
   return BothWays{Describe(frame.grey), Describe(Mirror(frame).grey)};
 }
 
@@ -36,7 +35,8 @@ std::vector<std::string> ReadPairs(TrainingSet& set, const Workers& workers, Mod
     if (!pair.ok()) return;
     const cv::Mat1f log_depth = ResampleMeasured(pair->depth_m, kViewGrid.size());
     set.pairs[i].range = MeasureRange(pair->depth_m);
-    model.views[i] = Store(MakeView(pair->frame), log_depth);
+    model.views[i] =
+        Store(MakeView(pair->frame, LensOf(pair->frame.image, set.fov_degrees)), log_depth);
     model.coarse_depths[i] = PackCoarse(log_depth);
   });
 
@@ -58,7 +58,7 @@ absl::Status DescribePairs(const TrainingSet& set, const Workers& workers, Model
   const std::vector<int> sampled = EvenSample(set.pairs.size(), kEmbeddingSample);
   std::vector<BothWays> sample(sampled.size());
   RETURN_IF_ERROR(workers.Try("Describing a sample", sampled.size(), [&](int i) -> absl::Status {
-    ASSIGN_OR_RETURN(sample[i], DescribeFile(set.pairs[sampled[i]].files.image));
+    ASSIGN_OR_RETURN(sample[i], DescribeBothWays(set, sampled[i]));
     return absl::OkStatus();
   }));
   workers.Run("Normalising", kDescriptorCount,
@@ -69,7 +69,7 @@ absl::Status DescribePairs(const TrainingSet& set, const Workers& workers, Model
     const auto known = std::ranges::lower_bound(sampled, pair);
     ASSIGN_OR_RETURN(const BothWays both, known != sampled.end() && *known == pair
                                               ? sample[known - sampled.begin()]
-                                              : DescribeFile(set.pairs[pair].files.image));
+                                              : DescribeBothWays(set, pair));
     for (const int side : {0, 1}) {
       model.index.entries[EntryOf(pair) + side].signature = Embed(model.embedding, both[side]);
     }

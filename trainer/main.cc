@@ -14,10 +14,10 @@ namespace {
 absl::Status TrainAndPublish(const TrainOptions& options, const fs::path& store) {
   RETURN_IF_ERROR(PrepareStore(store));  // Before minutes are spent.
   ASSIGN_OR_RETURN(const Model model, Train(options));
+  const std::string summary = DescribeManifest(nlohmann::ordered_json::parse(model.manifest));
   ASSIGN_OR_RETURN(const int64_t version, Publish(model, store));
-  std::cout << DescribeManifest(nlohmann::ordered_json::parse(model.manifest))
-            << "\nPublished version " << version << " at " << VersionFolder(store, version).string()
-            << "\n";
+  std::cout << summary << "\nPublished version " << version << " at "
+            << VersionFolder(store, version).string() << "\n";
   return absl::OkStatus();
 }
 
@@ -34,6 +34,7 @@ int Main(int argc, char** argv) {
       ->required();
   app.add_option("--out", store, "The folder of model versions")->type_name("MODELS")->required();
   AddDepthScale(app, options.depth_units_per_metre, kDatasetScaleHelp);
+  AddFov(app, options.fov_degrees);
   app.add_option("--backbone", "The pretrained network to include")->check(CLI::IsMember({"none"}));
   app.add_flag("--strict", options.strict, "Fail if any pair is unreadable or unmatched");
   app.add_option("--threads", options.workers.threads, "Default: one for each CPU")

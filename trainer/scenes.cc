@@ -41,7 +41,7 @@ std::vector<int> SamePlace(const TrainingSet& set, const Model& model, int pair)
     }
   }
   const StoredView& stored = model.views[pair];
-  const View query{stored.aspect, FeaturesOf(stored), GreyOf(stored)};
+  const View query{stored.lens, FeaturesOf(stored), GreyOf(stored)};
   for (const RegisteredView& view :
        Register(query, model.views, RegistrationCandidates(candidates))) {
     same.push_back(view.pair);
@@ -53,10 +53,12 @@ std::vector<int> SamePlace(const TrainingSet& set, const Model& model, int pair)
 
 std::vector<int> LabelledScenes(const TrainingSet& set) {
   DisjointSets scenes(set.pairs.size());
-  std::map<std::string_view, int> first_with_label;
+  std::map<std::pair<int, std::string_view>, int> first_with_label;
   for (int pair = 0; pair < set.pairs.size(); ++pair) {
-    const std::string& label = set.pairs[pair].files.scene;
-    if (!label.empty()) scenes.Join(pair, first_with_label.try_emplace(label, pair).first->second);
+    const std::pair<int, std::string_view> label(set.pairs[pair].dataset,
+                                                 set.pairs[pair].files.scene);
+    if (!label.second.empty())
+      scenes.Join(pair, first_with_label.try_emplace(label, pair).first->second);
   }
   return scenes.Labels();
 }

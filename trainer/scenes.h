@@ -9,7 +9,7 @@
 
 namespace fathom {
 
-// From the labels alone: a pair without one is a scene by itself.
+// From each data set's own labels: a pair without one is a scene by itself.
 std::vector<int> LabelledScenes(const TrainingSet& set);
 
 // Joins scenes of the model's index that hold near-duplicates or pairs that register to each

@@ -1,14 +1,17 @@
 #include "trainer/train.h"
 
 #include <cmath>
-
-#include <absl/strings/str_format.h>
+#include <set>
 
 #include "engine/model/validate.h"
 #include "trainer/cluster.h"
 #include "trainer/cross_validate.h"
+#include "trainer/fit_familiarity.h"
+#include "trainer/fit_stack.h"
+#include "trainer/fit_zoom.h"
 #include "trainer/folds.h"
 #include "trainer/ingest.h"
+#include "trainer/mean_depth.h"
 #include "trainer/scenes.h"
 #include "trainer/tune.h"
 
@@ -19,45 +22,45 @@ using Json = nlohmann::ordered_json;
 
 double Rounded(float value) { return std::round(value * 1e4) / 1e4; }
 
-absl::Status CheckDataset(const TrainingSet& set, int dataset, int listed) {
-  const std::string folder = set.folders[dataset];
+absl::Status CheckDataset(const TrainingSet& set, int dataset, int listed,
+                          std::span<const std::string> problems) {
   const int readable = set.PairsOf(dataset).size();
-  if (2 * readable < listed) {
-    return absl::InvalidArgumentError(
-        absl::StrCat(folder, ": only ", readable, " of its ", listed, " pairs can be read"));
-  }
-  const DepthRange range = set.RangeOf(dataset);
-  if (range.median_m < 0.02 || range.median_m > 400) {
-    return absl::InvalidArgumentError(absl::StrFormat(
-        "%s: its depth reads as %g to %g m, with a median of %g, which is unlikely to be metres; "
-        "give the units of its depth files with --depth-scale",
-        folder, range.min_m, range.max_m, range.median_m));
-  }
-  return absl::OkStatus();
+  if (readable > 0 && 2 * readable >= listed) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      absl::StrCat(set.folders[dataset].string(), ": only ", readable, " of its ", listed,
+                   " pairs can be used; the last problem was ", problems.back()));
 }
 
 // Returns how many pairs or files were left out.
 absl::StatusOr<int> ReadDatasets(const TrainOptions& options, TrainingSet& set, Model& model) {
-  int left_out = 0;
+  std::vector<std::string> left_out;
   const auto report = [&](const std::vector<std::string>& problems) {
     for (const std::string& problem : problems) options.report_left_out(problem);
-    left_out += problems.size();
+    left_out.insert(left_out.end(), problems.begin(), problems.end());
   };
   std::vector<int> listed;
+  std::set<fs::path> images;
   for (const fs::path& folder : set.folders) {
     ASSIGN_OR_RETURN(const Dataset dataset, OpenDataset(folder));
     report(dataset.problems);
     for (const PairFiles& files : dataset.pairs) {
-      set.pairs.push_back({files, static_cast<int>(listed.size())});
+      // A second copy would be found as a perfect neighbour of the first, and flatter the scores.
+      if (images.insert(fs::weakly_canonical(files.image)).second) {
+        set.pairs.push_back({files, static_cast<int>(listed.size())});
+      } else {
+        report({files.image.string() + ": listed twice"});
+      }
     }
     listed.push_back(dataset.pairs.size());
   }
   report(ReadPairs(set, options.workers, model));
-  if (options.strict && left_out > 0) {
-    return absl::InvalidArgumentError(absl::StrCat("unreadable or unmatched pairs: ", left_out));
+  if (options.strict && !left_out.empty()) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("unreadable or unmatched pairs: ", left_out.size()));
   }
-  for (int i = 0; i < listed.size(); ++i) RETURN_IF_ERROR(CheckDataset(set, i, listed[i]));
-  return left_out;
+  for (int i = 0; i < listed.size(); ++i)
+    RETURN_IF_ERROR(CheckDataset(set, i, listed[i], left_out));
+  return left_out.size();
 }
 
 void FitTransfer(const TrainingSet& set, const Workers& workers, Model& model) {
@@ -79,7 +82,57 @@ void FitTransfer(const TrainingSet& set, const Workers& workers, Model& model) {
   TunePairs(model, mean_error, workers);
 }
 
-Json Notes(const Index& index, int left_out) {
+// Sets the model's stack, and returns those that each lack one part.
+absl::StatusOr<std::vector<Stack>> FitStack(const TrainingSet& set, const Parts& parts,
+                                            const Workers& workers, Model& model) {
+  if (set.pairs.size() < kLeastPairsToStack) return std::vector<Stack>();
+  ASSIGN_OR_RETURN(std::vector<Stack> stacks, FitStacks(set, model, parts, {}, workers));
+  model.stack = std::move(stacks.back());
+  stacks.pop_back();
+  return stacks;
+}
+
+void RecordDepths(const TrainingSet& set, Model& model) {
+  model.mean_depths.resize(set.folders.size(), kCoarseGrid.cells());
+  model.log_depth_range = {std::log(set.RangeOf(0).min_m), std::log(set.RangeOf(0).max_m)};
+  for (int dataset = 0; dataset < set.folders.size(); ++dataset) {
+    model.mean_depths.row(dataset) = Flat(MeanDepth(model, set.PairsOf(dataset)).Without({}));
+    model.log_depth_range = {
+        std::min(model.log_depth_range[0], std::log(set.RangeOf(dataset).min_m)),
+        std::max(model.log_depth_range[1], std::log(set.RangeOf(dataset).max_m))};
+  }
+}
+
+// Returns each data set's cross-validated scores. `rehearsal` refers to `model`.
+absl::StatusOr<std::vector<Json>> Calibrate(const Rehearsal& rehearsal, const Workers& workers,
+                                            Model& model) {
+  ASSIGN_OR_RETURN(model.populations, FitPopulations(rehearsal.set, model.index, workers));
+  if (!model.stack.empty()) {
+    for (const Method method : MethodsOf(model)) {
+      ASSIGN_OR_RETURN(model.CalibrationOf(method).zoom_response,
+                       FitZoomResponse(rehearsal, method, workers));
+    }
+    ASSIGN_OR_RETURN(model.CalibrationOf(Method::kFast).trust, FitTrust(rehearsal, workers));
+  }
+  ErrorsByMethod errors;
+  std::vector<Json> scores(rehearsal.set.folders.size());
+  for (int dataset = 0; dataset < scores.size(); ++dataset) {
+    ASSIGN_OR_RETURN(scores[dataset], CrossValidate(rehearsal, dataset, workers, errors));
+  }
+  if (model.stack.empty()) return scores;
+  for (const auto& [method, samples] : errors) {
+    UncertaintyModel& uncertainty = model.CalibrationOf(method).uncertainty;
+    uncertainty = FitUncertainty(samples, workers);
+    // Frames of one place that happened not to register say nothing of new places. But `stack`
+    // never registers, so they are all that it has.
+    if (!IsPossible(model.index, Fold::kSceneLeftOut) && method != Method::kStack)
+      uncertainty.factors[0] = 0;
+  }
+  return scores;
+}
+
+Json Notes(const Model& model, int left_out) {
+  const Index& index = model.index;
   Json notes = Json::array();
   if (left_out > 0)
     notes.push_back(absl::StrCat("left out as unreadable or unmatched: ", left_out));
@@ -88,15 +141,25 @@ Json Notes(const Index& index, int left_out) {
   } else if (!IsPossible(index, Fold::kSceneLeftOut)) {
     notes.push_back("every pair shows one place, so nothing measures the model in a new one");
   }
+  if (model.stack.empty()) {
+    notes.push_back(absl::StrCat("`stack` and `fast` need ", kLeastPairsToStack, " pairs"));
+  }
+  if (model.populations.empty()) {
+    notes.push_back("too few pairs to tell a familiar scene, so only a registered image is metric");
+  }
+  const auto& factors = model.CalibrationOf(MethodsOf(model).back()).uncertainty.factors;
+  for (const bool registered : {false, true}) {
+    if (factors[registered] > 0) continue;
+    notes.push_back(absl::StrCat("too few examples to calibrate uncertainty in ",
+                                 registered ? "revisited" : "new",
+                                 " places, so it has a cautious default there"));
+  }
   return notes;
 }
 
-absl::StatusOr<Json> DescribeDataset(const TrainingSet& set, int dataset, const Model& model,
-                                     const Workers& workers) {
-  ASSIGN_OR_RETURN(const Json scores, CrossValidate(set, dataset, model, workers));
-  const fs::path folder = fs::canonical(set.folders[dataset]);
+Json DescribeDataset(const TrainingSet& set, int dataset, const Json& scores) {
   const DepthRange range = set.RangeOf(dataset);
-  return Json{{"name", (folder.parent_path().filename() / folder.filename()).string()},
+  return Json{{"name", DatasetName(set.folders[dataset])},
               {"pairs", set.PairsOf(dataset).size()},
               {"depth_m",
                {{"min", Rounded(range.min_m)},
@@ -105,11 +168,16 @@ absl::StatusOr<Json> DescribeDataset(const TrainingSet& set, int dataset, const 
               {"cross_validation", scores}};
 }
 
-Json Settings(const TrainingSet& set, const Index& index) {
+Json Settings(const TrainingSet& set, const Model& model) {
+  const Index& index = model.index;
   Json settings = {{"depth_scale", set.depth_units_per_metre},
+                   {"fov", set.fov_degrees},
                    {"revisit_margin", Rounded(index.revisit_margin)}};
   for (int i = 0; i < kDescriptorCount; ++i) {
     settings["search_weights"][kDescriptors[i].name] = Rounded(index.weights[i]);
+  }
+  for (const Method method : MethodsOf(model)) {
+    settings["zoom_response"][Name(method)] = Rounded(model.CalibrationOf(method).zoom_response);
   }
   return settings;
 }
@@ -119,20 +187,25 @@ Json Settings(const TrainingSet& set, const Index& index) {
 absl::StatusOr<Model> Train(const TrainOptions& options) {
   Model model;
   TrainingSet set{.folders = options.datasets,
-                  .depth_units_per_metre = options.depth_units_per_metre};
+                  .depth_units_per_metre = options.depth_units_per_metre,
+                  .fov_degrees = options.fov_degrees};
   ASSIGN_OR_RETURN(const int left_out, ReadDatasets(options, set, model));
   RETURN_IF_ERROR(DescribePairs(set, options.workers, model));
   FitTransfer(set, options.workers, model);
+  RecordDepths(set, model);
+  const Parts parts = Divide(model.index.scene_of_pair);
+  ASSIGN_OR_RETURN(const std::vector<Stack> stacks, FitStack(set, parts, options.workers, model));
+  ASSIGN_OR_RETURN(const std::vector<Json> scores,
+                   Calibrate({set, model, parts, stacks}, options.workers, model));
   RETURN_IF_ERROR(Validate(model));
 
   Json manifest = {{"pairs", set.pairs.size()},
                    {"scenes", SceneCount(model.index)},
                    {"clusters", model.index.centroids.size()},
-                   {"settings", Settings(set, model.index)},
-                   {"notes", Notes(model.index, left_out)}};
+                   {"settings", Settings(set, model)},
+                   {"notes", Notes(model, left_out)}};
   for (int dataset = 0; dataset < set.folders.size(); ++dataset) {
-    ASSIGN_OR_RETURN(manifest["data"][dataset],
-                     DescribeDataset(set, dataset, model, options.workers));
+    manifest["data"][dataset] = DescribeDataset(set, dataset, scores[dataset]);
   }
   model.manifest = manifest.dump(-1, ' ', false, Json::error_handler_t::replace);
   return model;

@@ -16,6 +16,8 @@ namespace fathom {
 struct TrainOptions {
   std::vector<fs::path> datasets;
   std::optional<double> depth_units_per_metre;
+  std::optional<double> fov_degrees;  // Horizontal, for every image. By default, from EXIF.
+
   bool strict = false;  // Fail, rather than leave out a pair that is unreadable or unmatched.
   Workers workers;
   std::function<void(std::string_view)> report_left_out = [](std::string_view) {};

@@ -7,12 +7,26 @@
 
 namespace fathom {
 
+absl::StatusOr<Frame> TrainingSet::ReadFrame(int pair, cv::Size enough) const {
+  const fs::path& path = pairs[pair].files.image;
+  ASSIGN_OR_RETURN(const std::string bytes, ReadFile(path));
+  ASSIGN_OR_RETURN(Image image, About(path.string(), DecodeImage(bytes, {.enough = enough})));
+  return MakeFrame(std::move(image));
+}
+
 std::vector<int> TrainingSet::PairsOf(int dataset) const {
   std::vector<int> members;
   for (int pair = 0; pair < pairs.size(); ++pair) {
     if (pairs[pair].dataset == dataset) members.push_back(pair);
   }
   return members;
+}
+
+std::vector<int> TrainingSet::SampleOf(int dataset, int most) const {
+  const std::vector<int> members = PairsOf(dataset);
+  std::vector<int> sample = EvenSample(members.size(), most);
+  for (int& pair : sample) pair = members[pair];
+  return sample;
 }
 
 DepthRange TrainingSet::RangeOf(int dataset) const {
@@ -25,14 +39,6 @@ DepthRange TrainingSet::RangeOf(int dataset) const {
   }
   whole.median_m = Quantile(medians, 0.5);
   return whole;
-}
-
-DepthRange MeasureRange(const cv::Mat1f& depth_m) {
-  std::vector<float> measured;
-  std::copy_if(depth_m[0], depth_m[0] + depth_m.total(), std::back_inserter(measured),
-               [](float depth) { return depth > 0; });
-  const auto [nearest, farthest] = std::ranges::minmax(measured);
-  return {nearest, Quantile(std::move(measured), 0.5), farthest};
 }
 
 std::vector<int> EvenSample(int count, int most) {

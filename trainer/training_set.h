@@ -5,15 +5,11 @@
 #include <string>
 #include <vector>
 
+#include "engine/base/grids.h"
+#include "engine/dataset/depth_file.h"
 #include "engine/dataset/pair.h"
 
 namespace fathom {
-
-struct DepthRange {
-  float min_m;
-  float median_m;
-  float max_m;
-};
 
 struct TrainingPair {
   PairFiles files;
@@ -25,16 +21,18 @@ struct TrainingSet {
   std::vector<fs::path> folders;
   std::vector<TrainingPair> pairs;
   std::optional<double> depth_units_per_metre;
+  std::optional<double> fov_degrees;
 
   absl::StatusOr<Pair> Read(int pair) const {
     return ReadPair(pairs[pair].files, depth_units_per_metre);
   }
 
+  absl::StatusOr<Frame> ReadFrame(int pair, cv::Size enough = kFrameGrid.size()) const;
+
   std::vector<int> PairsOf(int dataset) const;
+  std::vector<int> SampleOf(int dataset, int most) const;
   DepthRange RangeOf(int dataset) const;
 };
-
-DepthRange MeasureRange(const cv::Mat1f& depth_m);
 
 // At most `most` of 0..count-1, evenly spaced.
 std::vector<int> EvenSample(int count, int most);

@@ -7,21 +7,24 @@
 
 #include "engine/base/parallel.h"
 #include "engine/decode/image.h"
+#include "engine/formats/mark.h"
 
 namespace fathom {
 namespace {
 
-absl::StatusOr<std::vector<Input>> Expand(const fs::path& argument) {
+Inputs Expand(const fs::path& argument) {
   std::error_code unreadable;  // Reading it will name the cause.
-  if (!fs::is_directory(argument, unreadable))
-    return std::vector<Input>(1, {argument, argument.filename()});
-  ASSIGN_OR_RETURN(const std::vector<fs::path> files, ListFiles(argument));
-  std::vector<Input> images;
-  for (const fs::path& file : files) {
-    if (HasImageExtension(file)) images.push_back({file, file.lexically_relative(argument), true});
+  if (!fs::is_directory(argument, unreadable)) return {.images = {{argument, argument.filename()}}};
+  const Listing listing = ListFiles(argument);
+  Inputs inputs{.problems = listing.problems};
+  for (const fs::path& file : listing.files) {
+    if (HasImageExtension(file) && !IsMarkedPng(file))
+      inputs.images.push_back({file, file.lexically_relative(argument)});
   }
-  if (images.empty()) return absl::NotFoundError(argument.string() + " holds no images");
-  return images;
+  if (inputs.images.empty() && inputs.problems.empty()) {
+    inputs.problems.push_back(absl::NotFoundError(argument.string() + " holds no images"));
+  }
+  return inputs;
 }
 
 }  // namespace
@@ -30,12 +33,9 @@ Inputs FindInputs(const std::vector<fs::path>& arguments) {
   Inputs inputs;
   std::set<fs::path> seen;
   for (const fs::path& argument : arguments) {
-    const absl::StatusOr<std::vector<Input>> found = Expand(argument);
-    if (!found.ok()) {
-      inputs.problems.push_back(found.status());
-      continue;
-    }
-    for (const Input& input : *found) {
+    const Inputs found = Expand(argument);
+    inputs.problems.insert(inputs.problems.end(), found.problems.begin(), found.problems.end());
+    for (const Input& input : found.images) {
       std::error_code unreadable;
       if (seen.insert(fs::absolute(input.path, unreadable).lexically_normal()).second) {
         inputs.images.push_back(input);

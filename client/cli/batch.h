@@ -14,21 +14,24 @@ namespace fathom {
 struct Input {
   fs::path path;
   fs::path relative;  // To the folder that it was found in; its name if it was given by itself.
-  bool walked = false;
 };
 
 struct Inputs {
   std::vector<Input> images;
-  std::vector<absl::Status> problems;  // One for each folder that gave no image.
+  std::vector<absl::Status>
+      problems;  // One for each folder that gave no image, or could not be read.
 };
 
-// Files are taken as they are, and folders are walked for images. None is listed twice.
+// Files are taken as they are, and folders are walked for images other than Fathom's own
+// results. None is listed twice.
 Inputs FindInputs(const std::vector<fs::path>& arguments);
 
 // What every subcommand works with.
 struct Context {
   Client client;
   v1::EstimateDepthRequest request;  // Complete but for the image.
+  v1::GetModelInfoResponse model;
+  fs::path models;  // Empty for a remote server.
   bool json;
 
   Client::Reply EstimateFullSize(std::string image) const;

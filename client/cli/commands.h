@@ -23,6 +23,7 @@ struct EvalFlags {
   fs::path dataset;
   std::optional<double> depth_units_per_metre;
   bool eigen_crop = false;
+  fs::path report;
 };
 
 struct LoadFlags {

@@ -9,7 +9,9 @@
 #include "client/cli/commands.h"
 #include "client/cli/output_formats.h"
 #include "client/cli/output_names.h"
+#include "client/cli/scale_tally.h"
 #include "engine/formats/encode.h"
+#include "engine/formats/mark.h"
 #include "program/progress.h"
 #include "program/run.h"
 #include "proto/conversions.h"
@@ -24,11 +26,14 @@ class Batch {
     for (const OutputFormat& format : kOutputFormats) {
       if (flags.formats.contains(std::string(format.name))) formats_.push_back(format);
     }
+    if (context.request.uncertainty()) formats_.push_back(kUncertaintyFormat);
     for (const Input& input : inputs) {
       std::error_code missing;
       inputs_.insert(fs::canonical(input.path, missing));
     }
   }
+
+  const std::vector<OutputFormat>& formats() const { return formats_; }
 
   void Process(const fs::path& image, const fs::path& base) {
     const auto exists = [&](const OutputFormat& format) {
@@ -57,38 +62,51 @@ class Batch {
       std::cout << "Estimated " << done_ << (done_ == 1 ? " image" : " images") << " into "
                 << flags_.out.string();
       if (skipped_ > 0) std::cout << "; " << skipped_ << " already there";
-      std::cout << "\n";
+      std::cout << "\n" << scales_.Summary() << "\n";
     }
     if (failed_ == 0) return absl::OkStatus();
     return absl::AbortedError(absl::StrCat(failed_.load(), " of the inputs failed"));
   }
 
  private:
-  absl::Status EstimateAndWrite(const fs::path& image, const fs::path& base) const {
+  absl::Status CheckReplaceable(const fs::path& path) const {
+    const bool is_input = inputs_.contains(fs::weakly_canonical(path));
+    if (!is_input && (path.extension() != ".png" || !fs::exists(path) || IsMarkedPng(path)))
+      return absl::OkStatus();
+    return absl::AlreadyExistsError(
+        absl::StrCat("its result would overwrite ", is_input ? "the input " : "", path.string(),
+                     is_input ? "" : ", which Fathom did not write", "; choose another --out"));
+  }
+
+  absl::Status EstimateAndWrite(const fs::path& image, const fs::path& base) {
     for (const OutputFormat& format : formats_) {
-      if (inputs_.contains(fs::weakly_canonical(format.PathFor(base)))) {
-        return absl::AlreadyExistsError(
-            absl::StrCat(image.string(), ": its result would overwrite the input ",
-                         format.PathFor(base).string(), "; choose another --out"));
-      }
+      RETURN_IF_ERROR(About(image.string(), CheckReplaceable(format.PathFor(base))));
     }
     ASSIGN_OR_RETURN(std::string bytes, ReadFile(image));
     ASSIGN_OR_RETURN(const v1::EstimateDepthResponse reply,
                      About(image.string(), context_.EstimateFullSize(std::move(bytes))));
-    ASSIGN_OR_RETURN(const cv::Mat1f depth_m, FloatsOf(reply.depth()));
+    Result result{.png16_units_per_metre =
+                      flags_.png16_units_per_metre.value_or(kMillimetresPerMetre)};
+    ASSIGN_OR_RETURN(result.depth_m, FloatsOf(reply.depth()));
+    if (context_.request.uncertainty()) {
+      ASSIGN_OR_RETURN(result.uncertainty, FloatsOf(reply.uncertainty()));
+    }
     RETURN_IF_ERROR(CreateFolders(base.parent_path()));
-    const OutputSettings settings{flags_.png16_units_per_metre.value_or(kMillimetresPerMetre)};
+
     nlohmann::ordered_json line = {{"image", image.string()},
                                    {"method", Name(reply.method())},
                                    {"model_version", reply.model_version()},
-                                   {"width", depth_m.cols},
-                                   {"height", depth_m.rows},
+                                   {"scale", ScaleName(reply)},
+                                   {"scale_reason", reply.scale_explanation()},
+                                   {"width", result.depth_m.cols},
+                                   {"height", result.depth_m.rows},
                                    {"registered_views", reply.registered_views()}};
     absl::Status status;
     for (const OutputFormat& format : formats_) {
-      status.Update(format.write(depth_m, settings, format.PathFor(base)));
+      status.Update(format.write(result, format.PathFor(base)));
       line["files"][format.name] = format.PathFor(base).string();
     }
+    if (status.ok()) scales_.Add(reply);
     if (context_.json && status.ok()) PrintJson(line);
     return About(image.string(), status);
   }
@@ -97,6 +115,7 @@ class Batch {
   const EstimateFlags& flags_;
   std::vector<OutputFormat> formats_;
   std::set<fs::path> inputs_;
+  ScaleTally scales_;
   std::atomic<int> done_ = 0;
   std::atomic<int> skipped_ = 0;
   std::atomic<int> failed_ = 0;
@@ -106,10 +125,9 @@ class Batch {
 
 absl::Status RunEstimate(const Context& context, const EstimateFlags& flags) {
   RETURN_IF_ERROR(CreateFolders(flags.out));
-  Inputs inputs = FindInputs(flags.inputs);
-  DropEarlierResults(inputs.images, flags.out);
-  const std::vector<fs::path> bases = OutputBases(inputs.images, flags.out);
+  const Inputs inputs = FindInputs(flags.inputs);
   Batch batch(context, flags, inputs.images);
+  const std::vector<fs::path> bases = OutputBases(inputs.images, batch.formats(), flags.out);
   for (const absl::Status& problem : inputs.problems) batch.Fail(problem);
   const Workers workers{BatchConcurrency(), /*show_progress=*/bases.size() > 1 && !context.json};
   workers.Run("Estimating", bases.size(),

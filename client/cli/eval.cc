@@ -1,11 +1,11 @@
 #include <iostream>
 
+#include <absl/strings/str_format.h>
+#include <absl/strings/str_join.h>
 #include <nlohmann/json.hpp>
 
-#include "client/cli/batch.h"
-#include "client/cli/commands.h"
-#include "engine/dataset/pair.h"
-#include "engine/dataset/scores.h"
+#include "client/cli/evaluation.h"
+#include "client/cli/scale_tally.h"
 #include "program/progress.h"
 #include "program/run.h"
 #include "program/score_table.h"
@@ -14,47 +14,92 @@
 namespace fathom {
 namespace {
 
-struct Outcome {
-  Scores scores;
-  v1::EstimateDepthResponse reply;  // Without its maps.
-};
+using Json = nlohmann::ordered_json;
 
 absl::StatusOr<Outcome> Evaluate(const Context& context, const EvalFlags& flags,
                                  const PairFiles& files) {
   ASSIGN_OR_RETURN(Pair pair, ReadPair(files, flags.depth_units_per_metre));
-  Outcome outcome;
+  Outcome outcome{files};
   ASSIGN_OR_RETURN(outcome.reply, About(files.image.string(),
                                         context.EstimateFullSize(std::move(pair.image_file))));
   ASSIGN_OR_RETURN(const cv::Mat1f depth_m, FloatsOf(outcome.reply.depth()));
   ASSIGN_OR_RETURN(outcome.scores,
                    About(files.depth.string(), Score(depth_m, pair.depth_m, flags.eigen_crop)));
+  if (context.request.uncertainty()) {
+    ASSIGN_OR_RETURN(const cv::Mat1f uncertainty, FloatsOf(outcome.reply.uncertainty()));
+    outcome.uncertainty = ScoreUncertainty(depth_m, uncertainty, pair.depth_m, flags.eigen_crop);
+  }
+  for (const v1::Map& map : context.model.mean_depths()) {
+    ASSIGN_OR_RETURN(const cv::Mat1f mean_m, FloatsOf(map));
+    ASSIGN_OR_RETURN(outcome.baselines.emplace_back(),
+                     Score(mean_m, pair.depth_m, flags.eigen_crop));
+  }
   outcome.reply.clear_depth();
+  outcome.reply.clear_uncertainty();
   return outcome;
 }
 
-absl::Status PrintScores(const std::vector<Outcome>& outcomes, bool json) {
-  const v1::EstimateDepthResponse& first = outcomes.front().reply;
-  std::vector<Scores> scores;
+template <class Pick>
+Scores AverageOf(const std::vector<Outcome>& outcomes, Pick pick) {
+  std::vector<Scores> scores(outcomes.size());
+  std::ranges::transform(outcomes, scores.begin(), pick);
+  return Average(scores);
+}
+
+// Fills in the rest of `evaluation`, and returns it as JSON.
+Json Summarise(Evaluation& evaluation) {
+  const std::vector<Outcome>& outcomes = evaluation.outcomes;
+  evaluation.mean = AverageOf(outcomes, &Outcome::scores);
+  for (size_t i = 0; i < outcomes.front().baselines.size(); ++i) {
+    const Scores baseline = AverageOf(outcomes, [&](const Outcome& o) { return o.baselines[i]; });
+    if (i == 0 || baseline.abs_rel < evaluation.baseline.abs_rel) evaluation.baseline = baseline;
+  }
+  ScaleTally scales;
   int registered = 0;
+  UncertaintyScores uncertainty{};
   for (const Outcome& outcome : outcomes) {
-    if (outcome.reply.model_version() != first.model_version()) {
+    scales.Add(outcome.reply);
+    registered += outcome.reply.registered_views() > 0;
+    if (!outcome.uncertainty) continue;
+    uncertainty.coverage += outcome.uncertainty->coverage / outcomes.size();
+    uncertainty.certain_abs_rel += outcome.uncertainty->certain_abs_rel / outcomes.size();
+  }
+  Json json = ToJson(evaluation.mean);
+  json.update({{"method", Name(outcomes.front().reply.method())},
+               {"model_version", outcomes.front().reply.model_version()},
+               {"registered", registered},
+               {"relative", scales.relative()},
+               {"mean_depth", ToJson(evaluation.baseline)}});
+  evaluation.remarks = {
+      absl::StrCat(registered, " of ", outcomes.size(), " images registered to a training image"),
+      scales.Summary()};
+  if (outcomes.front().uncertainty) {
+    json.update(
+        {{"coverage", uncertainty.coverage}, {"certain_abs_rel", uncertainty.certain_abs_rel}});
+    evaluation.remarks.push_back(
+        absl::StrFormat("The 90%% interval covers %.1f%% of pixels; without each image's least "
+                        "certain fifth, AbsRel is %.4f",
+                        100 * uncertainty.coverage, uncertainty.certain_abs_rel));
+  }
+  return json;
+}
+
+absl::Status Present(const Context& context, const EvalFlags& flags, Evaluation& evaluation) {
+  for (const Outcome& outcome : evaluation.outcomes) {
+    if (outcome.reply.model_version() != context.model.model_version()) {
       return absl::AbortedError("the server changed its model during the run; run it again");
     }
-    scores.push_back(outcome.scores);
-    registered += outcome.reply.registered_views() > 0;
   }
-  nlohmann::ordered_json result = ToJson(Average(scores));
-  if (json) {
-    result.update({{"method", Name(first.method())},
-                   {"model_version", first.model_version()},
-                   {"registered", registered}});
-    PrintJson(result);
+  const Json json = Summarise(evaluation);
+  if (context.json) {
+    PrintJson(json);
   } else {
-    std::cout << ScoreHeading(absl::StrCat("version ", first.model_version()))
-              << ScoreRow(Name(first.method()), result) << registered << " of " << scores.size()
-              << " images registered to a training image\n";
+    std::cout << ScoreHeading(absl::StrCat("version ", context.model.model_version()))
+              << ScoreRow("mean depth", json.at("mean_depth"))
+              << ScoreRow(json.at("method").get<std::string>(), json)
+              << absl::StrJoin(evaluation.remarks, "\n") << "\n";
   }
-  return absl::OkStatus();
+  return flags.report.empty() ? absl::OkStatus() : WriteReport(context, flags, evaluation);
 }
 
 }  // namespace
@@ -67,16 +112,16 @@ absl::Status RunEval(const Context& context, const EvalFlags& flags) {
   });
 
   std::vector<std::string> problems = dataset.problems;
-  std::vector<Outcome> outcomes;
+  Evaluation evaluation;
   for (absl::StatusOr<Outcome>& result : results) {
     if (result.ok()) {
-      outcomes.push_back(*std::move(result));
+      evaluation.outcomes.push_back(*std::move(result));
     } else {
       problems.emplace_back(result.status().message());
     }
   }
   for (const std::string& problem : problems) PrintProblem(problem);
-  if (!outcomes.empty()) RETURN_IF_ERROR(PrintScores(outcomes, context.json));
+  if (!evaluation.outcomes.empty()) RETURN_IF_ERROR(Present(context, flags, evaluation));
   if (problems.empty()) return absl::OkStatus();
   return absl::AbortedError(absl::StrCat(problems.size(), " of the pairs could not be scored"));
 }

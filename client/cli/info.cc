@@ -11,7 +11,7 @@
 namespace fathom {
 
 absl::Status RunInfo(const Context& context) {
-  ASSIGN_OR_RETURN(const v1::GetModelInfoResponse info, context.client.ModelInfo());
+  const v1::GetModelInfoResponse& info = context.model;
   const auto manifest = nlohmann::ordered_json::parse(info.manifest_json());
   std::vector<std::string_view> methods;
   for (const int method : info.methods()) methods.push_back(Name(static_cast<v1::Method>(method)));

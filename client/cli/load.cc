@@ -111,6 +111,7 @@ absl::Status RunLoad(const Context& context, const LoadFlags& flags) {
         [&tally, due](const Client::Reply& reply) { tally.End(reply.status(), due); });
     if (flags.rate) due += std::chrono::duration_cast<Clock::duration>(Seconds(gap(random)));
   }
+  if (flags.rate) std::this_thread::sleep_until(start + Seconds(flags.seconds));
   return tally.Report(start, context.json);
 }
 

@@ -16,6 +16,8 @@ struct CommonFlags {
   fs::path models;
   double timeout_seconds = 120;
   std::string method;
+  std::optional<double> fov_degrees;
+  bool uncertainty = false;
   bool json = false;
 };
 
@@ -32,6 +34,8 @@ CLI::App& AddCommand(CLI::App& app, const std::string& name, const std::string& 
       ->check(Between(0.001, 86'400));
   command.add_flag("--json", flags.json, "Print JSON lines");
   if (name != "info") {
+    AddFov(command, flags.fov_degrees);
+    command.add_flag("--uncertainty", flags.uncertainty, "Also ask for each pixel's uncertainty");
     command.add_option("--method", flags.method, "Default: the best that the model holds")
         ->transform(CLI::IsMember(
             std::vector<std::string>(kMethodNames.begin(), kMethodNames.end()), CLI::ignore_case));
@@ -62,6 +66,8 @@ CLI::App& AddEval(CLI::App& app, CommonFlags& common, EvalFlags& flags) {
   command.add_option("DATASET", flags.dataset, "A folder with rgb/ and depth/, or with pairs.csv")
       ->required();
   AddDepthScale(command, flags.depth_units_per_metre, kDatasetScaleHelp);
+  command.add_option("--report", flags.report, "Also write a page with pictures")
+      ->type_name("FILE.html");
   command.add_flag("--eigen-crop", flags.eigen_crop, "Score only the window used for NYU");
   return command;
 }
@@ -92,11 +98,12 @@ absl::StatusOr<Client> Connect(const CommonFlags& flags) {
   });
 }
 
-// Fails once, rather than for every image, if the service is out of reach or lacks the method.
-absl::StatusOr<v1::EstimateDepthRequest> BaseRequest(const Client& client,
+// Fails once, rather than for every image, if the model lacks the method.
+absl::StatusOr<v1::EstimateDepthRequest> BaseRequest(const v1::GetModelInfoResponse& info,
                                                      const CommonFlags& flags) {
-  ASSIGN_OR_RETURN(const v1::GetModelInfoResponse info, About(flags.server, client.ModelInfo()));
   v1::EstimateDepthRequest request;
+  request.set_fov_degrees(flags.fov_degrees.value_or(0));
+  request.set_uncertainty(flags.uncertainty);
   if (flags.method.empty()) return request;
   for (const int method : info.methods()) {
     request.set_method(static_cast<v1::Method>(method));
@@ -104,7 +111,7 @@ absl::StatusOr<v1::EstimateDepthRequest> BaseRequest(const Client& client,
   }
   return absl::FailedPreconditionError(absl::StrCat("model version ", info.model_version(),
                                                     " has no method '", flags.method,
-                                                    "'; `fathom info` lists those it has"));
+                                                    "'; `fathom info` says which it has, and why"));
 }
 
 int Main(int argc, char** argv) {
@@ -122,8 +129,11 @@ int Main(int argc, char** argv) {
 
   return RunProgram(app, argc, argv, [&]() -> absl::Status {
     ASSIGN_OR_RETURN(const Client client, Connect(common));
-    ASSIGN_OR_RETURN(const v1::EstimateDepthRequest request, BaseRequest(client, common));
-    const Context context{client, request, common.json};
+    ASSIGN_OR_RETURN(const v1::GetModelInfoResponse model,
+                     About(common.server, client.ModelInfo()));
+    common.uncertainty |= !eval_flags.report.empty();
+    ASSIGN_OR_RETURN(const v1::EstimateDepthRequest request, BaseRequest(model, common));
+    const Context context{client, request, model, common.models, common.json};
     if (estimate) return RunEstimate(context, estimate_flags);
     if (eval) return RunEval(context, eval_flags);
     if (load) return RunLoad(context, load_flags);

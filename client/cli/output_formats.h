@@ -10,20 +10,21 @@
 
 namespace fathom {
 
-struct OutputSettings {
+struct Result {
+  cv::Mat1f depth_m;
+  cv::Mat1f uncertainty;
   double png16_units_per_metre;
 };
 
 struct OutputFormat {
   std::string_view name;
   std::string_view suffix;
-  absl::Status (*write)(const cv::Mat1f& depth_m, const OutputSettings&, const fs::path&);
+  absl::Status (*write)(const Result&, const fs::path&);
 
   fs::path PathFor(fs::path base) const { return base += suffix; }
 };
 
-inline constexpr std::string_view kPreviewSuffix = ".preview.png";
-
 extern const std::array<OutputFormat, 4> kOutputFormats;
+extern const OutputFormat kUncertaintyFormat;
 
 }  // namespace fathom

@@ -4,8 +4,6 @@
 #include <map>
 #include <set>
 
-#include "client/cli/output_formats.h"
-
 namespace fathom {
 namespace {
 
@@ -22,44 +20,31 @@ fs::path NameAt(const Input& input, int level) {
 
 }  // namespace
 
-std::vector<fs::path> OutputBases(std::span<const Input> inputs, const fs::path& out) {
+std::vector<fs::path> OutputBases(std::span<const Input> inputs,
+                                  std::span<const OutputFormat> formats, const fs::path& out) {
   std::vector<fs::path> names;
   for (const Input& input : inputs) names.push_back(NameAt(input, 0));
   std::vector<int> levels(inputs.size());
   for (bool renamed = true; renamed;) {
     std::map<fs::path, std::vector<size_t>> users;
-    for (size_t i = 0; i < names.size(); ++i) users[names[i]].push_back(i);
-    renamed = false;
+    for (size_t i = 0; i < names.size(); ++i) {
+      for (const OutputFormat& format : formats) users[format.PathFor(names[i])].push_back(i);
+    }
+    std::set<size_t> yielding;
     for (const auto& [name, group] : users) {
       if (group.size() == 1) continue;
       // Those that have changed least give way first.
       const auto level_of = [&](size_t i) { return levels[i]; };
       const int least = levels[std::ranges::min(group, {}, level_of)];
       for (const size_t i : group) {
-        if (levels[i] == least) names[i] = NameAt(inputs[i], ++levels[i]);
+        if (levels[i] == least) yielding.insert(i);
       }
-      renamed = true;
     }
+    for (const size_t i : yielding) names[i] = NameAt(inputs[i], ++levels[i]);
+    renamed = !yielding.empty();
   }
   for (fs::path& name : names) name = out / name;
   return names;
-}
-
-void DropEarlierResults(std::vector<Input>& inputs, const fs::path& out) {
-  const fs::path folder = fs::canonical(out);
-  std::set<fs::path> previews;
-  for (const fs::path& base : OutputBases(inputs, folder)) {
-    previews.insert(fs::path(base) += kPreviewSuffix);
-  }
-  std::erase_if(inputs, [&](const Input& input) {
-    std::error_code missing;
-    const fs::path path = fs::canonical(input.path, missing);
-    const fs::path from_out = path.lexically_relative(folder);
-    if (!input.walked || from_out.empty() || *from_out.begin() == "..") return false;
-    // A walk that started above `out` has a longer way to the file than `out` has.
-    return std::ranges::distance(input.relative) > std::ranges::distance(from_out) ||
-           previews.contains(path);
-  });
 }
 
 }  // namespace fathom

@@ -1,20 +1,18 @@
-// Where `fathom estimate` writes. No two inputs share a result, and no result replaces an input.
+// Where `fathom estimate` writes.
 #pragma once
 
 #include <span>
-#include <string>
 #include <vector>
 
 #include "client/cli/batch.h"
+#include "client/cli/output_formats.h"
 
 namespace fathom {
 
 // For each input, the path that its results' suffixes are added to: normally `out`/<stem>. Inputs
-// that would collide keep their extensions, and then as many of their folders' names as it takes.
-// No two inputs have the same path.
-std::vector<fs::path> OutputBases(std::span<const Input> inputs, const fs::path& out);
-
-// Where `out` is or lies inside an input folder, drops the images that an earlier run left there.
-void DropEarlierResults(std::vector<Input>& inputs, const fs::path& out);
+// whose results would collide keep their extensions, and then as many of their folders' names as
+// it takes. No two inputs have the same path.
+std::vector<fs::path> OutputBases(std::span<const Input> inputs,
+                                  std::span<const OutputFormat> formats, const fs::path& out);
 
 }  // namespace fathom

@@ -5,7 +5,9 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <deque>
 #include <fstream>
+#include <set>
 
 #include <absl/cleanup/cleanup.h>
 #include <absl/strings/ascii.h>
@@ -62,20 +64,25 @@ absl::Status CreateFolders(const fs::path& path) {
   return FileError(path, error);
 }
 
-absl::StatusOr<std::vector<fs::path>> ListFiles(const fs::path& folder) {
-  std::vector<fs::path> files;
-  std::error_code error;
-  for (fs::recursive_directory_iterator entry(folder, error), end; !error && entry != end;
-       entry.increment(error)) {
-    if (entry->path().filename().string().starts_with('.')) {
-      entry.disable_recursion_pending();
-    } else if (std::error_code broken_link; !entry->is_directory(broken_link)) {
-      files.push_back(entry->path());
+Listing ListFiles(const fs::path& folder) {
+  Listing listing;
+  std::set<fs::path> walked;  // Links can lead in a circle.
+  for (std::deque<fs::path> pending = {folder}; !pending.empty(); pending.pop_front()) {
+    std::error_code error;
+    if (!walked.insert(fs::canonical(pending.front(), error)).second) continue;
+    for (fs::directory_iterator entry(pending.front(), error), end; !error && entry != end;
+         entry.increment(error)) {
+      if (entry->path().filename().string().starts_with('.')) continue;
+      if (std::error_code broken_link; entry->is_directory(broken_link)) {
+        pending.push_back(entry->path());
+      } else {
+        listing.files.push_back(entry->path());
+      }
     }
+    if (error) listing.problems.push_back(FileError(pending.front(), error));
   }
-  if (error) return FileError(folder, error);
-  std::ranges::sort(files);
-  return files;
+  std::ranges::sort(listing.files);
+  return listing;
 }
 
 std::string Extension(const fs::path& path) {

@@ -26,8 +26,13 @@ absl::Status Sync(const fs::path& path);
 
 absl::Status CreateFolders(const fs::path& path);
 
-// Every file under `folder`, sorted. Hidden files and folders are passed over.
-absl::StatusOr<std::vector<fs::path>> ListFiles(const fs::path& folder);
+struct Listing {
+  std::vector<fs::path> files;         // Sorted.
+  std::vector<absl::Status> problems;  // One for each folder that could not be read.
+};
+
+// Every file under `folder`, through links too. Hidden files and folders are passed over.
+Listing ListFiles(const fs::path& folder);
 
 // The extension with its dot, in lower case.
 std::string Extension(const fs::path& path);

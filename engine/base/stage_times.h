@@ -8,10 +8,20 @@
 
 namespace fathom {
 
-enum class Stage : uint8_t { kDecode, kDescribe, kRetrieve, kFuse, kRegister, kRefine, kEncode };
+enum class Stage : uint8_t {
+  kDecode,
+  kDescribe,
+  kRetrieve,
+  kFuse,
+  kStack,
+  kRegister,
+  kRefine,
+  kJudge,
+  kEncode
+};
 
 inline constexpr auto kStageNames = std::to_array<std::string_view>(
-    {"decode", "describe", "retrieve", "fuse", "register", "refine", "encode"});
+    {"decode", "describe", "retrieve", "fuse", "stack", "register", "refine", "judge", "encode"});
 
 class StageTimes {
  public:

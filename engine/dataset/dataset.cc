@@ -41,12 +41,14 @@ absl::Status ReadListed(const fs::path& list, Dataset& dataset) {
   return absl::OkStatus();
 }
 
-absl::Status MatchByStem(const fs::path& images, const fs::path& depths, Dataset& dataset) {
+void MatchByStem(const fs::path& images, const fs::path& depths, Dataset& dataset) {
   std::map<fs::path, std::array<std::vector<std::string>, 2>> by_stem;  // Images, then depths.
   for (const int side : {0, 1}) {
     const fs::path& folder = side == 0 ? images : depths;
-    ASSIGN_OR_RETURN(const std::vector<fs::path> files, ListFiles(folder));
-    for (const fs::path& file : files) {
+    const Listing listing = ListFiles(folder);
+    for (const absl::Status& problem : listing.problems)
+      dataset.problems.emplace_back(problem.message());
+    for (const fs::path& file : listing.files) {
       if (HasImageExtension(file) || (side == 1 && HasDepthExtension(file))) {
         by_stem[file.lexically_relative(folder).replace_extension()][side].push_back(file);
       }
@@ -66,7 +68,6 @@ absl::Status MatchByStem(const fs::path& images, const fs::path& depths, Dataset
                                               ": more than one pair has this stem"));
     }
   }
-  return absl::OkStatus();
 }
 
 absl::StatusOr<Dataset> Open(const fs::path& folder) {
@@ -80,7 +81,7 @@ absl::StatusOr<Dataset> Open(const fs::path& folder) {
   if (!list.empty()) {
     RETURN_IF_ERROR(ReadListed(list, dataset));
   } else if (!images.empty() && !depths.empty()) {
-    RETURN_IF_ERROR(MatchByStem(images, depths, dataset));
+    MatchByStem(images, depths, dataset);
   } else {
     return absl::InvalidArgumentError(absl::StrCat(
         folder.string(), ": a data set has either pairs.csv, or the folders rgb/ and depth/"));
@@ -94,6 +95,11 @@ absl::StatusOr<Dataset> Open(const fs::path& folder) {
 }
 
 }  // namespace
+
+std::string DatasetName(const fs::path& folder) {
+  const fs::path whole = fs::canonical(folder);
+  return whole.parent_path().filename() / whole.filename();
+}
 
 absl::StatusOr<Dataset> OpenDataset(const fs::path& folder) {
   return CatchAs(absl::StatusCode::kInvalidArgument, [&] { return Open(folder); });

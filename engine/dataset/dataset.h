@@ -20,6 +20,9 @@ struct Dataset {
   std::vector<std::string> problems;  // Each names a file or row that is not among the pairs.
 };
 
+// The last two parts of its path, such as "hall/train".
+std::string DatasetName(const fs::path& folder);
+
 // Reads `folder`/pairs.csv if there is one, and otherwise matches rgb/ with depth/ by file stem.
 absl::StatusOr<Dataset> OpenDataset(const fs::path& folder);
 

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include <absl/strings/str_format.h>
 #include <opencv2/imgcodecs.hpp>
 
+#include "engine/base/statistics.h"
 #include "engine/formats/buffer.h"
 #include "engine/formats/npy.h"
 
@@ -12,6 +14,10 @@ namespace fathom {
 namespace {
 
 constexpr float kSaturated = 65535;
+// Renderers write 1e10, or the largest float, for the background.
+constexpr float kFarPlane = 1e6;
+constexpr float kNearestMedian = 0.02f;
+constexpr float kFarthestMedian = 400;
 
 absl::StatusOr<cv::Mat> DecodeValues(std::string_view bytes) {
   if (bytes.empty()) return absl::InvalidArgumentError("the depth map is empty");
@@ -50,13 +56,34 @@ absl::StatusOr<cv::Mat1f> DecodeDepth(std::string_view bytes,
   cv::Mat1f metres;
   values.convertTo(metres, CV_32F);
   std::for_each(metres[0], metres[0] + metres.total(), [&](float& value) {
-    value = std::isfinite(value) && value > 0 && value != kSaturated ? value / units : 0;
+    value = value > 0 && value / units < kFarPlane && value != kSaturated ? value / units : 0;
   });
   if (!cv::hasNonZero(metres)) return absl::InvalidArgumentError("no pixel has a measurement");
+  const DepthRange range = MeasureRange(metres);
+  if (range.median_m < kNearestMedian || range.median_m > kFarthestMedian) {
+    return absl::InvalidArgumentError(
+        absl::StrFormat("its depth reads as %g to %g m, which is unlikely to be metres; give its "
+                        "units with --depth-scale",
+                        range.min_m, range.max_m));
+  }
   return metres;
 }
 
 }  // namespace
+
+DepthRange MeasureRange(const cv::Mat1f& depth_m) {
+  const int stride = depth_m.total() / 4096 + 1;  // A sample gives the median well enough.
+  DepthRange range{.min_m = kFarPlane};
+  std::vector<float> sample;
+  for (int measured = 0; const float depth : std::span(depth_m[0], depth_m.total())) {
+    if (depth == 0) continue;
+    range.min_m = std::min(range.min_m, depth);
+    range.max_m = std::max(range.max_m, depth);
+    if (measured++ % stride == 0) sample.push_back(depth);
+  }
+  range.median_m = Quantile(std::move(sample), 0.5);
+  return range;
+}
 
 absl::StatusOr<cv::Mat1f> ReadDepth(const fs::path& path, std::optional<double> units_per_metre) {
   ASSIGN_OR_RETURN(const std::string bytes, ReadFile(path));
@@ -65,7 +92,15 @@ absl::StatusOr<cv::Mat1f> ReadDepth(const fs::path& path, std::optional<double> 
 }
 
 absl::StatusOr<cv::Mat1f> AlignToImage(const cv::Mat1f& depth, const Image& image) {
-  if (image.exif.orientation == 1) return depth;
+  if (image.exif.orientation == 1) {
+    const double aspect = image.size.aspectRatio();
+    if (std::abs(std::log(aspect)) < 0.1 ||
+        std::abs(std::log(aspect * depth.size().aspectRatio())) > 0.05)
+      return depth;
+    return absl::InvalidArgumentError(absl::StrFormat(
+        "the image is %dx%d and its depth map %dx%d, so one of them is turned on its side",
+        image.size.width, image.size.height, depth.cols, depth.rows));
+  }
   const auto is_square = [](cv::Size size) { return size.width == size.height; };
   if (!image.exif.SwapsAxes() || is_square(image.size) || is_square(depth.size())) {
     return absl::InvalidArgumentError(absl::StrCat(

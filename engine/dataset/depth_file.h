@@ -9,9 +9,19 @@
 
 namespace fathom {
 
-// Metres, with 0 wherever the file has no measurement (0 or less, NaN, infinity or 65535).
+struct DepthRange {
+  float min_m;
+  float median_m;
+  float max_m;
+};
+
+// Of the pixels that are not 0, of which there is at least one.
+DepthRange MeasureRange(const cv::Mat1f& depth_m);
+
+// Metres, with 0 wherever the file has no measurement (0 or less, NaN, 65535, or 1000 km or more).
 // Without `units_per_metre`, integers are millimetres and floats are metres. Reads 16-bit PNG and
-// TIFF, and float TIFF, EXR, PFM and npy. A map without any measurement is an error.
+// TIFF, and float TIFF, EXR, PFM and npy. A map without any measurement, or in the wrong unit, is
+// an error.
 absl::StatusOr<cv::Mat1f> ReadDepth(const fs::path& path, std::optional<double> units_per_metre);
 
 // Turns the depth map of `image` upright with it. An image's EXIF tag does not say whether its

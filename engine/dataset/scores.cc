@@ -25,7 +25,8 @@ constexpr auto kFigures = std::to_array<std::pair<const char*, double Scores::*>
     {"median_corr", &Scores::median_corr},
 });
 
-cv::Rect EigenCrop(cv::Size size) {
+cv::Rect Window(cv::Size size, bool eigen_crop) {
+  if (!eigen_crop) return {{}, size};
   return {cv::Point(41 * size.width / 640, 45 * size.height / 480),
           cv::Point(601 * size.width / 640, 471 * size.height / 480)};
 }
@@ -34,7 +35,7 @@ cv::Rect EigenCrop(cv::Size size) {
 
 absl::StatusOr<Scores> Score(const cv::Mat1f& estimate_m, const cv::Mat1f& truth_m,
                              bool eigen_crop) {
-  const cv::Rect window = eigen_crop ? EigenCrop(truth_m.size()) : cv::Rect({}, truth_m.size());
+  const cv::Rect window = Window(truth_m.size(), eigen_crop);
   const cv::Mat1f resized = ResizePlane(estimate_m, truth_m.size());
   Scores sums{.images = 1};
   double count = 0;
@@ -67,6 +68,28 @@ absl::StatusOr<Scores> Score(const cv::Mat1f& estimate_m, const cv::Mat1f& truth
   scores.corr = scores.median_corr =
       flat ? 0 : (et - e * t) / std::sqrt((ee - e * e) * (tt - t * t));
   return scores;
+}
+
+UncertaintyScores ScoreUncertainty(const cv::Mat1f& estimate_m, const cv::Mat1f& uncertainty,
+                                   const cv::Mat1f& truth_m, bool eigen_crop) {
+  const cv::Rect window = Window(truth_m.size(), eigen_crop);
+  const cv::Mat1f estimate = ResizePlane(estimate_m, truth_m.size());
+  const cv::Mat1f u = ResizePlane(uncertainty, truth_m.size());
+  std::vector<std::pair<float, float>> errors;  // Each after its uncertainty.
+  double covered = 0;
+  for (int y = window.y; y < window.br().y; ++y) {
+    for (int x = window.x; x < window.br().x; ++x) {
+      if (truth_m(y, x) == 0) continue;
+      const float ratio = estimate(y, x) / truth_m(y, x);
+      covered += std::abs(std::log(ratio)) <= u(y, x);
+      errors.emplace_back(u(y, x), std::abs(ratio - 1));
+    }
+  }
+  const int64_t kept = errors.size() - errors.size() / 5;
+  std::ranges::nth_element(errors, errors.begin() + kept, {}, &std::pair<float, float>::first);
+  double sum = 0;
+  for (int64_t i = 0; i < kept; ++i) sum += errors[i].second;
+  return {covered / errors.size(), sum / kept};
 }
 
 Scores Average(std::span<const Scores> images) {

@@ -30,6 +30,15 @@ absl::StatusOr<Scores> Score(const cv::Mat1f& estimate_m, const cv::Mat1f& truth
 // The mean over images, of which there is at least one.
 Scores Average(std::span<const Scores> images);
 
+struct UncertaintyScores {
+  double coverage;         // The share of truth that lies within estimate * exp(+-uncertainty).
+  double certain_abs_rel;  // AbsRel without the least certain fifth of the pixels.
+};
+
+// One image, as for Score(), which must have succeeded.
+UncertaintyScores ScoreUncertainty(const cv::Mat1f& estimate_m, const cv::Mat1f& uncertainty,
+                                   const cv::Mat1f& truth_m, bool eigen_crop = false);
+
 nlohmann::ordered_json ToJson(const Scores& scores);
 
 }  // namespace fathom

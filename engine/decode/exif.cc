@@ -41,6 +41,7 @@ Exif ParseExif(std::string_view block) {
   if (data == nullptr) return exif;
   const int orientation = ReadShort(*data, EXIF_IFD_0, EXIF_TAG_ORIENTATION);
   if (orientation >= 1 && orientation <= 8) exif.orientation = orientation;
+  exif.focal_length_35mm = ReadShort(*data, EXIF_IFD_EXIF, EXIF_TAG_FOCAL_LENGTH_IN_35MM_FILM);
   return exif;
 }
 

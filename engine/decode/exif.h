@@ -8,7 +8,8 @@ namespace fathom {
 
 // The EXIF tags that bear on depth.
 struct Exif {
-  int orientation = 1;  // 1 to 8; 1 is upright.
+  int orientation = 1;        // 1 to 8; 1 is upright.
+  int focal_length_35mm = 0;  // 0 if unknown.
 
   bool SwapsAxes() const { return orientation >= 5; }
   cv::Size Upright(cv::Size stored) const {

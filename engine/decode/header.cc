@@ -93,7 +93,8 @@ absl::StatusOr<Header> ReadHeader(std::string_view bytes) {
     header = PngHeader(bytes);
   } else if (bytes.starts_with("RIFF") && bytes.substr(0, 12).ends_with("WEBP")) {
     header = WebpHeader(bytes);
-  } else if (bytes.starts_with("II*\0"sv) || bytes.starts_with("MM\0*"sv)) {
+  } else if (bytes.starts_with("II*\0"sv) || bytes.starts_with("MM\0*"sv) ||
+             bytes.starts_with("II+\0"sv) || bytes.starts_with("MM\0+"sv)) {
     header = TiffHeader(bytes);
   } else if (bytes.starts_with("BM")) {
     header = BmpHeader(bytes);

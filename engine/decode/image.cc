@@ -22,7 +22,8 @@ absl::StatusOr<Image> DecodeWithOpenCv(std::string_view bytes, const DecodeOptio
   image.pixels = cv::imdecodeWithMetadata(AsBuffer(bytes), kinds, metadata,
                                           cv::IMREAD_COLOR | cv::IMREAD_IGNORE_ORIENTATION);
   if (image.pixels.empty()) {
-    return absl::InvalidArgumentError(absl::StrCat("damaged or truncated ", header.format));
+    return absl::InvalidArgumentError(absl::StrCat("damaged or truncated ", header.format,
+                                                   ", or its samples are not 8- or 16-bit"));
   }
   image.size = image.pixels.size();
   for (size_t i = 0; i < kinds.size(); ++i) {

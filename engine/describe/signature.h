@@ -27,6 +27,12 @@ inline float Weigh(const Correlations& correlations, const DescriptorWeights& we
   return sum;
 }
 
+constexpr DescriptorWeights OnlyDescriptor(std::string_view name) {
+  DescriptorWeights weights{};
+  for (int i = 0; i < kDescriptorCount; ++i) weights[i] = kDescriptors[i].name == name;
+  return weights;
+}
+
 inline constexpr DescriptorWeights kEqualWeights = [] {
   DescriptorWeights weights;
   weights.fill(1.0f / kDescriptorCount);

@@ -4,6 +4,7 @@
 #include <opencv2/core.hpp>
 
 #include "engine/simd/filter.h"
+#include "engine/simd/gradient.h"
 #include "engine/simd/matrix.h"
 
 namespace fathom {
@@ -11,6 +12,19 @@ namespace fathom {
 // The mean of `plane` in each tile, in reading order.
 inline Eigen::VectorXf TileMeans(const cv::Mat1f& plane, cv::Size tiles) {
   return Eigen::Map<const Eigen::VectorXf>(PoolCells(plane, tiles)[0], tiles.area());
+}
+
+inline constexpr int kOrientationBins = 8;
+
+// The mean gradient magnitude in each direction, whatever its sign.
+inline Matrix OrientationHistograms(const Gradient& gradient, cv::Size tiles) {
+  Matrix histograms(tiles.area(), kOrientationBins);
+  cv::Mat1f share(gradient.turns.size());
+  for (int bin = 0; bin < kOrientationBins; ++bin) {
+    OrientationShare(gradient, bin, kOrientationBins, 0.5f, share[0]);
+    histograms.col(bin) = TileMeans(share, tiles);
+  }
+  return histograms;
 }
 
 // Scales each row towards unit length. `softness`, a share of the mean length, keeps a nearly

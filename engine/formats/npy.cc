@@ -4,6 +4,7 @@
 #include <map>
 #include <regex>
 
+#include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 
 namespace fathom {
@@ -41,8 +42,9 @@ absl::StatusOr<cv::Mat> DecodeNpy(std::string_view bytes) {
   std::smatch shape;
   if (!std::regex_search(header, type, kType) || !kTypes.contains(type[1]) ||
       !std::regex_search(header, shape, kShape)) {
-    return absl::InvalidArgumentError(
-        "the array is not two-dimensional, or not of floats or 16- or 32-bit integers");
+    return absl::InvalidArgumentError(absl::StrCat(
+        "the array must be two-dimensional, of floats, uint16, int16 or int32, but is ",
+        absl::StripAsciiWhitespace(header)));
   }
   const bool transposed = absl::StrContains(header, "'fortran_order': True");
   const int rows = std::stoi(shape[transposed ? 2 : 1]);

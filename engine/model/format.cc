@@ -21,7 +21,9 @@ constexpr std::string_view kMagic = "FATHOMDB";
 
 // Records are stored as they lie in memory. A change to these sizes is a change of format.
 static_assert(sizeof(Signature) == 528 && sizeof(Entry) == 604);
-static_assert(sizeof(CoarseDepth) == 2404 && sizeof(StoredView) == 52496);
+static_assert(sizeof(CoarseDepth) == 2404 && sizeof(StoredView) == 52504);
+
+static_assert(sizeof(Adaptation) == 2380 && sizeof(Population) == 332932);
 
 // The one list of what a model holds, for writing and for reading.
 template <class ModelType, class Sections>
@@ -39,6 +41,29 @@ void VisitSections(ModelType& model, Sections& sections) {
   sections.Visit("revisit_margin", model.index.revisit_margin);
   sections.Visit("coarse_depths", model.coarse_depths);
   sections.Visit("views", model.views);
+
+  const auto visit_network = [&](std::string_view name, auto& network) {
+    for (int i = 0; i < network.layers.size(); ++i) {
+      sections.Visit(absl::StrCat(name, ".weights", i), network.layers[i].weights);
+      sections.Visit(absl::StrCat(name, ".bias", i), network.layers[i].bias);
+    }
+  };
+  for (int i = 0; i < kCueCount; ++i) visit_network(kCues[i].name, model.stack.cue_networks[i]);
+  visit_network("stack", model.stack.paper_combiner);
+  sections.Visit("adaptations", model.stack.adaptations);
+  sections.Visit("regression", model.stack.regression);
+  visit_network("fast", model.stack.fast_combiner);
+
+  for (int i = 0; i < kMethodNames.size(); ++i) {
+    auto& calibration = model.calibrations[i];
+    sections.Visit(absl::StrCat(kMethodNames[i], ".zoom_response"), calibration.zoom_response);
+    visit_network(absl::StrCat(kMethodNames[i], ".trust"), calibration.trust);
+    visit_network(absl::StrCat(kMethodNames[i], ".uncertainty"), calibration.uncertainty.network);
+    sections.Visit(absl::StrCat(kMethodNames[i], ".factors"), calibration.uncertainty.factors);
+  }
+  sections.Visit("populations", model.populations);
+  sections.Visit("log_depth_range", model.log_depth_range);
+  sections.Visit("mean_depths", model.mean_depths);
 }
 
 std::string Hex(absl::crc32c_t checksum) {

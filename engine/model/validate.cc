@@ -36,7 +36,26 @@ bool ClustersFit(const Index& index) {
 
 bool ViewFits(const StoredView& view) {
   return view.landmark_count >= 0 && view.landmark_count <= StoredView::kMaxKeypoints &&
-         view.aspect > 0;
+         view.lens.width > 0 && view.lens.height > 0 && view.lens.focal_length >= 0;
+}
+
+bool StackFits(const Stack& stack, size_t pairs) {
+  if (stack.empty()) return true;
+  const auto cue_fits = [](const Network& network, const Cue& cue) {
+    return network.Accepts(cue.length + kPositions);
+  };
+  return std::ranges::equal(stack.cue_networks, kCues, cue_fits) &&
+         stack.paper_combiner.Accepts(kPaperInputs) &&
+         stack.paper_combiner.layers[1].bias.size() == kAdaptedWidth &&
+         stack.adaptations.size() == pairs && stack.regression.rows() == kRegressionInputs &&
+         stack.regression.cols() == kPatchGrid.cells() && stack.fast_combiner.Accepts(kFastInputs);
+}
+
+bool CalibrationFits(const Calibration& calibration) {
+  const UncertaintyModel& uncertainty = calibration.uncertainty;
+  return (calibration.trust.empty() || calibration.trust.Accepts(kTrustInputs)) &&
+         (uncertainty.factors == std::array{0.0f, 0.0f} ||
+          uncertainty.network.Accepts(kUncertaintyInputs));
 }
 
 }  // namespace
@@ -55,6 +74,9 @@ absl::Status Validate(const Model& model) {
   if (!EntriesFit(model.index)) return invalid("entries");
   if (!ClustersFit(model.index)) return invalid("clusters");
   if (!std::ranges::all_of(model.views, ViewFits)) return invalid("views");
+  if (!StackFits(model.stack, pairs)) return invalid("networks");
+  if (!std::ranges::all_of(model.calibrations, CalibrationFits)) return invalid("calibrations");
+  if (model.mean_depths.cols() != kCoarseGrid.cells()) return invalid("mean depths");
   return absl::OkStatus();
 }
 

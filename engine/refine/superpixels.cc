@@ -21,15 +21,10 @@ constexpr float kGreyLevelsPerPixel = 3;  // SLIC's compactness.
 PixelFeatures Features(const cv::Mat3b& bgr) {
   PixelFeatures features;
   for (cv::Mat1f& plane : features) plane.create(bgr.size());
-  const auto widen = [](auto bytes)
-                         HWY_ATTR { return hn::ConvertTo(kF, hn::PromoteTo(kI, bytes)); };
+
   for (int y = 0; y < bgr.rows; ++y) {
     for (int x = 0; x < bgr.cols; x += kLanes) {
-      std::array<hn::Vec<decltype(kBytes)>, 3> channels;
-      hn::LoadInterleaved3(kBytes, bgr[y][x].val, channels[0], channels[1], channels[2]);
-      const Floats blue = widen(channels[0]);
-      const Floats green = widen(channels[1]);
-      const Floats red = widen(channels[2]);
+      const auto [blue, green, red] = LoadBgr(bgr[y][x].val);
       const Floats lightness = (blue + green + green + red) * All(0.25f);
       Store(lightness, features[0][y] + x);
       Store(red - green, features[1][y] + x);

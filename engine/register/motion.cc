@@ -27,6 +27,13 @@ struct Freedom {
   float focal_length;
   float zoom;
 };
+
+// What a fit expects, and how firmly.
+struct Expectation {
+  const Motion& lenses;
+  Freedom freedom;
+};
+
 constexpr Freedom kFixedLens{1, 1e-3f, 1e-3f};
 constexpr Freedom kSameLens{0.05f, 0.1f, 1e-3f};
 constexpr Freedom kOtherLens{0.05f, 0.1f, 1};
@@ -56,8 +63,9 @@ std::vector<Correspondence> Inliers(const Motion& motion, std::span<const Corres
 }
 
 // One Gauss-Newton step. Errors beyond `tolerance` count for less (Cauchy's loss).
-void Improve(Motion& motion, std::span<const Correspondence> correspondences, Freedom freedom,
-             float tolerance) {
+void Improve(Motion& motion, std::span<const Correspondence> correspondences,
+             const Expectation& expected, float tolerance) {
+  const Freedom& freedom = expected.freedom;
   Eigen::Matrix<float, 8, 8> normal = Eigen::Matrix<float, 8, 8>::Zero();
   Step gradient = Step::Zero();
   // Shifts are in units of the scene's depth, so that a desk and a street are damped alike.
@@ -89,8 +97,9 @@ void Improve(Motion& motion, std::span<const Correspondence> correspondences, Fr
   for (int axis = 0; axis < 3; ++axis) {
     prefer_zero(3 + axis, motion.translation_m[axis] / scene_m, freedom.shift);
   }
-  prefer_zero(6, std::log(motion.focal_length / kUsualFocalLength), freedom.focal_length);
-  prefer_zero(7, std::log(motion.zoom), freedom.zoom);
+  prefer_zero(6, std::log(motion.focal_length / expected.lenses.focal_length),
+              freedom.focal_length);
+  prefer_zero(7, std::log(motion.zoom / expected.lenses.zoom), freedom.zoom);
   normal.diagonal().array() += 1e-4f;
 
   const Step step = -normal.llt().solve(gradient);
@@ -104,11 +113,11 @@ void Improve(Motion& motion, std::span<const Correspondence> correspondences, Fr
 
 // Refits to the inliers under a threshold that tightens, which gathers those that a rough start
 // had missed.
-Motion Polish(Motion motion, std::span<const Correspondence> all, Freedom freedom) {
+Motion Polish(Motion motion, std::span<const Correspondence> all, const Expectation& expected) {
   for (const float slack : {3.0f, 2.0f, 1.0f}) {
     const std::vector<Correspondence> inliers = Inliers(motion, all, slack * kInlierDistance);
     if (inliers.size() < 4) break;
-    for (int i = 0; i < 2; ++i) Improve(motion, inliers, freedom, slack * kInlierDistance / 2);
+    for (int i = 0; i < 2; ++i) Improve(motion, inliers, expected, slack * kInlierDistance / 2);
   }
   return motion;
 }
@@ -116,20 +125,22 @@ Motion Polish(Motion motion, std::span<const Correspondence> all, Freedom freedo
 float Roll(const Correspondence& c) { return c.query.turns - c.reference.turns; }
 
 // Three true matches turn by about the same angle.
-std::optional<Motion> FromSample(const std::array<Correspondence, 3>& sample) {
+std::optional<Motion> FromSample(const std::array<Correspondence, 3>& sample,
+                                 const Motion& lenses) {
   for (const Correspondence& c : sample) {
     if (std::abs(std::remainder(Roll(c) - Roll(sample[0]), 1.0f)) > 0.08f) return std::nullopt;
   }
-  Motion motion;
+  Motion motion = lenses;
   motion.rotation =
       Eigen::AngleAxisf(2 * std::numbers::pi_v<float> * Roll(sample[0]), Eigen::Vector3f::UnitZ());
-  for (int i = 0; i < 4; ++i) Improve(motion, sample, kFixedLens, 1);
+  for (int i = 0; i < 4; ++i) Improve(motion, sample, {lenses, kFixedLens}, 1);
   return motion;
 }
 
 }  // namespace
 
-std::optional<MotionFit> FitMotion(std::span<const Correspondence> correspondences) {
+std::optional<MotionFit> FitMotion(std::span<const Correspondence> correspondences,
+                                   const Motion& lenses) {
   const int count = correspondences.size();
   if (count < kLeastInliers) return std::nullopt;
   std::minstd_rand random(1);
@@ -138,12 +149,12 @@ std::optional<MotionFit> FitMotion(std::span<const Correspondence> correspondenc
   float best_cost = count;
   float best_rough_cost = count - 3;  // Any sample fits itself.
   for (int trial = 0, trials = kMostTrials; trial < trials; ++trial) {
-    const std::optional<Motion> rough = FromSample({draw(), draw(), draw()});
+    const std::optional<Motion> rough = FromSample({draw(), draw(), draw()}, lenses);
     if (!rough) continue;
     const float rough_cost = Cost(*rough, correspondences);
     if (rough_cost >= best_rough_cost) continue;
     best_rough_cost = rough_cost;
-    const Motion polished = Polish(*rough, correspondences, kSameLens);
+    const Motion polished = Polish(*rough, correspondences, {lenses, kSameLens});
     const float cost = Cost(polished, correspondences);
     if (cost >= best_cost) continue;
     best = polished;
@@ -154,9 +165,10 @@ std::optional<MotionFit> FitMotion(std::span<const Correspondence> correspondenc
   if (best_cost >= count) return std::nullopt;
 
   // Zooming in looks much like walking forward. Only parallax that walking can't explain frees it.
-  const Motion zoomed = Polish(best, correspondences, kOtherLens);
+  const Motion zoomed = Polish(best, correspondences, {lenses, kOtherLens});
   const std::vector<Correspondence> shared = Inliers(zoomed, correspondences);
-  if (std::abs(std::log(zoomed.zoom)) > 0.1f && Cost(zoomed, shared) < Cost(best, shared) / 2 - 1) {
+  if (std::abs(std::log(zoomed.zoom / lenses.zoom)) > 0.1f &&
+      Cost(zoomed, shared) < Cost(best, shared) / 2 - 1) {
     best = zoomed;
   }
   const int inliers = Inliers(best, correspondences).size();

@@ -46,7 +46,8 @@ struct MotionFit {
 };
 
 // RANSAC, then least squares on the inliers. Empty if too few agree. The same input always gives
-// the same result.
-std::optional<MotionFit> FitMotion(std::span<const Correspondence> correspondences);
+// the same result. `lenses` has the focal length and zoom to expect.
+std::optional<MotionFit> FitMotion(std::span<const Correspondence> correspondences,
+                                   const Motion& lenses = {});
 
 }  // namespace fathom

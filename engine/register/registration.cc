@@ -26,6 +26,15 @@ std::vector<Correspondence> Correspond(const Features& query, const StoredView& 
   return correspondences;
 }
 
+// Where only one lens is known, the other is taken to be the same.
+Motion Lenses(const Lens& query, const Lens& stored) {
+  Motion lenses;
+  if (query.focal_length > 0) lenses.focal_length = query.focal_length;
+  if (stored.focal_length > 0) lenses.focal_length = stored.focal_length;
+  if (query.focal_length > 0) lenses.zoom = query.focal_length / lenses.focal_length;
+  return lenses;
+}
+
 }  // namespace
 
 std::vector<RegisteredView> Register(const View& query, std::span<const StoredView> view_of_pair,
@@ -33,7 +42,8 @@ std::vector<RegisteredView> Register(const View& query, std::span<const StoredVi
   std::vector<RegisteredView> fitted;
   int failures = 0;
   for (const int pair : pairs) {
-    const std::optional<MotionFit> fit = FitMotion(Correspond(query.features, view_of_pair[pair]));
+    const std::optional<MotionFit> fit = FitMotion(Correspond(query.features, view_of_pair[pair]),
+                                                   Lenses(query.lens, view_of_pair[pair].lens));
     if (fit) fitted.push_back({pair, *fit});
     // Views of a place rank together, so a long run of failures ends the search.
     failures = fit ? 0 : failures + 1;
@@ -47,7 +57,7 @@ std::vector<RegisteredView> Register(const View& query, std::span<const StoredVi
   std::vector<RegisteredView> confirmed;
   for (RegisteredView& view : fitted | std::views::take(kMostViews)) {
     const StoredView& stored = view_of_pair[view.pair];
-    view.warp = WarpView(stored, view.fit.motion, query.aspect);
+    view.warp = WarpView(stored, view.fit.motion, query.lens.aspect());
     view.agreement = Compare(query_texture, Texture(GreyOf(stored)), view.warp);
     if (view.agreement.correlation >= kLeastCorrelation &&
         view.agreement.coverage >= kLeastCoverage) {
@@ -63,23 +73,35 @@ Prior Combine(std::span<const RegisteredView> views, const cv::Mat1f& fused) {
   // So a small hole takes the depth around it, and a large one meets fusion without a step.
   constexpr float kFusionWeight = 1e-3f;
   constexpr float kFullWeight = 0.005f;
-  Prior prior{.log_depth = ResizePlane(fused, kViewGrid.size())};
-  cv::Mat1f weighted(kViewGrid.size(), 0);
-  cv::Mat1f weights(kViewGrid.size(), 0);
-  float best = 0;
-  for (const RegisteredView& view : views) best = std::max(best, view.agreement.correlation);
+  Prior prior{.log_depth = ResizePlane(fused, kViewGrid.size()),
+              .views = static_cast<int>(views.size())};
   for (const RegisteredView& view : views) {
-    const float quality = std::pow(view.agreement.correlation / best, 16) / kFullWeight;
-    for (int i = 0; i < kViewGrid.cells(); ++i) {
-      const float agreement = view.agreement.local[0][i];
-      if (agreement == 0) continue;
-      const float weight = quality * agreement * agreement;
-      weighted[0][i] += weight * (view.warp.log_depth[0][i] - prior.log_depth[0][i]);
-      weights[0][i] += weight;
-    }
+    prior.correlation = std::max(prior.correlation, view.agreement.correlation);
+    prior.inliers = std::max(prior.inliers, view.fit.inliers);
   }
-  prior.log_depth += FillHoles(weighted, weights + kFusionWeight);
+  const cv::Mat1f weights(kViewGrid.size(), 0);
+  const cv::Mat1f weighted(kViewGrid.size(), 0);
+  const cv::Mat1f squares(kViewGrid.size(), 0);
+  for (const RegisteredView& view : views) {
+    const float quality =
+        std::pow(view.agreement.correlation / prior.correlation, 16) / kFullWeight;
+    const auto agreement = Flat(view.agreement.local);
+    const Eigen::ArrayXf weight = quality * agreement.square();
+    const Eigen::ArrayXf difference =
+        (agreement > 0).select(Flat(view.warp.log_depth) - Flat(prior.log_depth), 0);
+    Flat(weights) += weight;
+    Flat(weighted) += weight * difference;
+    Flat(squares) += weight * difference.square();
+  }
+  const cv::Mat1f all_weights = weights + kFusionWeight;
+  prior.log_depth += FillHoles(weighted, all_weights);
   prior.trust = Blur(cv::min(weights, 1), 1);
+  prior.support = weights * kFullWeight;
+  prior.disagreement.create(kViewGrid.size());
+  Flat(prior.disagreement) =
+      (Flat(squares) / Flat(all_weights) - (Flat(weighted) / Flat(all_weights)).square())
+          .max(0.0f)
+          .sqrt();
   return prior;
 }
 

@@ -25,7 +25,14 @@ std::vector<RegisteredView> Register(const View& query, std::span<const StoredVi
 // Depth before refinement.
 struct Prior {
   cv::Mat1f log_depth;  // Without holes.
-  cv::Mat1f trust;      // 0 to 1: how far it rests on registration. Empty where none does.
+
+  // The rest describes the registration, and is empty or zero without one.
+  int views = 0;
+  float correlation = 0;   // The best view's.
+  int inliers = 0;         // The most of any view.
+  cv::Mat1f trust;         // 0 to 1: how far each pixel rests on registration.
+  cv::Mat1f support;       // In views that agree fully with the photograph.
+  cv::Mat1f disagreement;  // The views' standard deviation.
 };
 
 // Herrera's D_prior: the registered views' mean, with `fused` filling what they leave.

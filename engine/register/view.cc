@@ -30,17 +30,16 @@ GridGeometry::GridGeometry(float aspect, Grid grid)
     : scale(grid.width / std::sqrt(aspect), grid.height * std::sqrt(aspect)),
       centre((grid.width - 1) / 2.0f, (grid.height - 1) / 2.0f) {}
 
-View MakeView(const Frame& frame) {
-  const float aspect = frame.image.size.aspectRatio();
-  View view{aspect, FindSiftFeatures(UndistortedGrey(frame, aspect), kKeypoints)};
+View MakeView(const Frame& frame, const Lens& lens) {
+  View view{lens, FindSiftFeatures(UndistortedGrey(frame, lens.aspect()), kKeypoints)};
   cv::resize(frame.grey, view.grey, kViewGrid.size(), 0, 0, cv::INTER_AREA);
   return view;
 }
 
 StoredView Store(const View& view, const cv::Mat1f& log_depth) {
-  StoredView stored{.aspect = view.aspect, .depth = Pack(log_depth)};
+  StoredView stored{.lens = view.lens, .depth = Pack(log_depth)};
   std::ranges::copy(view.grey, stored.grey.begin());
-  const GridGeometry geometry(view.aspect, kViewGrid);
+  const GridGeometry geometry(view.lens.aspect(), kViewGrid);
   for (int i = 0; i < view.features.keypoints.size(); ++i) {
     const Keypoint& keypoint = view.features.keypoints[i];
     const cv::Point pixel = geometry.Pixel(keypoint.x, keypoint.y);

@@ -7,6 +7,7 @@
 #include <opencv2/core.hpp>
 
 #include "engine/decode/frame.h"
+#include "engine/decode/lens.h"
 #include "engine/register/sift.h"
 #include "engine/transfer/depth_maps.h"
 
@@ -28,12 +29,12 @@ struct GridGeometry {
 };
 
 struct View {
-  float aspect;  // Width over height.
+  Lens lens;
   Features features;
   cv::Mat1b grey;  // On kViewGrid.
 };
 
-View MakeView(const Frame& frame);
+View MakeView(const Frame& frame, const Lens& lens);
 
 // A training pair's view and depth, as the model holds them.
 struct StoredView {
@@ -45,7 +46,7 @@ struct StoredView {
     std::array<uint8_t, kSiftLength / 2> descriptor;  // Four bits a value.
   };
 
-  float aspect;
+  Lens lens;
   int32_t landmark_count;
   std::array<Landmark, kMaxKeypoints> landmarks;
   std::array<uint8_t, kViewGrid.cells()> grey;

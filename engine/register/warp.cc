@@ -38,7 +38,7 @@ class Projector {
   Projector(const StoredView& stored, const Motion& motion, float query_aspect)
       : depth_(stored.depth),
         motion_(motion),
-        from_(stored.aspect, kViewGrid),
+        from_(stored.lens.aspect(), kViewGrid),
         to_(query_aspect, kViewGrid) {}
 
   void Project(int y, Footprints& footprints, float* log_depth) const {

@@ -19,33 +19,34 @@ using BestFirst = std::priority_queue<std::pair<float, int>>;
 
 class Walk {
  public:
-  Walk(const Index& index, const Signature& query, const Holdout& holdout)
-      : index_(index), query_(query), holdout_(holdout), seen_(index.entries.size()) {}
+  Walk(const Index& index, const Signature& query, const SearchOptions& options)
+      : index_(index),
+        query_(query),
+        holdout_(options.holdout),
+        weights_(options.weights.value_or(index.weights)),
+        seen_(index.entries.size()) {}
 
   void Compare(int entry) {
     if (seen_[entry] || holdout_.Hides(index_, entry)) return;
     seen_[entry] = true;
     const Entry& other = index_.entries[entry];
     const Correlations correlations = Correlate(query_, other.signature);
-    const float similarity = Weigh(correlations, index_.weights);
+    const float similarity = Weigh(correlations, weights_);
     result_.candidates.push_back({entry, similarity, other.handicap, correlations});
     unexpanded_.emplace(similarity - other.handicap, entry);
     ++result_.comparisons;
   }
 
+  void CompareClusters(int count) {
+    for (BestFirst clusters = RankClusters(); count > 0 && !clusters.empty(); --count)
+      CompareCluster(Pop(clusters));
+  }
+
   void CompareWithin(int budget) {
-    BestFirst clusters;
-    for (int cluster = 0; cluster < index_.centroids.size(); ++cluster) {
-      clusters.emplace(Weigh(Correlate(query_, index_.centroids[cluster]), index_.weights),
-                       cluster);
-      ++result_.comparisons;
-    }
+    BestFirst clusters = RankClusters();
     while (result_.comparisons < budget && !clusters.empty()) {
       if (result_.candidates.size() < budget / 8 || unexpanded_.empty()) {
-        const int cluster = Pop(clusters);
-        for (int i = index_.cluster_starts[cluster]; i < index_.cluster_starts[cluster + 1]; ++i) {
-          Compare(index_.members[i]);
-        }
+        CompareCluster(Pop(clusters));
       } else {
         const Entry& best = index_.entries[Pop(unexpanded_)];
         for (int i = 0; i < best.link_count; ++i) Compare(best.links[i]);
@@ -67,6 +68,20 @@ class Walk {
   }
 
  private:
+  BestFirst RankClusters() {
+    BestFirst clusters;
+    for (int cluster = 0; cluster < index_.centroids.size(); ++cluster) {
+      clusters.emplace(Weigh(Correlate(query_, index_.centroids[cluster]), weights_), cluster);
+    }
+    result_.comparisons += clusters.size();
+    return clusters;
+  }
+
+  void CompareCluster(int cluster) {
+    for (int i = index_.cluster_starts[cluster]; i < index_.cluster_starts[cluster + 1]; ++i)
+      Compare(index_.members[i]);
+  }
+
   static int Pop(BestFirst& queue) {
     const int best = queue.top().second;
     queue.pop();
@@ -76,6 +91,7 @@ class Walk {
   const Index& index_;
   const Signature& query_;
   const Holdout& holdout_;
+  const DescriptorWeights weights_;
   std::vector<bool> seen_;
   BestFirst unexpanded_;
   SearchResult result_;
@@ -84,9 +100,11 @@ class Walk {
 }  // namespace
 
 SearchResult Search(const Index& index, const Signature& query, const SearchOptions& options) {
-  Walk walk(index, query, options.holdout);
+  Walk walk(index, query, options);
   const int budget = ComparisonBudget(index);
-  if (options.exhaustive || index.entries.size() <= budget) {
+  if (options.nearest_clusters > 0) {
+    walk.CompareClusters(options.nearest_clusters);
+  } else if (options.exhaustive || index.entries.size() <= budget) {
     for (int entry = 0; entry < index.entries.size(); ++entry) walk.Compare(entry);
   } else {
     walk.CompareWithin(budget);

@@ -1,6 +1,7 @@
 // Finding the entries most like a query without comparing it with them all.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "engine/retrieve/index.h"
@@ -9,7 +10,7 @@ namespace fathom {
 
 struct Candidate {
   int entry;
-  float similarity;  // Under the index's weights.
+  float similarity;  // Under the search's weights.
   float handicap;
   Correlations correlations;
 };
@@ -17,6 +18,8 @@ struct Candidate {
 struct SearchOptions {
   Holdout holdout;
   bool exhaustive = false;
+  int nearest_clusters = 0;  // If set, the paper's search: that many clusters, and no links.
+  std::optional<DescriptorWeights> weights;  // In place of the index's.
 };
 
 struct SearchResult {

@@ -62,6 +62,14 @@ void ComputeGradient(const cv::Mat1f& padded, Gradient& gradient) {
   FATHOM_DISPATCH(Polar, padded, gradient);
 }
 
+Gradient GradientOf(const cv::Mat1f& plane) {
+  cv::Mat1f padded;
+  cv::copyMakeBorder(plane, padded, 1, 1, 1, 1, cv::BORDER_REFLECT_101);
+  Gradient gradient;
+  ComputeGradient(padded, gradient);
+  return gradient;
+}
+
 void OrientationShare(const Gradient& gradient, int bin, int bins, float period, float* out) {
   FATHOM_DISPATCH(Share, gradient, bin, bins, period, out);
 }

@@ -14,6 +14,9 @@ struct Gradient {
 // Reuses the memory of `gradient`.
 void ComputeGradient(const cv::Mat1f& padded, Gradient& gradient);
 
+// At every pixel of `plane`, reflected at its border.
+Gradient GradientOf(const cv::Mat1f& plane);
+
 // Each pixel's magnitude, shared linearly between its two nearest bins of `bins`, which span
 // `period` turns (0.5 ignores the gradient's sign). Writes the share of `bin` to `out`.
 void OrientationShare(const Gradient& gradient, int bin, int bins, float period, float* out);

@@ -4,6 +4,8 @@
 #include <array>
 #include <vector>
 
+#include "engine/simd/filter.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "engine/simd/interpolate.cc"
 #include <hwy/foreach_target.h>
@@ -90,6 +92,11 @@ namespace fathom {
 
 void ResizePlaneInto(const cv::Mat1f& plane, cv::Mat1f& out) {
   FATHOM_DISPATCH(Interpolate, plane, out);
+}
+
+cv::Mat1f ResamplePlane(const cv::Mat1f& plane, cv::Size size) {
+  const bool divides = plane.cols % size.width == 0 && plane.rows % size.height == 0;
+  return divides ? PoolCells(plane, size) : ResizePlane(plane, size);
 }
 
 cv::Mat1f ResizePlane(const cv::Mat1f& plane, cv::Size size) {

@@ -8,7 +8,10 @@ namespace fathom {
 // every call, which in a virtual machine takes longer than resizing a small plane.
 cv::Mat1f ResizePlane(const cv::Mat1f& plane, cv::Size size);
 
-// The same, into memory that has the wanted size.
+// Pools where `size` divides the plane's, and otherwise resizes.
+cv::Mat1f ResamplePlane(const cv::Mat1f& plane, cv::Size size);
+
+// As ResizePlane, into memory that has the wanted size.
 void ResizePlaneInto(const cv::Mat1f& plane, cv::Mat1f& out);
 
 }  // namespace fathom

@@ -8,6 +8,7 @@
 #endif
 
 #include <algorithm>
+#include <array>
 
 #include <hwy/highway.h>
 
@@ -31,8 +32,14 @@ using Ints = hn::Vec<decltype(kI)>;
 
 HWY_INLINE Floats All(float value) { return hn::Set(kF, value); }
 HWY_INLINE Floats Load(const float* from) { return hn::LoadU(kF, from); }
-HWY_INLINE Floats Load(const uint8_t* from) {
-  return hn::ConvertTo(kF, hn::PromoteTo(kI, hn::LoadU(kBytes, from)));
+HWY_INLINE Floats Widen(hn::Vec<decltype(kBytes)> bytes) {
+  return hn::ConvertTo(kF, hn::PromoteTo(kI, bytes));
+}
+HWY_INLINE Floats Load(const uint8_t* from) { return Widen(hn::LoadU(kBytes, from)); }
+HWY_INLINE std::array<Floats, 3> LoadBgr(const uint8_t* from) {
+  std::array<hn::Vec<decltype(kBytes)>, 3> bytes;
+  hn::LoadInterleaved3(kBytes, from, bytes[0], bytes[1], bytes[2]);
+  return {Widen(bytes[0]), Widen(bytes[1]), Widen(bytes[2])};
 }
 HWY_INLINE void Store(Floats value, float* to) { hn::StoreU(value, kF, to); }
 

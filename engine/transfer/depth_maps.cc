@@ -57,6 +57,13 @@ cv::Mat1f ResampleMeasured(const cv::Mat1f& metres, cv::Size size) {
   return log_depth;
 }
 
+cv::Mat1f ToMetres(const cv::Mat1f& log_depth) {
+  cv::Mat1f metres(log_depth.size());
+  std::transform(log_depth.begin(), log_depth.end(), metres[0],
+                 [](float value) { return std::isnan(value) ? 0 : std::exp(value); });
+  return metres;
+}
+
 cv::Mat1f PoolMeasured(const cv::Mat1f& log_depth, cv::Size cells) {
   cv::Mat1f values(log_depth.size());
   cv::Mat1f measured(log_depth.size());

@@ -17,6 +17,9 @@ inline constexpr float kHole = std::numeric_limits<float>::quiet_NaN();
 // of its measured pixels, so no depth is invented between an object and its background.
 cv::Mat1f ResampleMeasured(const cv::Mat1f& metres, cv::Size size);
 
+// With 0 for a hole.
+cv::Mat1f ToMetres(const cv::Mat1f& log_depth);
+
 // The mean of the measured pixels in each cell. `cells` divides the size.
 cv::Mat1f PoolMeasured(const cv::Mat1f& log_depth, cv::Size cells);
 

@@ -43,10 +43,6 @@ namespace {
 // stray neighbour does not decide it alone.
 constexpr float kTrustedShare = 0.1f;
 
-// A guess that is too far can be wrong by any multiple of the truth, and one too near by at most
-// all of it. So where neighbours disagree, the result leans near, by this share of their variance.
-constexpr float kNearLean = 0.25f;
-
 // Three planes, one above the other: the weighted sums of 1, of log depth and of its square.
 struct Sums {
   cv::Mat1f planes = cv::Mat1f(3 * kCoarseGrid.height, kCoarseGrid.width, 0.0f);

@@ -9,6 +9,10 @@
 
 namespace fathom {
 
+// A guess that is too far can be wrong by any multiple of the truth, and one too near by at most
+// all of it. So where evidence disagrees, log depth leans near, by this share of its variance.
+inline constexpr float kNearLean = 0.25f;
+
 // On kCoarseGrid, and without holes: what no neighbour measured is interpolated.
 struct Fusion {
   cv::Mat1f log_depth;

@@ -1,9 +1,13 @@
 #include <cmath>
 
+#include <opencv2/imgcodecs.hpp>
+
 #include "engine/dataset/depth_file.h"
 #include "engine/dataset/pair.h"
 #include "engine/dataset/scores.h"
+#include "engine/formats/buffer.h"
 #include "engine/formats/encode.h"
+#include "engine/formats/mark.h"
 #include "engine/formats/npy.h"
 #include "tests/support/support.h"
 
@@ -70,11 +74,21 @@ TEST(Dataset, FoldersAreMatchedByStemAndLeftoversNamed) {
   EXPECT_THAT(Outcome(OpenDataset(temp / "RGB")), HasSubstr("either pairs.csv, or"));
 }
 
+TEST(Dataset, LinkedFoldersAreFollowedOnce) {
+  const TempDir temp;
+  temp.Write("elsewhere/a.png", "");
+  temp.Write("depth/more/a.png", "");
+  Must(CreateFolders(temp / "rgb"));
+  fs::create_directory_symlink(temp / "elsewhere", temp / "rgb/more");
+  fs::create_directory_symlink(temp / "rgb", temp / "elsewhere/loop");
+  EXPECT_THAT(Listing(temp), ElementsAre("rgb/more/a.png|depth/more/a.png|"));
+}
+
 TEST(DepthFile, EveryFormatGivesMetresWithZeroForNoMeasurement) {
   const TempDir temp;
   const cv::Mat1f expected({2, 3}, {1.5f, 0, 0, 0, 0, 60});
   const cv::Mat1w millimetres({2, 3}, {1500, 0, 65535, 0, 0, 60000});
-  const cv::Mat1f metres({2, 3}, {1.5f, 0, NAN, INFINITY, -1, 60});
+  const cv::Mat1f metres({2, 3}, {1.5f, 1e10f, NAN, INFINITY, -1, 60});
   for (const std::string& file :
        {Encoded(".png", millimetres), Encoded(".tiff", millimetres), Encoded(".tiff", metres),
         Encoded(".pfm", metres), Must(EncodeExr(metres)), Npy(metres)}) {
@@ -95,6 +109,7 @@ TEST(DepthFile, WhatCannotBeDepthIsNamed) {
   EXPECT_THAT(outcome(Encoded(".png", cv::Mat1w::zeros(4, 4))),
               HasSubstr("no pixel has a measurement"));
   EXPECT_THAT(outcome(Npy(cv::Mat1f::ones(4, 4)).substr(0, 150)), HasSubstr("truncated"));
+  EXPECT_THAT(outcome(Npy(cv::Mat1f(4, 4, 2500.0f))), HasSubstr("unlikely to be metres"));
   EXPECT_THAT(outcome("text"), HasSubstr("not a PNG"));
 }
 
@@ -109,13 +124,15 @@ TEST(DepthFile, FollowsATurnedPhotoOrNamesTheAmbiguity) {
   }
   EXPECT_THAT(Outcome(ReadPair({temp.Write("a.jpg", WithExif(jpeg, 3)), temp / "a.npy"}, {})),
               HasSubstr("EXIF orientation 3"));
+  EXPECT_THAT(Outcome(ReadPair({temp.Write("a.jpg", jpeg), temp / "a.npy"}, {})),
+              HasSubstr("turned on its side"));
 }
 
 TEST(Png16, RoundsToUnitsAndNeverClips) {
-  const TempDir temp;
   const cv::Mat1f depth({1, 2}, {0.0014f, 65.534f - 1e-4f});
-  const cv::Mat1f read = Must(ReadDepth(temp.Write("d.png", Must(EncodePng16(depth, 1000))), {}));
-  EXPECT_LT(LargestDifference(read, cv::Mat1f({1, 2}, {0.001f, 65.534f})), 1e-5);
+  const cv::Mat read =
+      cv::imdecode(AsBuffer(MarkPng(Must(EncodePng16(depth, 1000)))), cv::IMREAD_UNCHANGED);
+  EXPECT_EQ(LargestDifference(read, cv::Mat1w({1, 2}, {1, 65534})), 0);
   EXPECT_THAT(Outcome(EncodePng16(cv::Mat1f({1, 2}, {2, 80}), 1000)),
               AllOf(HasSubstr("OUT_OF_RANGE"), HasSubstr("--depth-scale"), HasSubstr("to 819")));
   EXPECT_FALSE(EncodePng16(cv::Mat1f(1, 1, 0.0004f), 1000).ok());
@@ -133,6 +150,14 @@ TEST(Scores, MatchValuesWorkedByHand) {
   const Scores mean = Average(std::vector<Scores>{{.corr = 0.1}, {.corr = 0.9}, {.corr = 0.8}});
   EXPECT_NEAR(mean.corr, 0.6, 1e-9);
   EXPECT_EQ(mean.median_corr, 0.8);
+}
+
+TEST(Scores, UncertaintyMatchesValuesWorkedByHand) {
+  const UncertaintyScores scores =
+      ScoreUncertainty(cv::Mat1f({1, 5}, {1, 1.2f, 0.8f, 1.4f, 3}),
+                       cv::Mat1f({1, 5}, {0.2f, 0.2f, 0.2f, 0.4f, 0.9f}), cv::Mat1f::ones(1, 5));
+  EXPECT_DOUBLE_EQ(scores.coverage, 0.6);
+  EXPECT_NEAR(scores.certain_abs_rel, 0.2, 1e-6);
 }
 
 TEST(Scores, TheEigenCropIsExact) {

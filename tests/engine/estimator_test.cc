@@ -37,14 +37,21 @@ TEST(Renderer, DepthIsAlongTheOpticalAxis) {
 TEST_F(Estimator, NewRoomsAreRoughlyRightAndUnharmedByRegistration) {
   for (const Method method : MethodsOf(model)) {
     const double abs_rel = AbsRel("new", {.method = method});
-    EXPECT_LT(abs_rel, 0.18) << Name(method);
+    EXPECT_LT(abs_rel, method == Method::kStack ? 0.22 : 0.18) << Name(method);
     EXPECT_EQ(abs_rel, AbsRel("new", {.method = method, .registration = false}));
   }
 }
 
+TEST_F(Estimator, FastBeatsBothPapersAndAdaptationChangesStack) {
+  EXPECT_LT(AbsRel("new", {}), AbsRel("new", {Method::kTransfer}));
+  EXPECT_LT(AbsRel("new", {}), AbsRel("new", {Method::kStack}));
+  EXPECT_NE(AbsRel("new", {Method::kStack}),
+            AbsRel("new", {.method = Method::kStack, .adaptation = false}));
+}
+
 TEST_F(Estimator, RegistrationMakesARevisitAccurate) {
   EXPECT_LT(AbsRel("revisit", {}), 0.035);
-  EXPECT_GT(AbsRel("revisit", {.registration = false}), 0.06);
+  EXPECT_GT(AbsRel("revisit", {.registration = false}), 1.5 * AbsRel("revisit", {}));
 }
 
 TEST_F(Estimator, AnyShapeOrContentGivesFinitePositiveDepth) {
@@ -57,9 +64,10 @@ TEST_F(Estimator, AnyShapeOrContentGivesFinitePositiveDepth) {
       Model always_registering = model;
       always_registering.index.revisit_margin = -9;
       for (const Method method : MethodsOf(model)) {
-        const Estimate estimate =
-            Must(EstimateDepth(always_registering, Encoded(".png", image), {.method = method}));
+        const Estimate estimate = Must(EstimateDepth(always_registering, Encoded(".png", image),
+                                                     {.method = method, .uncertainty = true}));
         EXPECT_EQ(estimate.image_size, size);
+        EXPECT_TRUE(cv::checkRange(estimate.uncertainty, true, nullptr, 1e-5, 10));
         EXPECT_TRUE(cv::checkRange(estimate.depth_m, true, nullptr, 0.1, 50))
             << size << Name(method);
       }

@@ -5,6 +5,8 @@
 
 #include "engine/refine/segmentation.h"
 #include "engine/refine/superpixels.h"
+#include "engine/refine/weighted_median.h"
+#include "engine/simd/resize.h"
 #include "tests/support/support.h"
 
 namespace fathom {
@@ -67,6 +69,56 @@ TEST(Segmentation, SharpensABlurredStepAlongTheOutline) {
     EXPECT_LT(cv::norm(AverageBySegment(Segment(Disc()), blurred), truth),
               0.7 * cv::norm(blurred, truth));
   });
+}
+
+// As weighted_median.h defines it.
+float PlainMedian(const cv::Mat1f& values, const cv::Mat3b& colours, cv::Point pixel,
+                  cv::Vec3f colour) {
+  std::multimap<float, double> weights;
+  double total = 0;
+  for (int i = 0; i < values.total(); ++i) {
+    const cv::Point cell(i % values.cols, i / values.cols);
+    const cv::Point away = cell - cv::Point(pixel.x / kMedianCell, pixel.y / kMedianCell);
+    if (std::max(std::abs(away.x), std::abs(away.y)) > kMedianRadius) continue;
+    const double distance =
+        cv::norm(cv::Point2f(cell * kMedianCell - pixel) + cv::Point2f(3.5, 3.5)) / kMedianReach;
+    const double contrast = cv::norm(cv::Vec3f(colours(cell)) - colour) / kMedianContrast;
+    total +=
+        weights.emplace(values(cell), std::pow(1 + distance * distance + contrast * contrast, -3))
+            ->second;
+  }
+  double below = 0;
+  double sum = 0;
+  for (const auto& [value, weight] : weights) {
+    const auto in_band = [&](double mass) {
+      return std::clamp(mass / total - 0.5, -kMedianBand / 2.0, kMedianBand / 2.0);
+    };
+    sum += value * (in_band(below + weight) - in_band(below));
+    below += weight;
+  }
+  return sum / kMedianBand;
+}
+
+TEST(WeightedMedian, MatchesAPlainVersion) {
+  const cv::Mat1f values = Noise({7, 6}, CV_8U, 1, 0, 10);  // With ties.
+  const cv::Mat3b guide = Noise(values.size() * kMedianCell, CV_8UC3, 2, 100, 160);
+  const cv::Mat3b colours = ResizeImage(guide, values.size());
+  cv::Mat1f expected(guide.size());
+  expected.forEach([&](float& value, const int* at) {
+    value = PlainMedian(values, colours, {at[1], at[0]}, guide(at));
+  });
+  OnEveryInstructionSet(
+      [&] { EXPECT_LT(LargestDifference(WeightedMedian(values, guide), expected), 0.01); });
+}
+
+TEST(WeightedMedian, PutsBlockyDepthOnTheOutline) {
+  cv::Mat1f truth(240, 320, 2.0f);
+  truth.setTo(1, InsideDisc());
+  cv::Mat1f blocks;
+  cv::resize(truth, blocks, {40, 30}, 0, 0, cv::INTER_AREA);
+  cv::Mat1f enlarged;
+  cv::resize(blocks, enlarged, truth.size());
+  EXPECT_LT(cv::norm(WeightedMedian(blocks, Disc()), truth), 0.2 * cv::norm(enlarged, truth));
 }
 
 TEST(Segmentation, LeavesASteepSlopeAlone) {

@@ -18,7 +18,8 @@ struct Shot {
 
 Shot Shoot(const Room& room, const Camera& camera) {
   const Rendering rendering = Render(room, camera);
-  return {MakeView(MakeFrame({rendering.image, camera.size})),
+  const Frame frame = MakeFrame({rendering.image, camera.size});
+  return {MakeView(frame, LensOf(frame.image)),
           ResampleMeasured(rendering.depth_m, kViewGrid.size())};
 }
 

@@ -18,7 +18,7 @@ Finished Fathom(std::vector<std::string> arguments) {
 
 std::vector<std::string> Tree(const fs::path& folder) {
   std::vector<std::string> names;
-  for (const fs::path& file : Must(ListFiles(folder)))
+  for (const fs::path& file : ListFiles(folder).files)
     names.push_back(file.lexically_relative(folder));
   return names;
 }
@@ -104,6 +104,49 @@ TEST_F(CommandLine, AnInputIsNeverOverwritten) {
   EXPECT_TRUE(Must(ReadFile(image)) == Must(ReadFile(RoomPhoto())));
 }
 
+TEST_F(CommandLine, APngThatFathomDidNotWriteIsNeverOverwritten) {
+  const fs::path truth = temp.Copy(Rooms("new/depth/room00500_000.png"), "out/room00500_000.png");
+  EXPECT_THAT(Fathom({"estimate", RoomPhoto(), "--out", out, "--format", "png16"}).err,
+              HasSubstr("which Fathom did not write"));
+  EXPECT_TRUE(Must(ReadFile(truth)) == Must(ReadFile(Rooms("new/depth/room00500_000.png"))));
+}
+
+TEST_F(CommandLine, ResultsOfDifferentFormatsDoNotCollide) {
+  temp.Copy(RoomPhoto(), "in/a.jpg");
+  temp.Copy(RoomPhoto(), "in/a.preview.jpg");
+  Fathom({"estimate", temp / "in", "--out", out, "--format", "png16,preview"});
+  EXPECT_EQ(Tree(out).size(), 4);
+}
+
+TEST_F(CommandLine, SaysWhichResultsAreRelativeAndWhy) {
+  temp.Copy(RoomPhoto(), "in/room.jpg");
+  temp.Write("in/noise.png", Encoded(".png", Noise({64, 48}, CV_8UC3, 1)));
+  EXPECT_THAT(Fathom({"estimate", temp / "in", "--out", out, "--uncertainty"}).out,
+              AllOf(HasSubstr("1 metric, 1 relative"), HasSubstr("1 because the scene is unlike")));
+  EXPECT_EQ(Must(ReadDepth(out / "room.uncertainty.npy", {})).size(), cv::Size(640, 480));
+  EXPECT_EQ(Fathom({"estimate", RoomPhoto(), "--out", out, "--json"}).JsonLines().at(0)["scale"],
+            "metric");
+  EXPECT_EQ(Fathom({"estimate", RoomPhoto(), "--out", out, "--json", "--fov", "15"})
+                .JsonLines()
+                .at(0)["scale"],
+            "relative");
+}
+
+TEST_F(CommandLine, TheReportStandsAloneAndKeepsNamesAsText) {
+  temp.Copy(RoomPhoto(), "set/rgb/<b>&.jpg");
+  temp.Copy(Rooms("new/depth/room00500_000.png"), "set/depth/<b>&.png");
+  EXPECT_EQ(Fathom({"eval", temp / "set", "--report", out / "local.html"}).code, 0);
+  EXPECT_THAT(Must(ReadFile(out / "local.html")),
+              AllOf(HasSubstr("Worst: rgb/&lt;b&gt;&amp;.jpg"), Not(HasSubstr("<b>")),
+                    HasSubstr("mean depth"), HasSubstr("Uncertainty"), HasSubstr("Retrieved, "),
+                    Not(HasSubstr("http"))));
+  const ServerProcess server(Rooms("models"));
+  MustExecute({"fathom", "eval", temp / "set", "--report", out / "remote.html", "--server",
+               server.address()});
+  EXPECT_THAT(Must(ReadFile(out / "remote.html")),
+              AllOf(HasSubstr("mean depth"), Not(HasSubstr("Retrieved, "))));
+}
+
 TEST_F(CommandLine, ARerunReplacesResultsUnlessToldToSkip) {
   temp.Write("out/room00500_000.npy", "old");
   EXPECT_THAT(
@@ -122,10 +165,13 @@ TEST_F(CommandLine, ARerunDoesNotTakeItsOwnResultsForInputs) {
         Fathom({"estimate", temp / "below", "--out", temp / "below/depth", "--format", "png16"})
             .code,
         0);
-    EXPECT_EQ(Fathom({"estimate", temp / "beside", "--out", temp / "beside"}).code, 0);
+    EXPECT_EQ(Fathom({"estimate", temp / "beside", "--out", temp / "beside", "--format",
+                      "npy,preview,png16"})
+                  .code,
+              0);
   }
   EXPECT_THAT(Tree(temp / "below"), ElementsAre("a.jpg", "depth/a.png"));
-  EXPECT_THAT(Tree(temp / "beside"), ElementsAre("a.jpg", "a.npy", "a.preview.png"));
+  EXPECT_THAT(Tree(temp / "beside"), ElementsAre("a.jpg", "a.npy", "a.png", "a.preview.png"));
 }
 
 TEST_F(CommandLine, EvalScoresWhatEstimateWrites) {
@@ -149,6 +195,7 @@ TEST_F(CommandLine, LoadReportsBothWaysOfSending) {
     const nlohmann::json report = run.JsonLines().at(0);
     EXPECT_EQ(run.code, 0);
     EXPECT_GT(report["ok"], 0);
+    EXPECT_GE(report["seconds"], 0.3);
     EXPECT_LE(report["latency_ms"]["p50"], report["latency_ms"]["p99"]);
   }
   const Finished bad = Fathom({"load", temp.Write("bad.jpg", "text"), "--seconds", "0.05"});

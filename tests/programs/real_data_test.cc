@@ -1,6 +1,9 @@
 // Accuracy through the real programs, on the data sets under $FATHOM_DATA (docs/benchmarks.md).
 #include <cstdlib>
 
+#include <opencv2/imgcodecs.hpp>
+#include <opencv2/imgproc.hpp>
+
 #include "tests/support/process.h"
 
 namespace fathom {
@@ -26,30 +29,66 @@ class RealData : public testing::Test {
   json Eval(const ServerProcess& server, const std::string& set, const std::string& method) const {
     std::vector<std::string> command = {"fathom",   "eval",           data / set / "val",
                                         "--server", server.address(), "--method",
-                                        method,     "--json"};
+                                        method,     "--uncertainty",  "--json"};
     if (set == "nyu") command.emplace_back("--eigen-crop");
     return MustExecute(command).JsonLines().at(0);
+  }
+
+  double UnfamiliarShare(const ServerProcess& server, const fs::path& images) const {
+    const std::vector<json> lines =
+        MustExecute({"fathom", "estimate", images, "--out", temp / "out", "--format", "preview",
+                     "--server", server.address(), "--json"})
+            .JsonLines();
+    const auto unfamiliar = [](const json& line) {
+      return line["scale_reason"].get<std::string>().starts_with("the scene is unlike");
+    };
+    return static_cast<double>(std::ranges::count_if(lines, unfamiliar)) / lines.size();
   }
 
   const TempDir temp;
   fs::path data;
 };
 
+// Pictures cropped by 8 pixels a side, which removes NYU's white border, at their old size.
+void WriteCropped(const fs::path& from, const fs::path& to) {
+  Must(CreateFolders(to));
+  for (const fs::path& file : ListFiles(from).files) {
+    cv::Mat restored;
+    cv::resize(cv::imread(file)(cv::Rect(8, 8, 624, 464)), restored, {640, 480});
+    cv::imwrite(to / file.filename(), restored);
+  }
+}
+
 TEST_F(RealData, EachSetAloneAndAllTogether) {
   const ServerProcess together(Train("all", {"nyu", "tum", "kitti"}));
-  struct Goal {
+  struct Limits {
     std::string set;
-    double abs_rel;
-    double corr;
+    double transfer_abs_rel;
+    double transfer_corr;
+    double fast_abs_rel;
   };
-  for (const Goal& goal : {Goal{"nyu", 0.29, 0.705}, {"tum", 0.03, 0.97}, {"kitti", 0.16, 0.897}}) {
-    SCOPED_TRACE(goal.set);
-    const ServerProcess alone(Train(goal.set, {goal.set}));
-    const json transfer = Eval(alone, goal.set, "transfer");
-    EXPECT_LE(transfer["abs_rel"], goal.abs_rel);
-    EXPECT_GE(transfer["corr"], goal.corr);
-    EXPECT_LE(Eval(together, goal.set, "transfer")["abs_rel"],
+  for (const Limits& limits : {Limits{"nyu", 0.29, 0.705, 0.255},
+                               {"tum", 0.03, 0.97, 0.02},
+                               {"kitti", 0.16, 0.897, 0.135}}) {
+    SCOPED_TRACE(limits.set);
+    const ServerProcess alone(Train(limits.set, {limits.set}));
+    const json transfer = Eval(alone, limits.set, "transfer");
+    EXPECT_LE(transfer["abs_rel"], limits.transfer_abs_rel);
+    EXPECT_GE(transfer["corr"], limits.transfer_corr);
+    EXPECT_LE(Eval(together, limits.set, "transfer")["abs_rel"],
               1.05 * transfer["abs_rel"].get<double>());
+    const json fast = Eval(alone, limits.set, "fast");
+    EXPECT_LE(fast["abs_rel"], limits.fast_abs_rel);
+    EXPECT_NEAR(fast["coverage"], 0.9, 0.05);
+    if (limits.set != "nyu") continue;
+
+    EXPECT_LE(fast["rmse"], 0.84);
+    EXPECT_GE(fast["corr"], 0.745);
+    EXPECT_LE(Eval(alone, "nyu", "stack")["abs_rel"], 0.31);
+    WriteCropped(data / "nyu/val/rgb", temp / "cropped");
+    EXPECT_LE(UnfamiliarShare(alone, data / "nyu/val/rgb"), 0.05);
+    EXPECT_LE(UnfamiliarShare(alone, temp / "cropped"), 0.05);
+    EXPECT_GE(UnfamiliarShare(alone, data / "kitti/val/rgb"), 0.9);
   }
 }
 

@@ -4,12 +4,14 @@
 #include <latch>
 #include <thread>
 
+#include <absl/strings/ascii.h>
 #include <grpcpp/generic/generic_stub.h>
 #include <grpcpp/grpcpp.h>
 #include <opencv2/imgcodecs.hpp>
 
 #include "client/client.h"
 #include "engine/formats/buffer.h"
+#include "engine/judge/verdict.h"
 #include "engine/model/store.h"
 #include "server/worker_pool.h"
 #include "tests/support/process.h"
@@ -69,6 +71,23 @@ TEST_F(Serving, AnImageAloneIsACompleteRequest) {
   EXPECT_EQ(reply.model_version(), 1);
 }
 
+TEST_F(Serving, EveryReplyHasItsScaleAndPrometheusCountsIt) {
+  const v1::EstimateDepthResponse room = Must(client.Estimate(Request()));
+  EXPECT_EQ(room.scale(), v1::SCALE_METRIC);
+  EXPECT_EQ(room.scale_reason(), v1::SCALE_REASON_SAME_PIXEL_SIZE);
+  EXPECT_FALSE(room.has_uncertainty());
+  const v1::EstimateDepthResponse noise =
+      Must(client.Estimate(Request(Encoded(".png", Noise({640, 480}, CV_8UC3, 1)))));
+  EXPECT_EQ(noise.scale(), v1::SCALE_RELATIVE);
+  EXPECT_THAT(noise.scale_explanation(), HasSubstr("unlike"));
+  EXPECT_EQ(server.Metric(R"(fathom_estimates_total{reason="unfamiliar_scene",scale="relative"})"),
+            1);
+  for (int i = 0; i < kVerdicts.size(); ++i) {
+    EXPECT_EQ(absl::AsciiStrToLower(v1::ScaleReason_Name(i + 1)),
+              absl::StrCat("scale_reason_", kVerdicts[i].name));
+  }
+}
+
 TEST_F(Serving, EncodingsAgree) {
   v1::EstimateDepthRequest request = Request();
   const v1::EstimateDepthResponse floats = Must(client.Estimate(request));
@@ -88,6 +107,11 @@ TEST_F(Serving, ALargeReplyShrinksJustEnoughForAStockClient) {
   EXPECT_GT(reply.ByteSizeLong(), 0.995 * (4 << 20));
   EXPECT_NEAR(Must(FloatsOf(reply.depth())).size().aspectRatio(), 4 / 3.0, 0.002);
   EXPECT_EQ(reply.image_width(), 4000);
+  request.set_uncertainty(true);
+  const v1::EstimateDepthResponse both = Must(stock.Estimate(request));
+  EXPECT_EQ(Must(FloatsOf(both.uncertainty())).size(), Must(FloatsOf(both.depth())).size());
+  EXPECT_GT(both.ByteSizeLong(), 0.995 * (4 << 20));
+  request.set_uncertainty(false);
   request.set_encoding(v1::ENCODING_PNG16);
   request.set_png16_units_per_metre(6000);
   EXPECT_GT(Must(stock.Estimate(request)).depth().width(), 1400);

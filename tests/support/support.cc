@@ -39,16 +39,19 @@ std::string Encoded(const std::string& extension, const cv::Mat& image,
   return {bytes.begin(), bytes.end()};
 }
 
-std::string WithExif(const std::string& jpeg, int orientation) {
+std::string WithExif(const std::string& jpeg, int orientation, int focal_length_35mm) {
   const auto words = [](std::initializer_list<int> values) {
     std::string bytes;
     for (const int value : values)
       bytes += {static_cast<char>(value >> 8), static_cast<char>(value)};
     return bytes;
   };
-  // A big-endian TIFF header, then one directory: a tag is its number, type, count and value.
-  const std::string block = std::string("Exif\0\0MM", 8) + words({42, 0, 8}) +
-                            words({1, 0x0112, 3, 0, 1, orientation, 0, 0, 0});
+  // A big-endian TIFF header, then the main directory and the EXIF one: a tag is its number, type,
+  // count and value.
+  const std::string block =
+      std::string("Exif\0\0MM", 8) + words({42, 0, 8}) +
+      words({2, 0x0112, 3, 0, 1, orientation, 0, 0x8769, 4, 0, 1, 0, 38, 0, 0}) +
+      words({1, 0xa405, 3, 0, 1, focal_length_35mm, 0, 0, 0});
   return jpeg.substr(0, 2) + words({0xffe1, static_cast<int>(block.size() + 2)}) + block +
          jpeg.substr(2);
 }

@@ -61,7 +61,7 @@ std::string Encoded(const std::string& extension, const cv::Mat& image,
                     const std::vector<int>& options = {});
 
 // `jpeg` with an EXIF block of 16-bit tags.
-std::string WithExif(const std::string& jpeg, int orientation);
+std::string WithExif(const std::string& jpeg, int orientation, int focal_length_35mm = 0);
 
 cv::Mat Noise(cv::Size size, int type, int seed, double low = 0, double high = 256);
 

@@ -62,12 +62,34 @@ TEST_F(Training, SeveralDataSetsAreScoredApart) {
   EXPECT_EQ(manifest["data"][1]["cross_validation"]["pair_left_out"]["transfer"]["images"], 6);
 }
 
+TEST_F(Training, LabelsBelongToTheirDataSetAndAPairListedTwiceCountsOnce) {
+  for (const int room : {0, 1}) {
+    const std::string stem = absl::StrCat("room0000", room, "_000");
+    const std::string row = absl::StrCat("rgb/", stem, ".jpg,depth/", stem, ".png,hall\n");
+    Must(WriteFile(Render(stem, {.first_room = 0UL + room, .rooms = 1}) / "pairs.csv",
+                   absl::StrCat("image,depth,scene\n", row, row)));
+  }
+  const Model model = Must(Train({.datasets = {temp / "room00000_000", temp / "room00001_000"}}));
+  EXPECT_THAT(model.index.scene_of_pair, ElementsAre(0, 1));
+}
+
+TEST_F(Training, TooFewPairsGiveCautiousAnswersAndSaySo) {
+  const Model model = Must(Train({.datasets = {Render("data", {.rooms = 3})}}));
+  EXPECT_THAT(model.manifest, AllOf(HasSubstr("need 10 pairs"), HasSubstr("cautious default")));
+  const std::string photo = Must(ReadFile(RoomPhoto()));
+  EXPECT_THAT(Outcome(EstimateDepth(model, photo, {Method::kFast})),
+              HasSubstr("needs 10 training pairs"));
+  const Estimate estimate = Must(EstimateDepth(model, photo, {.uncertainty = true}));
+  EXPECT_FALSE(TextOf(estimate.verdict).metric);
+  EXPECT_GT(cv::mean(estimate.uncertainty)[0], 0.8);
+}
+
 TEST_F(Training, OnePairIsEnough) {
   const Model model =
       Must(Train({.datasets = {Render("data", {.rooms = 1, .views_per_room = 1})}}));
   EXPECT_THAT(model.manifest, HasSubstr("one pair is too few to tune or score"));
   EXPECT_EQ(Must(EstimateDepth(model, Must(ReadFile(temp / "data/rgb/room00000_000.jpg"))))
-                .registered_views,
+                .trace.prior.views,
             1);
   EXPECT_TRUE(cv::checkRange(Must(EstimateDepth(model, Must(ReadFile(RoomPhoto())))).depth_m, true,
                              nullptr, 0.5, 10));
@@ -86,8 +108,8 @@ TEST_F(Training, BadPairsAreNamedAndLeftOutUnlessStrict) {
   // The records after a gap still belong to their images.
   const Estimate last =
       Must(EstimateDepth(model, Must(ReadFile(temp / "data/rgb/room00002_002.jpg"))));
-  EXPECT_EQ(last.neighbours[0].entry, EntryOf(6));
-  EXPECT_GE(last.registered_views, 1);
+  EXPECT_EQ(last.trace.neighbours[0].entry, EntryOf(6));
+  EXPECT_GE(last.trace.prior.views, 1);
   options.strict = true;
   EXPECT_THAT(Outcome(Train(options)), HasSubstr("unreadable or unmatched pairs: 2"));
 }

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <string>
+
+#include "fathom/v1/depth.pb.h"
+
+namespace fathom {
+
+inline std::string_view ScaleName(const v1::EstimateDepthResponse& reply) {
+  return reply.scale() == v1::SCALE_METRIC ? "metric" : "relative";
+}
+
+// How many replies were relative, and why. Add() is thread-safe.
+class ScaleTally {
+ public:
+  void Add(const v1::EstimateDepthResponse& reply);
+
+  int relative() const { return relative_; }
+  std::string Summary() const;
+
+ private:
+  std::mutex mutex_;
+  int total_ = 0;
+  int relative_ = 0;
+  std::map<std::string, int> by_reason_;
+};
+
+}  // namespace fathom

@@ -1,0 +1,28 @@
+// Whether a photograph is like those of training. Its neighbours' similarity can't tell, since
+// something is always nearest; the statistics of its patches can.
+#pragma once
+
+#include "engine/cues/cues.h"
+
+namespace fathom {
+
+inline constexpr int kStatistics = [] {
+  int length = 0;
+  for (const Cue& cue : kCues) length += cue.length;
+  return length;
+}();
+
+// The mean of every cue over the image.
+RowVector PatchStatistics(const Cues& cues);
+
+// One data set's statistics, as a Gaussian.
+struct Population {
+  std::array<float, kStatistics> mean;
+  std::array<float, size_t{kStatistics} * kStatistics> whitening;  // Row-major.
+  float limit;  // The distance beyond which an image is a stranger.
+
+  // Mahalanobis's.
+  float Distance(const RowVector& statistics) const;
+};
+
+}  // namespace fathom

@@ -1,0 +1,55 @@
+#include "engine/judge/scale.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace fathom {
+namespace {
+
+constexpr float kMostZoom = 2;
+constexpr float kKnownShare = 0.3f;  // Less could be one poster that hangs in two places.
+
+bool IsFamiliar(const Model& model, const Trace& trace) {
+  return std::ranges::any_of(model.populations, [&](const Population& population) {
+    return population.Distance(trace.statistics) <= population.limit;
+  });
+}
+
+// The neighbours decide, since one model may have learned from several cameras.
+bool HasTrainingSize(const Model& model, const Lens& lens, std::span<const Neighbour> neighbours) {
+  return std::ranges::any_of(neighbours, [&](const Neighbour& neighbour) {
+    const Lens& theirs = model.views[PairOf(neighbour.entry)].lens;
+    return theirs.width == lens.width && theirs.height == lens.height;
+  });
+}
+
+}  // namespace
+
+std::optional<float> ZoomOf(const Model& model, const Lens& lens,
+                            std::span<const Neighbour> neighbours) {
+  if (lens.focal_length == 0) return std::nullopt;
+  float log_sum = 0;
+  float known = 0;
+  for (const Neighbour& neighbour : neighbours) {
+    const float theirs = model.views[PairOf(neighbour.entry)].lens.focal_length;
+    if (theirs == 0) continue;
+    log_sum += neighbour.weight * std::log(lens.focal_length / theirs);
+    known += neighbour.weight;
+  }
+  if (known < 0.5f) return std::nullopt;
+  return std::exp(log_sum / known);
+}
+
+Verdict JudgeScale(const Model& model, const Lens& lens, const Trace& trace) {
+  const bool registered = trace.prior.views > 0;
+  if (registered && Flat(trace.prior.trust).mean() >= kKnownShare) return Verdict::kKnownPlace;
+  if (!IsFamiliar(model, trace)) return Verdict::kUnfamiliarScene;
+  if (trace.zoom) {
+    return std::max(*trace.zoom, 1 / *trace.zoom) <= kMostZoom ? Verdict::kLensCorrected
+                                                               : Verdict::kDistantLens;
+  }
+  if (HasTrainingSize(model, lens, trace.neighbours)) return Verdict::kSamePixelSize;
+  return registered ? Verdict::kKnownPlace : Verdict::kUnknownLens;
+}
+
+}  // namespace fathom

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <optional>
+
+#include "engine/judge/trace.h"
+#include "engine/judge/verdict.h"
+#include "engine/model/model.h"
+
+namespace fathom {
+
+// The query's focal length over that of its neighbours, where both are known.
+std::optional<float> ZoomOf(const Model& model, const Lens& lens,
+                            std::span<const Neighbour> neighbours);
+
+Verdict JudgeScale(const Model& model, const Lens& lens, const Trace& trace);
+
+}  // namespace fathom

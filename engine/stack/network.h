@@ -1,0 +1,29 @@
+#pragma once
+
+#include <array>
+
+#include "engine/simd/matrix.h"
+
+namespace fathom {
+
+// A perceptron with two hidden layers of rectifiers and one linear output. Each row of a matrix
+// is one example.
+struct Network {
+  struct Layer {
+    Matrix weights;  // Inputs by outputs.
+    RowVector bias;
+
+    Matrix Apply(const MatrixRef& inputs, bool rectify) const;
+  };
+
+  std::array<Layer, 3> layers;
+
+  bool empty() const { return layers[0].weights.size() == 0; }
+  bool Accepts(int inputs) const;
+
+  Matrix LastHidden(const MatrixRef& inputs) const;
+  Eigen::VectorXf Output(const MatrixRef& last_hidden) const;
+  Eigen::VectorXf Predict(const MatrixRef& inputs) const { return Output(LastHidden(inputs)); }
+};
+
+}  // namespace fathom

@@ -1,0 +1,85 @@
+#include "engine/stack/stack.h"
+
+#include "engine/describe/embedding.h"
+#include "engine/describe/tiles.h"
+#include "engine/simd/interpolate.h"
+
+namespace fathom {
+
+Matrix Positions(Grid grid) {
+  Matrix positions(grid.cells(), kPositions);
+  for (int i = 0; i < grid.cells(); ++i) {
+    const float across = (grid.Cell(i).x + 0.5f) / grid.width - 0.5f;
+    positions.row(i) << (grid.Cell(i).y + 0.5f) / grid.height, std::abs(across), across;
+  }
+  return positions;
+}
+
+cv::Mat1f AsPlane(const Eigen::VectorXf& values, Grid grid) {
+  cv::Mat1f plane(grid.size());
+  Flat(plane) = values;
+  return plane;
+}
+
+Matrix CueInputs(const Cues& cues, int cue) {
+  Matrix inputs(kPatchGrid.cells(), kCues[cue].length + kPositions);
+  inputs << cues[cue], Positions(kPatchGrid);
+  return inputs;
+}
+
+Matrix CueGuesses(const Stack& stack, const Cues& cues, int count) {
+  Matrix guesses(kPatchGrid.cells(), count);
+  for (int cue = 0; cue < count; ++cue)
+    guesses.col(cue) = stack.cue_networks[cue].Predict(CueInputs(cues, cue));
+  return guesses;
+}
+
+Matrix PaperInputs(const Cues& cues, const MatrixRef& cue_guesses) {
+  Matrix inputs(kPatchGrid.cells(), kPaperInputs);
+  inputs << cue_guesses.leftCols(kPaperCues), cues[0], cues[1], cues[2], Positions(kPatchGrid);
+  return inputs;
+}
+
+RowVector RegressionInputs(const Signature& signature) {
+  RowVector inputs(kRegressionInputs);
+  inputs << Dequantise(signature), 1;
+  return inputs;
+}
+
+Members AskMembers(const Stack& stack, const Cues& cues, const Signature& signature,
+                   const Fusion& fusion) {
+  return {.cue_guesses = CueGuesses(stack, cues, kCueCount),
+          .regressed = Multiply(RegressionInputs(signature), stack.regression).transpose(),
+          .fused = TileMeans(fusion.log_depth, kPatchGrid.size()),
+          .spread = TileMeans(fusion.spread, kPatchGrid.size())};
+}
+
+Matrix FastInputs(const Cues& cues, const Members& members) {
+  constexpr int kOwn = kFastChannels;
+  Matrix inputs(kPatchGrid.cells(), kFastInputs);
+  inputs.leftCols(kPositions + kOwn) << Positions(kPatchGrid),
+      members.cue_guesses.colwise() - members.fused, members.regressed - members.fused,
+      members.fused, members.spread, Summarise(cues);
+  MeanOverSurroundings(inputs.middleCols(kPositions, kOwn), inputs.rightCols(kOwn * kSurroundings));
+  return inputs;
+}
+
+Matrix PaperHidden(const Stack& stack, const Cues& cues) {
+  return stack.paper_combiner.LastHidden(PaperInputs(cues, CueGuesses(stack, cues, kPaperCues)));
+}
+
+cv::Mat1f PredictPaper(const Stack& stack, const Cues& cues, std::span<const Neighbour> similar) {
+  const Matrix hidden = PaperHidden(stack, cues);
+  return AsPlane(stack.paper_combiner.Output(hidden) + Adapt(stack.adaptations, similar, hidden),
+                 kPatchGrid);
+}
+
+cv::Mat1f PredictFast(const Stack& stack, const Cues& cues, const Members& members,
+                      const Fusion& fusion) {
+  const cv::Mat1f correction = AsPlane(stack.fast_combiner.Predict(FastInputs(cues, members)) -
+                                           kNearLean * members.spread.cwiseAbs2(),
+                                       kPatchGrid);
+  return fusion.log_depth + ResizePlane(correction, kCoarseGrid.size());
+}
+
+}  // namespace fathom

@@ -1,0 +1,80 @@
+// Stacked generalisation: level-0 members each guess the log depth of every patch, and a level-1
+// network combines their guesses with what they saw. Matrices have a row for each patch.
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "engine/cues/cues.h"
+#include "engine/describe/signature.h"
+#include "engine/stack/adapt.h"
+#include "engine/stack/network.h"
+#include "engine/stack/surroundings.h"
+#include "engine/transfer/fuse.h"
+
+namespace fathom {
+
+inline constexpr int kPositions = 3;
+
+// `stack` uses the first three cues, as the paper does.
+inline constexpr int kPaperCues = 3;
+inline constexpr int kPaperInputs =
+    kPaperCues + kCues[0].length + kCues[1].length + kCues[2].length + kPositions;
+// `fast` sees its position, and these channels at the patch and in each of its surroundings.
+inline constexpr int kFastChannels = kCueCount + 3 + kSummaryLength;
+inline constexpr int kFastInputs = kPositions + kFastChannels * (1 + kSurroundings);
+
+inline constexpr int kRegressionInputs = kDescriptorCount * kComponents + 1;
+
+inline constexpr int kLeastPairsToStack = 10;
+
+struct Stack {
+  std::array<Network, kCueCount> cue_networks;
+
+  Network paper_combiner;
+  std::vector<Adaptation> adaptations;  // Of paper_combiner, for each pair.
+
+  Matrix regression;  // From a signature and a 1, to every patch's log depth.
+  Network fast_combiner;
+
+  bool empty() const { return paper_combiner.empty(); }
+};
+
+// Each cell's height in the frame, and its distance from the vertical centre line, without and with
+// its sign.
+Matrix Positions(Grid grid);
+cv::Mat1f AsPlane(const Eigen::VectorXf& values, Grid grid);
+
+Matrix CueInputs(const Cues& cues, int cue);
+
+// A column for each of the first `count` cues.
+Matrix CueGuesses(const Stack& stack, const Cues& cues, int count);
+
+Matrix PaperInputs(const Cues& cues, const MatrixRef& cue_guesses);
+
+Matrix PaperHidden(const Stack& stack, const Cues& cues);
+
+RowVector RegressionInputs(const Signature& signature);
+
+// Level 0 of `fast`.
+struct Members {
+  Matrix cue_guesses;
+  Eigen::VectorXf regressed;
+  Eigen::VectorXf fused;
+  Eigen::VectorXf spread;
+};
+
+Members AskMembers(const Stack& stack, const Cues& cues, const Signature& signature,
+                   const Fusion& fusion);
+
+// Its combiner predicts the difference from `members.fused`.
+Matrix FastInputs(const Cues& cues, const Members& members);
+
+// The log depth of `stack`, adapted to the pairs of `similar`. On kPatchGrid.
+cv::Mat1f PredictPaper(const Stack& stack, const Cues& cues, std::span<const Neighbour> similar);
+
+// The log depth of `fast`, before registration. On kCoarseGrid.
+cv::Mat1f PredictFast(const Stack& stack, const Cues& cues, const Members& members,
+                      const Fusion& fusion);
+
+}  // namespace fathom

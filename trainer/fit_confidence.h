@@ -1,0 +1,27 @@
+// Fitting the networks of engine/judge/confidence.h to the errors of left-out estimates.
+#pragma once
+
+#include <vector>
+
+#include "program/progress.h"
+#include "trainer/fit_network.h"
+#include "trainer/rehearsal.h"
+
+namespace fathom {
+
+// For `fast`. Empty if too few pairs register to another.
+absl::StatusOr<Network> FitTrust(const Rehearsal& rehearsal, const Workers& workers);
+
+// Some pixels of one left-out estimate: the inputs there, and the size of the error in log depth.
+struct ErrorSample {
+  Examples examples;
+  int part;
+  bool registered;
+};
+
+ErrorSample SampleErrors(const Estimate& estimate, const cv::Mat1f& truth_m, int pair, int part);
+
+// The factors come from errors that the network measuring them had not learned from.
+UncertaintyModel FitUncertainty(const std::vector<ErrorSample>& samples, const Workers& workers);
+
+}  // namespace fathom

@@ -1,0 +1,147 @@
+#include "trainer/fit_network.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include <opencv2/core.hpp>
+
+#include "trainer/optimisers.h"
+
+namespace fathom {
+namespace {
+
+constexpr int kBatch = 256;
+
+constexpr float kRate = 2e-3f;
+constexpr int kLeastSteps = 400;
+
+struct Slope {
+  float loss;
+  float derivative;
+};
+
+Slope Absolute(float error) {
+  constexpr float kRounding = 0.02f;
+  const float length = std::sqrt(error * error + kRounding * kRounding);
+  return {length, error / length};
+}
+
+Slope SlopeAt(Loss loss, float output, float target) {
+  if (loss == Loss::kAbsolute) return Absolute(output - target);
+
+  // The pinball loss, between logarithms so that small errors are fitted as well as large ones.
+  const float excess = output - std::log(target + 1e-3f);
+  const float side = excess > 0 ? 0.1f : -0.9f;
+  return {side * excess, side};
+}
+
+// Training sees inputs of zero mean and unit deviation. The result takes them as they come.
+class Standardiser {
+ public:
+  Standardiser(const Matrix& inputs, std::span<const int> rows) {
+    const int stride = rows.size() / 20'000 + 1;
+    Matrix sample(rows.size() / stride, inputs.cols());
+    for (int i = 0; i < sample.rows(); ++i) sample.row(i) = inputs.row(rows[i * stride]);
+    mean_ = sample.colwise().mean();
+    // The floor keeps an input that hardly varied in training from swamping the rest later.
+    scale_ = ((sample.rowwise() - mean_).colwise().squaredNorm().array() / sample.rows() + 1e-3f)
+                 .rsqrt();
+  }
+
+  void Gather(const Examples& examples, std::span<const int> rows, Examples& batch) const {
+    batch.inputs.resize(rows.size(), examples.inputs.cols());
+    for (int i = 0; i < rows.size(); ++i) {
+      if (i + 4 < rows.size()) __builtin_prefetch(examples.inputs.row(rows[i + 4]).data());
+      batch.inputs.row(i) = (examples.inputs.row(rows[i]) - mean_).cwiseProduct(scale_);
+    }
+    batch.targets = examples.targets(rows);
+  }
+
+  void FoldInto(Network::Layer& layer) const {
+    layer.weights = scale_.asDiagonal() * layer.weights;
+    layer.bias -= Multiply(mean_, layer.weights);
+  }
+
+ private:
+  RowVector mean_;
+  RowVector scale_;
+};
+
+// The output starts as a constant near the best one.
+Network Initialise(const Examples& examples, std::span<const int> rows,
+                   const NetworkOptions& options, cv::RNG& random) {
+  const std::array<int, 4> widths = {static_cast<int>(examples.inputs.cols()), options.hidden[0],
+                                     options.hidden[1], 1};
+  Network network;
+  for (int i = 0; i < 3; ++i) {
+    const float deviation = (i == 2 ? 0.05f : 1) / std::sqrt(widths[i]);
+    network.layers[i] = {Matrix::NullaryExpr(widths[i], widths[i + 1],
+                                             [&]() -> float { return random.gaussian(deviation); }),
+                         RowVector::Zero(widths[i + 1])};
+  }
+  const float mean = examples.targets(rows).mean();
+  network.layers[2].bias[0] = options.loss == Loss::kAbsolute ? mean : std::log(2 * mean + 1e-3f);
+  return network;
+}
+
+}  // namespace
+
+double LossAndGradient(const Network& network, const Examples& batch, Loss loss,
+                       Network& gradient) {
+  std::array<Matrix, 3> outputs;
+  const auto input_of = [&](int layer) -> const Matrix& {
+    return layer == 0 ? batch.inputs : outputs[layer - 1];
+  };
+  for (int i = 0; i < 3; ++i) outputs[i] = network.layers[i].Apply(input_of(i), i < 2);
+
+  const int count = batch.inputs.rows();
+  double total = 0;
+  Matrix slopes(count, 1);
+  for (int row = 0; row < count; ++row) {
+    const Slope slope = SlopeAt(loss, outputs[2](row, 0), batch.targets[row]);
+    total += slope.loss;
+    slopes(row, 0) = slope.derivative / count;
+  }
+  for (int i = 2; i >= 0; --i) {
+    gradient.layers[i] = {Multiply(input_of(i).transpose(), slopes),
+                          Multiply(RowVector(RowVector::Ones(count)), slopes)};
+    if (i == 0) break;
+    slopes = Multiply(slopes, Matrix(network.layers[i].weights.transpose()));
+    slopes = (input_of(i).array() > 0).select(slopes, 0);
+  }
+  return total / count;
+}
+
+Network FitNetwork(const Examples& examples, std::span<const int> rows,
+                   const NetworkOptions& options) {
+  cv::RNG random(1);
+  const Standardiser standardiser(examples.inputs, rows);
+  Network network = Initialise(examples, rows, options, random);
+  Network gradient;
+  Examples batch;
+  if (options.optimiser == Optimiser::kRprop) {
+    standardiser.Gather(examples, rows, batch);
+    Rprop rprop(network);
+    for (int epoch = 0; epoch < options.epochs; ++epoch) {
+      LossAndGradient(network, batch, options.loss, gradient);
+      rprop.Step(gradient, network);
+    }
+  } else {
+    const int steps = std::max<int>(options.epochs * rows.size() / kBatch, kLeastSteps);
+    Adam adam(network, options.weight_decay);
+    std::vector<int> drawn(kBatch);
+
+    for (int step = 0; step < steps; ++step) {
+      for (int& row : drawn) row = rows[random(rows.size())];
+      standardiser.Gather(examples, drawn, batch);
+
+      LossAndGradient(network, batch, options.loss, gradient);
+
+      adam.Step(gradient, kRate * (1 - static_cast<float>(step) / steps), network);
+    }
+  }
+  standardiser.FoldInto(network.layers[0]);
+  return network;
+}
+
+}  // namespace fathom

@@ -1,0 +1,44 @@
+// Training a Network by back-propagation.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "engine/stack/network.h"
+
+namespace fathom {
+
+struct Examples {
+  Matrix inputs;
+  Eigen::VectorXf targets;
+};
+
+enum class Loss : uint8_t {
+  kAbsolute,  // Of output - target, rounded at the bottom.
+
+  kQuantile,  // exp(output) is to exceed the target nine times in ten.
+
+};
+
+enum class Optimiser : uint8_t {
+  kAdam,   // On small batches.
+  kRprop,  // The paper's resilient back-propagation, on the whole set.
+};
+
+struct NetworkOptions {
+  std::array<int, 2> hidden = {32, 16};
+  Loss loss = Loss::kAbsolute;
+  Optimiser optimiser = Optimiser::kAdam;
+  float epochs = 4;
+  float weight_decay = 0.05f;
+};
+
+// Learns from the listed rows, of which there is at least one. Deterministic.
+Network FitNetwork(const Examples& examples, std::span<const int> rows,
+                   const NetworkOptions& options);
+
+// The mean loss over `batch`. Its derivatives go to `gradient`, shaped like `network`.
+double LossAndGradient(const Network& network, const Examples& batch, Loss loss, Network& gradient);
+
+}  // namespace fathom

@@ -1,0 +1,197 @@
+#include "trainer/fit_stack.h"
+
+#include <cmath>
+
+#include <Eigen/Cholesky>
+
+#include "trainer/example_table.h"
+#include "trainer/folds.h"
+
+namespace fathom {
+namespace {
+
+constexpr int kMostPairs = 1000;  // Bounds time and memory.
+constexpr NetworkOptions kCueNetwork{.hidden = {32, 16}, .epochs = 3, .weight_decay = 1};
+constexpr NetworkOptions kPaperCombiner{
+    .hidden = {48, kAdaptedWidth}, .epochs = 3, .weight_decay = 1};
+// It sees the whole image, and without strong decay would learn each one by heart.
+constexpr NetworkOptions kFastCombiner{.hidden = {64, 32}, .epochs = 4, .weight_decay = 6};
+
+// Ridge regression. The last input is the constant, which is not penalised.
+Matrix Regress(const Matrix& inputs, const Matrix& targets, float ridge) {
+  Eigen::MatrixXf normal = Multiply(inputs.transpose(), inputs);
+  normal.diagonal().head(normal.rows() - 1).array() += ridge;
+  return normal.llt().solve(Eigen::MatrixXf(Multiply(inputs.transpose(), targets)));
+}
+
+Eigen::VectorXf WithoutHoles(const Eigen::VectorXf& truth) {
+  const auto holes = truth.array().isNaN();
+  return Flat(FillHoles(AsPlane(holes.select(0, truth), kPatchGrid),
+                        AsPlane((!holes).cast<float>(), kPatchGrid)));
+}
+
+// Cropping moves depth about the frame. Where similar images agree far more closely than that, as
+// from a camera fixed to a car, it would only unteach where the road is.
+float MostCropped(const Fusion& fusion) {
+  const auto depth = Flat(fusion.log_depth);
+  const float within_frame = (depth - depth.mean()).square().mean();
+  const float between_images = Flat(fusion.spread).square().mean();
+  return std::min(0.35f, 0.15f * between_images / (within_frame + 1e-6f));
+}
+
+class StackFitter {
+ public:
+  StackFitter(const TrainingSet& set, const Model& model, const Parts& parts,
+              const StackOptions& options, const Workers& workers)
+      : set_(set),
+        model_(model),
+        parts_(parts),
+        options_(options),
+        workers_(workers),
+        sample_(parts.Sample(kMostPairs)),
+        stacks_(parts.count + 1) {}
+
+  absl::Status FitLevel0() {
+    std::vector<ExampleTable> tables;
+    tables.reserve(kCueCount);
+    for (const Cue& cue : kCues) tables.push_back(NewTable(cue.length + kPositions));
+    Matrix signatures(Shots(), kRegressionInputs);
+    Matrix depths(Shots(), kPatchGrid.cells());
+    Parts shot_parts{parts_.count, std::vector<int>(Shots())};
+    RETURN_IF_ERROR(ForEachShot("Measuring cues", [&](int slot, int part, const Shot& shot) {
+      for (int cue = 0; cue < kCueCount; ++cue)
+        tables[cue].Fill(slot, part, shot, CueInputs(shot.cues, cue), shot.truth);
+      // A shot that is all holes becomes a row of zeros, which teaches nothing.
+      signatures.row(slot) = RegressionInputs(shot.signature) * !shot.truth.array().isNaN().all();
+      depths.row(slot) = WithoutHoles(shot.truth);
+      shot_parts.of_pair[slot] = part;
+    }));
+    ForEachStack("Learning level 0", [&](int left_out, Stack& stack) {
+      for (int cue = 0; cue < kCueCount; ++cue) {
+        stack.cue_networks[cue] = tables[cue].FitWithout(left_out, Settings(kCueNetwork));
+      }
+      const std::vector<int> rows = shot_parts.Without(left_out);
+      stack.regression =
+          Regress(signatures(rows, Eigen::placeholders::all),
+                  depths(rows, Eigen::placeholders::all), /*ridge=*/options_.variants);
+    });
+    return absl::OkStatus();
+  }
+
+  absl::Status FitLevel1() {
+    ExampleTable paper = NewTable(kPaperInputs);
+    ExampleTable fast = NewTable(kFastInputs);
+
+    const std::vector<int> withheld = WithheldInputs();
+    RETURN_IF_ERROR(ForEachShot("Guessing out of fold", [&](int slot, int part, const Shot& shot) {
+      // Half of the shots stand for a new place and half for a revisit. With only the first, level
+      // 1 would never learn to trust close neighbours; with only the second, it would trust them
+      // everywhere.
+      const Fusion fusion = FuseFor(shot.pair, shot.signature, (shot.pair + shot.variant) % 2 == 0);
+      const Members members = AskMembers(stacks_[part], shot.cues, shot.signature, fusion);
+      Matrix paper_inputs = PaperInputs(shot.cues, members.cue_guesses);
+      paper_inputs(Eigen::placeholders::all, withheld).setZero();
+      paper.Fill(slot, part, shot, paper_inputs, shot.truth);
+      fast.Fill(slot, part, shot, FastInputs(shot.cues, members), shot.truth - members.fused);
+    }));
+    ForEachStack("Learning level 1", [&](int left_out, Stack& stack) {
+      stack.paper_combiner = paper.FitWithout(left_out, Settings(kPaperCombiner));
+      stack.paper_combiner.layers[0].weights(withheld, Eigen::placeholders::all).setZero();
+      stack.fast_combiner = fast.FitWithout(left_out, Settings(kFastCombiner));
+    });
+    return absl::OkStatus();
+  }
+
+  absl::Status PrepareAdaptation() {
+    for (Stack& stack : stacks_) stack.adaptations.resize(set_.pairs.size());
+    return workers_.Try("Preparing adaptation", set_.pairs.size(), [&](int pair) -> absl::Status {
+      ASSIGN_OR_RETURN(const Frame frame, set_.ReadFrame(pair));
+      const Shot shot = MakeShot(model_, pair, frame, 0, 0);
+      for (Stack& stack : stacks_) {
+        const Matrix hidden = PaperHidden(stack, shot.cues);
+        stack.adaptations[pair] =
+            MakeAdaptation(hidden, shot.truth - stack.paper_combiner.Output(hidden));
+      }
+      return absl::OkStatus();
+    });
+  }
+
+  std::vector<Stack> Finish() && { return std::move(stacks_); }
+
+ private:
+  int Shots() const { return sample_.size() * options_.variants; }
+
+  ExampleTable NewTable(int inputs) const {
+    return {Shots(), std::max(16, 96 / options_.variants), inputs};
+  }
+
+  absl::Status ForEachShot(std::string_view label,
+                           absl::FunctionRef<void(int slot, int part, const Shot&)> use) const {
+    return workers_.Try(label, sample_.size(), [&](int i) -> absl::Status {
+      ASSIGN_OR_RETURN(const Frame frame, set_.ReadFrame(sample_[i], kFrameGrid.size() * 2));
+
+      const Signature& signature = model_.index.entries[EntryOf(sample_[i])].signature;
+      const float most_cropped = MostCropped(FuseFor(sample_[i], signature, /*as_new=*/true));
+      for (int variant = 0; variant < options_.variants; ++variant) {
+        use(i * options_.variants + variant, parts_.of_pair[sample_[i]],
+            MakeShot(model_, sample_[i], frame, variant, most_cropped));
+      }
+      return absl::OkStatus();
+    });
+  }
+
+  void ForEachStack(std::string_view label, absl::FunctionRef<void(int left_out, Stack&)> fit) {
+    workers_.Run(label, stacks_.size(), [&](int turn) {
+      const int left_out = stacks_.size() - 1 - turn;  // The longest job first.
+      fit(left_out, stacks_[left_out]);
+    });
+  }
+
+  NetworkOptions Settings(NetworkOptions settings) const {
+    constexpr float kRpropEpochs = 60;
+    settings.optimiser = options_.optimiser;
+    if (settings.optimiser == Optimiser::kRprop) settings.epochs = kRpropEpochs;
+    return settings;
+  }
+
+  Fusion FuseFor(int pair, const Signature& signature, bool as_new) const {
+    const Index& index = model_.index;
+    const Holdout holdout =
+        HoldoutOf(index, pair, as_new ? StrictestFold(index) : Fold::kPairLeftOut);
+    return Fuse(model_.coarse_depths,
+                ChooseNeighbours(index, Search(index, signature, {holdout}).candidates));
+  }
+
+  // Columns of PaperInputs().
+  std::vector<int> WithheldInputs() const {
+    std::vector<int> columns;
+    for (int cue = 0, first = kPaperCues; cue < kPaperCues; first += kCues[cue++].length) {
+      if (options_.without_level_0 || options_.without_cue == cue) columns.push_back(cue);
+      for (int i = 0; options_.without_cue == cue && i < kCues[cue].length; ++i)
+        columns.push_back(first + i);
+    }
+    return columns;
+  }
+
+  const TrainingSet& set_;
+  const Model& model_;
+  const Parts& parts_;
+  const StackOptions& options_;
+  const Workers& workers_;
+  const std::vector<int> sample_;
+  std::vector<Stack> stacks_;
+};
+
+}  // namespace
+
+absl::StatusOr<std::vector<Stack>> FitStacks(const TrainingSet& set, const Model& model,
+                                             const Parts& parts, const StackOptions& options,
+                                             const Workers& workers) {
+  StackFitter fitter(set, model, parts, options, workers);
+  RETURN_IF_ERROR(fitter.FitLevel0());
+  RETURN_IF_ERROR(fitter.FitLevel1());
+  RETURN_IF_ERROR(fitter.PrepareAdaptation());
+  return std::move(fitter).Finish();
+}
+
+}  // namespace fathom

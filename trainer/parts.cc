@@ -1,0 +1,53 @@
+#include "trainer/parts.h"
+
+#include <algorithm>
+#include <map>
+
+#include "trainer/training_set.h"
+
+namespace fathom {
+
+std::vector<int> Parts::Without(int part) const {
+  std::vector<int> pairs;
+  for (int pair = 0; pair < of_pair.size(); ++pair) {
+    if (of_pair[pair] != part) pairs.push_back(pair);
+  }
+  return pairs;
+}
+
+std::vector<int> Parts::Sample(int most) const {
+  std::vector<int> pairs = EvenSample(of_pair.size(), most);
+  for (int part = 0; part < count; ++part) {
+    if (std::ranges::none_of(pairs, [&](int pair) { return of_pair[pair] == part; })) {
+      pairs.push_back(std::ranges::find(of_pair, part) - of_pair.begin());
+    }
+  }
+  return pairs;
+}
+
+Parts Divide(std::span<const int32_t> scene_of_pair) {
+  constexpr int kMostParts = 4;
+  const int pairs = scene_of_pair.size();
+  std::map<int, std::vector<int>> by_scene;
+  for (int pair = 0; pair < pairs; ++pair) by_scene[scene_of_pair[pair]].push_back(pair);
+  const int scenes = by_scene.size();
+  Parts parts{std::min(kMostParts, scenes > 1 ? scenes : pairs), std::vector<int>(pairs)};
+  if (scenes == 1) {
+    for (int pair = 0; pair < pairs; ++pair)
+      parts.of_pair[pair] = int64_t{pair} * parts.count / pairs;
+    return parts;
+  }
+  std::vector<std::vector<int>> largest_first;
+  largest_first.reserve(scenes);
+  for (auto& [scene, members] : by_scene) largest_first.push_back(std::move(members));
+  std::ranges::stable_sort(largest_first, std::greater(), &std::vector<int>::size);
+  std::vector<int> sizes(parts.count);
+  for (const std::vector<int>& members : largest_first) {
+    const int smallest = std::ranges::min_element(sizes) - sizes.begin();
+    sizes[smallest] += members.size();
+    for (const int pair : members) parts.of_pair[pair] = smallest;
+  }
+  return parts;
+}
+
+}  // namespace fathom

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace fathom {
+
+// The pairs, divided for cross-validating what is too slow to fit once for every scene.
+struct Parts {
+  int count;
+  std::vector<int> of_pair;
+
+  std::vector<int> Without(int part) const;
+  // About `most` pairs, with some from every part.
+  std::vector<int> Sample(int most) const;
+};
+
+// Parts of about equal size that keep each scene whole. A single scene is cut into runs of frames.
+Parts Divide(std::span<const int32_t> scene_of_pair);
+
+}  // namespace fathom
