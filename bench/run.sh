@@ -85,8 +85,9 @@ speed() {
   heading "The command line, from start to exit"
   local images=("$data"/nyu/val/rgb/*)
   for input in "${images[0]}" "$data/nyu/val/rgb"; do
+    printf '%s: ' "${input#"$data"/}"
     command time --format '%e s' fathom estimate "$input" --out "$work/depth" --models "$work/nyu" 2>&1 |
-      tail -n 2
+      tail -n 1
   done
 }
 

@@ -22,10 +22,10 @@ absl::Status Check(const Model& model, const EstimateOptions& options) {
         too_few ? absl::StrCat(", and that method needs ", kLeastPairsToStack, " training pairs")
                 : ""));
   }
-  const std::optional<double> fov = options.fov_degrees;
-  if (fov && !(*fov >= kNarrowestFovDegrees && *fov <= kWidestFovDegrees)) {
+  const double fov = options.fov_degrees.value_or(kWidestFovDegrees);
+  if (std::isnan(fov) || fov < kNarrowestFovDegrees || fov > kWidestFovDegrees) {
     return absl::InvalidArgumentError(
-        absl::StrCat("the field of view is ", *fov, " degrees, and must be from ",
+        absl::StrCat("the field of view is ", fov, " degrees, and must be from ",
                      kNarrowestFovDegrees, " to ", kWidestFovDegrees));
   }
   return absl::OkStatus();

@@ -18,7 +18,7 @@ namespace fathom {
 // NOLINTBEGIN(concurrency-mt-unsafe): there is one thread yet.
 void PrepareProcess() {
   // By default glibc returns each request's image planes to the kernel, and the next request
-  // spends a third of its time faulting them back in.
+  // has to fault them back in.
   mallopt(M_MMAP_THRESHOLD, 16 << 20);
   mallopt(M_TRIM_THRESHOLD, 32 << 20);
   setenv("OPENCV_IO_ENABLE_OPENEXR", "1", /*replace=*/0);

@@ -46,8 +46,8 @@ absl::StatusOr<nlohmann::ordered_json> CrossValidate(const Rehearsal& rehearsal,
       if (trial.method) {
         estimate = EstimateFrame(model, pair.frame,
                                  rehearsal.OptionsFor(pairs[i], trial.fold, *trial.method));
-        trial.errors[i] =
-            SampleErrors(estimate, pair.depth_m, pairs[i], rehearsal.parts.of_pair[pairs[i]]);
+        trial.errors[i] = SampleErrors(estimate, pair.depth_m, pairs[i],
+                                       rehearsal.parts.of_pair[pairs[i]], trial.fold);
       } else {
         estimate.depth_m = mean_depth.Without(HoldoutOf(model.index, pairs[i], trial.fold));
       }

@@ -92,10 +92,11 @@ absl::StatusOr<Network> FitTrust(const Rehearsal& rehearsal, const Workers& work
   return FitToAll(registered, {.hidden = {16, 16}, .epochs = 6, .weight_decay = 1});
 }
 
-ErrorSample SampleErrors(const Estimate& estimate, const cv::Mat1f& truth_m, int pair, int part) {
+ErrorSample SampleErrors(const Estimate& estimate, const cv::Mat1f& truth_m, int pair, int part,
+                         Fold fold) {
   const std::vector<Probe> probes = Probes(truth_m, kPixelsPerEstimate, pair);
   ErrorSample sample{AtProbes(UncertaintyInputs(estimate.trace), kJudgeGrid, probes), part,
-                     estimate.trace.prior.views > 0};
+                     estimate.trace.prior.views > 0, fold};
   for (int i = 0; i < probes.size(); ++i) {
     sample.examples.targets[i] =
         std::abs(probes[i].In(estimate.trace.log_depth) - probes[i].log_truth);
@@ -103,7 +104,8 @@ ErrorSample SampleErrors(const Estimate& estimate, const cv::Mat1f& truth_m, int
   return sample;
 }
 
-UncertaintyModel FitUncertainty(const std::vector<ErrorSample>& samples, const Workers& workers) {
+UncertaintyModel FitUncertainty(const std::vector<ErrorSample>& samples, Fold unregistered_fold,
+                                const Workers& workers) {
   // The first two each leave out half of the parts, and the third nothing.
   std::array<Network, 3> networks;
   workers.Run("Learning the errors", networks.size(), [&](int left_out) {
@@ -122,6 +124,7 @@ UncertaintyModel FitUncertainty(const std::vector<ErrorSample>& samples, const W
     for (const ErrorSample& sample : samples) {
       const Network& network = networks[sample.part % 2];
       if (sample.registered != registered || network.empty()) continue;
+      if (!registered && sample.fold != unregistered_fold) continue;
       const Eigen::ArrayXf ratio =
           sample.examples.targets.array() / network.Predict(sample.examples.inputs).array().exp();
       ratios.insert(ratios.end(), ratio.begin(), ratio.end());

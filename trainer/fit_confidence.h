@@ -17,11 +17,15 @@ struct ErrorSample {
   Examples examples;
   int part;
   bool registered;
+  Fold fold;
 };
 
-ErrorSample SampleErrors(const Estimate& estimate, const cv::Mat1f& truth_m, int pair, int part);
+ErrorSample SampleErrors(const Estimate& estimate, const cv::Mat1f& truth_m, int pair, int part,
+                         Fold fold);
 
 // The factors come from errors that the network measuring them had not learned from.
-UncertaintyModel FitUncertainty(const std::vector<ErrorSample>& samples, const Workers& workers);
+// Unregistered estimates are calibrated on the fold `unregistered_fold` alone.
+UncertaintyModel FitUncertainty(const std::vector<ErrorSample>& samples, Fold unregistered_fold,
+                                const Workers& workers);
 
 }  // namespace fathom

@@ -31,8 +31,11 @@ Parts Divide(std::span<const int32_t> scene_of_pair) {
   std::map<int, std::vector<int>> by_scene;
   for (int pair = 0; pair < pairs; ++pair) by_scene[scene_of_pair[pair]].push_back(pair);
   const int scenes = by_scene.size();
-  Parts parts{std::min(kMostParts, scenes > 1 ? scenes : pairs), std::vector<int>(pairs)};
-  if (scenes == 1) {
+  // Leaving out such a scene would leave too little to learn from.
+  const bool dominated = std::ranges::any_of(
+      by_scene, [&](const auto& scene) { return scene.second.size() > 0.8 * pairs; });
+  Parts parts{std::min(kMostParts, dominated ? pairs : scenes), std::vector<int>(pairs)};
+  if (dominated) {
     for (int pair = 0; pair < pairs; ++pair)
       parts.of_pair[pair] = int64_t{pair} * parts.count / pairs;
     return parts;

@@ -16,7 +16,8 @@ struct Parts {
   std::vector<int> Sample(int most) const;
 };
 
-// Parts of about equal size that keep each scene whole. A single scene is cut into runs of frames.
+// Parts of about equal size that keep each scene whole. Where one scene is nearly everything, they
+// are runs of frames instead.
 Parts Divide(std::span<const int32_t> scene_of_pair);
 
 }  // namespace fathom

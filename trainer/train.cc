@@ -121,12 +121,10 @@ absl::StatusOr<std::vector<Json>> Calibrate(const Rehearsal& rehearsal, const Wo
   }
   if (model.stack.empty()) return scores;
   for (const auto& [method, samples] : errors) {
-    UncertaintyModel& uncertainty = model.CalibrationOf(method).uncertainty;
-    uncertainty = FitUncertainty(samples, workers);
-    // Frames of one place that happened not to register say nothing of new places. But `stack`
-    // never registers, so they are all that it has.
-    if (!IsPossible(model.index, Fold::kSceneLeftOut) && method != Method::kStack)
-      uncertainty.factors[0] = 0;
+    // Revisits that happened not to register say nothing of new places. But `stack` never
+    // registers, so in a model of one place they are all that it has.
+    const Fold fold = method == Method::kStack ? StrictestFold(model.index) : Fold::kSceneLeftOut;
+    model.CalibrationOf(method).uncertainty = FitUncertainty(samples, fold, workers);
   }
   return scores;
 }
@@ -139,7 +137,9 @@ Json Notes(const Model& model, int left_out) {
   if (!IsPossible(index, Fold::kPairLeftOut)) {
     notes.push_back("one pair is too few to tune or score, so the model uses default settings");
   } else if (!IsPossible(index, Fold::kSceneLeftOut)) {
-    notes.push_back("every pair shows one place, so nothing measures the model in a new one");
+    notes.push_back(
+        "every pair shows one place, so nothing measures the model in a new one, and the "
+        "uncertainty of `stack` holds only for this one");
   }
   if (model.stack.empty()) {
     notes.push_back(absl::StrCat("`stack` and `fast` need ", kLeastPairsToStack, " pairs"));

@@ -34,8 +34,9 @@ absl::StatusOr<Outcome> Evaluate(const Context& context, const EvalFlags& flags,
     ASSIGN_OR_RETURN(outcome.baselines.emplace_back(),
                      Score(mean_m, pair.depth_m, flags.eigen_crop));
   }
-  outcome.reply.clear_depth();
-  outcome.reply.clear_uncertainty();
+  // Clearing a map would keep its memory.
+  delete outcome.reply.release_depth();
+  delete outcome.reply.release_uncertainty();
   return outcome;
 }
 

@@ -66,6 +66,9 @@ absl::Status WriteReport(const Context& context, const EvalFlags& flags,
                            {"mean depth of the training set", ToJson(evaluation.baseline)}},
                 .remarks = evaluation.remarks};
   if (flags.eigen_crop) report.remarks.emplace_back("Scores are within the Eigen crop");
+  if (first.method() == v1::METHOD_STACK)
+    report.remarks.emplace_back(
+        "Retrieved images are those of the full search; `stack` adapts to the 50 nearest by GIST");
   std::optional<Model> model;
   if (context.models.empty()) {
     report.remarks.emplace_back(

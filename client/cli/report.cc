@@ -26,7 +26,7 @@ h2 { font-size: 1.1em; margin: 2em 0 .2em; padding-top: 1em; border-top: 1px sol
 table { border-collapse: collapse; font-variant-numeric: tabular-nums; display: block; overflow-x: auto }
 th, td { padding: .3em .8em; text-align: right; white-space: nowrap; border-bottom: 1px solid #8884 }
 th:first-child { text-align: left; padding-left: 0 }
-p { margin: .5em 0 }
+p { margin: .5em 0; white-space: pre-wrap }
 .row { display: grid; gap: 8px; grid-template-columns: repeat(auto-fit, minmax(220px, 1fr)) }
 .small { grid-template-columns: repeat(auto-fill, minmax(220px, 1fr)) }
 figure { margin: 0 }

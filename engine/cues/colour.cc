@@ -57,7 +57,7 @@ Matrix ColourCue(const CueSource& source) {
   Matrix cue = Matrix::Zero(kPatchGrid.cells(), 4 + kHueBins + kSaturationBins);
   for (int y = 0; y < samples.rows; ++y) {
     for (int x = 0; x < samples.cols; ++x) {
-      const cv::Vec3b hsv = converted(y, x);
+      const cv::Vec3b& hsv = converted(y, x);
       auto patch = cue.row(y / kSide * kPatchGrid.width + x / kSide);
       for (int channel = 0; channel < 3; ++channel) patch[channel] += hsv[channel] * (1 / 255.0f);
       patch[3] += kLightness.Of(samples(y, x));

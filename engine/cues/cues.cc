@@ -23,12 +23,12 @@ Matrix PatternGroups() {
 }  // namespace
 
 CueSource::CueSource(const Frame& frame) {
-  constexpr int kBorder = 5;
-  const cv::Rect inner(kBorder, kBorder, kFrameGrid.width - 2 * kBorder,
-                       kFrameGrid.height - 2 * kBorder);
+  constexpr int kMargin = 5;
+  const cv::Rect inner(kMargin, kMargin, kFrameGrid.width - 2 * kMargin,
+                       kFrameGrid.height - 2 * kMargin);
   constexpr int kReflect = cv::BORDER_REFLECT_101 | cv::BORDER_ISOLATED;
-  cv::copyMakeBorder(frame.colour(inner), colour, kBorder, kBorder, kBorder, kBorder, kReflect);
-  cv::copyMakeBorder(frame.grey(inner), grey, kBorder, kBorder, kBorder, kBorder, kReflect);
+  cv::copyMakeBorder(frame.colour(inner), colour, kMargin, kMargin, kMargin, kMargin, kReflect);
+  cv::copyMakeBorder(frame.grey(inner), grey, kMargin, kMargin, kMargin, kMargin, kReflect);
   grey.convertTo(brightness, CV_32F);
   gradient = GradientOf(brightness);
 }

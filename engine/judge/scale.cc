@@ -7,6 +7,7 @@ namespace fathom {
 namespace {
 
 constexpr float kMostZoom = 2;
+constexpr float kSameSizeShare = 0.25f;
 constexpr float kKnownShare = 0.3f;  // Less could be one poster that hangs in two places.
 
 bool IsFamiliar(const Model& model, const Trace& trace) {
@@ -17,10 +18,12 @@ bool IsFamiliar(const Model& model, const Trace& trace) {
 
 // The neighbours decide, since one model may have learned from several cameras.
 bool HasTrainingSize(const Model& model, const Lens& lens, std::span<const Neighbour> neighbours) {
-  return std::ranges::any_of(neighbours, [&](const Neighbour& neighbour) {
+  float share = 0;
+  for (const Neighbour& neighbour : neighbours) {
     const Lens& theirs = model.views[PairOf(neighbour.entry)].lens;
-    return theirs.width == lens.width && theirs.height == lens.height;
-  });
+    if (theirs.width == lens.width && theirs.height == lens.height) share += neighbour.weight;
+  }
+  return share >= kSameSizeShare;
 }
 
 }  // namespace

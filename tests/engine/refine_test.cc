@@ -73,7 +73,7 @@ TEST(Segmentation, SharpensABlurredStepAlongTheOutline) {
 
 // As weighted_median.h defines it.
 float PlainMedian(const cv::Mat1f& values, const cv::Mat3b& colours, cv::Point pixel,
-                  cv::Vec3f colour) {
+                  const cv::Vec3f& colour) {
   std::multimap<float, double> weights;
   double total = 0;
   for (int i = 0; i < values.total(); ++i) {

@@ -64,6 +64,8 @@ TEST(Parts, KeepScenesWholeAndCutALoneSceneIntoRuns) {
   EXPECT_THAT(Divide(std::vector{7, 7, 7, 2, 9, 2, 4, 5}).of_pair,
               ElementsAre(0, 0, 0, 1, 2, 1, 2, 3));
   EXPECT_THAT(Divide(std::vector(8, 0)).of_pair, ElementsAre(0, 0, 1, 1, 2, 2, 3, 3));
+  EXPECT_THAT(Divide(std::vector{0, 0, 0, 1, 0, 0, 0, 0}).of_pair,
+              ElementsAre(0, 0, 1, 1, 2, 2, 3, 3));
 }
 
 }  // namespace

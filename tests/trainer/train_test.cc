@@ -84,6 +84,15 @@ TEST_F(Training, TooFewPairsGiveCautiousAnswersAndSaySo) {
   EXPECT_GT(cv::mean(estimate.uncertainty)[0], 0.8);
 }
 
+TEST_F(Training, OnePlaceAndAStrayFrameStillTellAStranger) {
+  const fs::path data = Render("data", {.rooms = 1, .views_per_room = 14});
+  temp.Write("data/rgb/stray.png", Encoded(".png", cv::Mat3b::zeros(240, 320)));
+  temp.Copy(data / "depth/room00000_000.png", "data/depth/stray.png");
+  const Model model = Must(Train({.datasets = {data}}));
+  EXPECT_EQ(Must(EstimateDepth(model, Encoded(".png", Noise({320, 240}, CV_8UC3, 1)))).verdict,
+            Verdict::kUnfamiliarScene);
+}
+
 TEST_F(Training, OnePairIsEnough) {
   const Model model =
       Must(Train({.datasets = {Render("data", {.rooms = 1, .views_per_room = 1})}}));
