@@ -1,4 +1,4 @@
-// SIFT keypoints (Lowe), at a twentieth of the cost of OpenCV's.
+// SIFT keypoints (Lowe), at a tenth of the cost of OpenCV's.
 #pragma once
 
 #include <vector>
