@@ -4,4 +4,6 @@ channels: [conda-forge, nodefaults]
 dependencies:
   - clang=22
   - clang-tools=22
+  - mypy
+  - ruff
   - shellcheck

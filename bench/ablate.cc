@@ -6,7 +6,9 @@
 
 #include "engine/dataset/scores.h"
 #include "engine/estimator.h"
+#include "engine/formats/encode.h"
 #include "engine/model/store.h"
+#include "engine/simd/resize.h"
 #include "program/flags.h"
 #include "program/run.h"
 #include "trainer/cluster.h"
@@ -15,11 +17,14 @@
 namespace fathom {
 namespace {
 
+constexpr double kZoom = 1.5;
+
 struct Flags {
   fs::path models;
   fs::path scored;
   fs::path trained;
   bool eigen_crop = false;
+  std::optional<double> fov_degrees;
 };
 
 class Table {
@@ -33,7 +38,7 @@ class Table {
     std::vector<Scores> scores(pairs_.size());
     std::atomic<int64_t> comparisons = 0;
     ParallelFor(pairs_.size(), [&](int i) {
-      const Estimate estimate = EstimateFrame(model, pairs_[i].frame, options);
+      const Estimate estimate = EstimateDepth(model, pairs_[i].image_file, options).value();
       scores[i] = Score(estimate.depth_m, pairs_[i].depth_m, eigen_crop_).value();
       comparisons += estimate.trace.comparisons;
     });
@@ -47,6 +52,26 @@ class Table {
   std::vector<Pair> pairs_;
   bool eigen_crop_;
 };
+
+// The middle of the pair, as a longer lens would show it.
+Pair Zoomed(const Pair& pair) {
+  const auto middle = [](const cv::Mat& whole) {
+    const cv::Point margin(whole.cols * (1 - 1 / kZoom) / 2, whole.rows * (1 - 1 / kZoom) / 2);
+    return whole(cv::Rect(margin, cv::Point(whole.size()) - margin)).clone();
+  };
+  const cv::Mat3b image = DecodeImage(pair.image_file)->pixels;
+  return {.image_file = *EncodeImage(".jpg", ResizeImage(middle(image), image.size())),
+          .depth_m = middle(pair.depth_m)};
+}
+
+void ScoreZoomed(const Model& model, std::vector<Pair> pairs, const Flags& flags) {
+  std::ranges::transform(pairs, pairs.begin(), Zoomed);
+  const Table table(std::move(pairs), /*eigen_crop=*/false);  // The zoom has cut off more.
+  const double fov = std::atan(std::tan(*flags.fov_degrees * CV_PI / 360) / kZoom) * 360 / CV_PI;
+  for (const Method method : MethodsOf(model)) {
+    table.Row(absl::StrCat("`", Name(method), "`, zoomed"), model, {method, fov});
+  }
+}
 
 void AblateStages(const Table& table, const Model& model) {
   for (const Method method : MethodsOf(model)) {
@@ -111,6 +136,10 @@ absl::Status Ablate(const Flags& flags) {
   for (const PairFiles& files : dataset.pairs) {
     ASSIGN_OR_RETURN(pairs.emplace_back(), ReadPair(files, {}));
   }
+  if (flags.fov_degrees) {
+    ScoreZoomed(model, std::move(pairs), flags);
+    return absl::OkStatus();
+  }
   const Table table(std::move(pairs), flags.eigen_crop);
   AblateStages(table, model);
   if (flags.trained.empty()) return absl::OkStatus();
@@ -125,6 +154,8 @@ int Main(int argc, char** argv) {
   app.add_option("--models", flags.models, "A store whose version 1 is used")->required();
   app.add_option("--trained-on", flags.trained,
                  "The model's data set, for the rows that train anew");
+  app.add_option("--zoom-from", flags.fov_degrees,
+                 "Only score crops, of images with this field of view");
   app.add_flag("--eigen-crop", flags.eigen_crop);
   return RunProgram(app, argc, argv, [&] { return Ablate(flags); });
 }

@@ -140,11 +140,11 @@ absl::Status Measure(const Flags& flags) {
   ASSIGN_OR_RETURN(const auto units, Resaved(flags.unit_images, 1000, 0));
   ASSIGN_OR_RETURN(const auto images, Resaved(flags.images, flags.count, flags.width));
   Timings timings;
-  for (size_t i = 0; i < std::max(units.size(), images.size()); ++i) {
-    timings.Add(kUnit, TimeDecode(units[i % units.size()]));
-    const std::string& image = images[i % images.size()];
-    if (i < images.size()) timings.Add("cv::imdecode of these images", TimeDecode(image));
-    if (i >= images.size() && flags.width > 0) continue;
+  for (size_t i = 0; i < images.size(); ++i) {
+    for (size_t unit = i; unit < units.size(); unit += images.size())
+      timings.Add(kUnit, TimeDecode(units[unit]));
+    const std::string& image = images[i];
+    timings.Add("cv::imdecode of these images", TimeDecode(image));
     for (const Method method : MethodsOf(model)) {
       RETURN_IF_ERROR(TimeRequest(model, client, method, image, timings));
     }

@@ -21,4 +21,11 @@ absl::StatusOr<Client> EmbedService(const fs::path& models, const ClientOptions&
   return Client(server->InProcessChannel(Client::ChannelArguments()), options, server);
 }
 
+absl::StatusOr<Client> EmbedStarter(const StarterOptions& starter, const ClientOptions& options) {
+  ASSIGN_OR_RETURN(const std::shared_ptr<Server> server, Server::Start({.starter = starter}));
+  const ModelSource::Changes changes = server->RefreshModel();
+  if (!changes.swapped) return changes.refusals.front();
+  return Client(server->InProcessChannel(Client::ChannelArguments()), options, server);
+}
+
 }  // namespace fathom

@@ -4,6 +4,7 @@
 
 #include "client/client.h"
 #include "engine/base/files.h"
+#include "starter/starter.h"
 
 namespace fathom {
 
@@ -12,5 +13,9 @@ namespace fathom {
 absl::StatusOr<Client> EmbedService(
     const fs::path& models, const ClientOptions& options = {},
     const std::function<void(const absl::Status&)>& on_refusal = nullptr);
+
+// The same on the starter model.
+absl::StatusOr<Client> EmbedStarter(const StarterOptions& starter = {},
+                                    const ClientOptions& options = {});
 
 }  // namespace fathom

@@ -6,7 +6,8 @@ target_link_libraries(
   PUBLIC absl::cleanup absl::crc32c absl::function_ref absl::status absl::statusor absl::str_format
          absl::strings Eigen3::Eigen nlohmann_json::nlohmann_json opencv_core opencv_imgcodecs
          opencv_imgproc
-  PRIVATE hwy::hwy JPEG::JPEG PkgConfig::exif PkgConfig::webp TIFF::TIFF)
+  PRIVATE CURL::libcurl DNNL::dnnl hwy::hwy JPEG::JPEG OpenSSL::Crypto PkgConfig::exif
+          PkgConfig::webp TIFF::TIFF)
 # Vector code is built for the baseline, AVX2 and two levels of AVX-512 (NEON on Arm), and chosen at
 # run time. The other targets would add build time and no speed; scalable vectors can't be members.
 target_compile_definitions(

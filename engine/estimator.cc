@@ -15,12 +15,11 @@ namespace {
 absl::Status Check(const Model& model, const EstimateOptions& options) {
   const std::vector<Method> methods = MethodsOf(model);
   if (options.method && std::ranges::count(methods, *options.method) == 0) {
-    const bool too_few = *options.method < Method::kAccurate;
     return absl::FailedPreconditionError(absl::StrCat(
         "model version ", model.version, " has no method '", Name(*options.method), "'; it has ",
         absl::StrJoin(methods, ", ", [](std::string* out, Method m) { out->append(Name(m)); }),
-        too_few ? absl::StrCat(", and that method needs ", kLeastPairsToStack, " training pairs")
-                : ""));
+        ", and that method needs ",
+        model.stack.empty() ? absl::StrCat(kLeastPairsToStack, " training pairs") : "a backbone"));
   }
   const double fov = options.fov_degrees.value_or(kWidestFovDegrees);
   if (std::isnan(fov) || fov < kNarrowestFovDegrees || fov > kWidestFovDegrees) {
@@ -37,23 +36,40 @@ std::vector<Neighbour> SimilarByGist(const Index& index, const Signature& signat
   return Rank(Search(index, signature, options).candidates, *options.weights, kSimilarImages);
 }
 
-// A network that is shown something strange can answer anything.
-cv::Mat1f Bounded(const cv::Mat1f& log_depth, const Model& model) {
-  return cv::min(cv::max(log_depth, model.log_depth_range[0]), model.log_depth_range[1]);
+// A network that is shown something strange can answer anything. The backbone has seen more than
+// the training set, and may go some way beyond it.
+cv::Mat1f Bounded(const cv::Mat1f& log_depth, const Model& model, Method method) {
+  const float slack = method == Method::kAccurate ? 2 : 0;
+  return cv::min(cv::max(log_depth, model.log_depth_range[0] - slack),
+                 model.log_depth_range[1] + slack);
+}
+
+Method MethodFor(const Model& model, const EstimateOptions& options) {
+  return options.method.value_or(MethodsOf(model).back());
 }
 
 }  // namespace
 
+std::vector<Neighbour> SimilarByBackbone(const Model& model, const Signature& signature,
+                                         SearchOptions options) {
+  const TransferParameters& parameters = model.pretrained.retrieval;
+  options.weights = parameters.weights;
+  return ChooseNeighbours(parameters, Search(model.index, signature, options).candidates);
+}
+
 std::vector<Method> MethodsOf(const Model& model) {
   if (model.stack.empty()) return {Method::kTransfer};
-  return {Method::kTransfer, Method::kStack, Method::kFast};
+  if (!model.pretrained.backbone) return {Method::kTransfer, Method::kStack, Method::kFast};
+  return {Method::kTransfer, Method::kStack, Method::kFast, Method::kAccurate};
 }
 
 absl::StatusOr<Estimate> EstimateDepth(const Model& model, std::string_view image,
                                        const EstimateOptions& options) {
   StageTimes times;
   RETURN_IF_ERROR(Check(model, options));
-  ASSIGN_OR_RETURN(const Frame frame, DecodeFrame(image, options.max_pixels));
+  const bool outlines = MethodFor(model, options) == Method::kAccurate;
+  ASSIGN_OR_RETURN(const Frame frame, DecodeFrame(image, options.max_pixels,
+                                                  outlines ? options.outline_pixels / 2 : 0));
   times.Finish(Stage::kDecode);
   return EstimateFrame(model, frame, options, times);
 }
@@ -61,21 +77,33 @@ absl::StatusOr<Estimate> EstimateDepth(const Model& model, std::string_view imag
 Estimate EstimateFrame(const Model& model, const Frame& frame, const EstimateOptions& options,
                        const StageTimes& so_far) {
   const WithoutIpp without_ipp;
-  const Method method = options.method.value_or(MethodsOf(model).back());
+  const Method method = MethodFor(model, options);
   const Stack& stack = options.stack != nullptr ? *options.stack : model.stack;
   const Calibration& calibration = model.CalibrationOf(method);
   const Lens lens = LensOf(frame.image, options.fov_degrees);
   Estimate estimate{.image_size = frame.image.size, .method = method, .times = so_far};
   Trace& trace = estimate.trace;
 
-  const Signature signature = Embed(model.embedding, Describe(frame.grey));
+  Sight sight;
+  if (method == Method::kAccurate) {
+    sight = options.sight != nullptr
+                ? *options.sight
+                : See(*model.pretrained.backbone, model.pretrained.decoders, frame.image);
+    estimate.times.Finish(Stage::kBackbone);
+  }
+
+  Description description = Describe(frame.grey);
+  description[kBackboneDescriptor] = sight.descriptor;
+  const Signature signature = Embed(model.embedding, description);
   const Cues cues = MeasureCues(frame);
-  trace.statistics = PatchStatistics(cues);
+  trace.statistics = method == Method::kAccurate ? sight.descriptor : PatchStatistics(cues);
   estimate.times.Finish(Stage::kDescribe);
 
   const SearchResult found = Search(model.index, signature, options.search);
   trace.comparisons = found.comparisons;
-  trace.neighbours = ChooseNeighbours(model.index, found.candidates);
+  trace.neighbours = method == Method::kAccurate
+                         ? SimilarByBackbone(model, signature, options.search)
+                         : ChooseNeighbours(model.index, found.candidates);
   estimate.times.Finish(Stage::kRetrieve);
 
   trace.fusion = Fuse(model.coarse_depths, trace.neighbours);
@@ -88,17 +116,18 @@ Estimate EstimateFrame(const Model& model, const Frame& frame, const EstimateOpt
                      options.adaptation ? SimilarByGist(model.index, signature, options.search)
                                         : std::vector<Neighbour>());
     estimate.times.Finish(Stage::kStack);
-  } else if (method == Method::kFast) {
+  } else if (method != Method::kTransfer) {
     trace.members = AskMembers(stack, cues, signature, trace.fusion);
-    log_depth = PredictFast(stack, cues, *trace.members, trace.fusion);
+    log_depth = method == Method::kFast ? PredictFast(stack, cues, *trace.members, trace.fusion)
+                                        : PredictAccurate(stack, *trace.members, sight.log_depth);
     estimate.times.Finish(Stage::kStack);
   }
   trace.zoom = ZoomOf(model, lens, trace.neighbours);
-  trace.unregistered =
-      Bounded(log_depth, model) + calibration.zoom_response * std::log(trace.zoom.value_or(1));
+  trace.unregistered = Bounded(log_depth, model, method) +
+                       calibration.zoom_response * std::log(trace.zoom.value_or(1));
   trace.prior = {.log_depth = trace.unregistered};
 
-  if (method != Method::kStack && options.registration &&
+  if (method != Method::kStack && options.registration && !model.views.empty() &&
       RevisitEvidence(model.index, found.candidates) >= model.index.revisit_margin) {
     trace.prior = Combine(
         Register(MakeView(frame, lens), model.views, RegistrationCandidates(found.candidates)),
@@ -107,11 +136,12 @@ Estimate EstimateFrame(const Model& model, const Frame& frame, const EstimateOpt
     estimate.times.Finish(Stage::kRegister);
   }
 
-  trace.log_depth = options.refinement ? Refine(method, frame, trace.prior) : trace.prior.log_depth;
+  trace.log_depth = options.refinement ? Refine(model, method, frame, trace, options.outline_pixels)
+                                       : trace.prior.log_depth;
   cv::exp(trace.log_depth, estimate.depth_m);
   estimate.times.Finish(Stage::kRefine);
 
-  estimate.verdict = JudgeScale(model, lens, trace);
+  estimate.verdict = JudgeScale(model, method, lens, trace);
   if (options.uncertainty) estimate.uncertainty = Uncertainty(calibration.uncertainty, trace);
   estimate.times.Finish(Stage::kJudge);
   return estimate;

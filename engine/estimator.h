@@ -7,6 +7,7 @@
 
 #include <opencv2/core.hpp>
 
+#include "engine/backbone/sight.h"
 #include "engine/base/stage_times.h"
 #include "engine/decode/frame.h"
 #include "engine/judge/trace.h"
@@ -16,15 +17,21 @@
 
 namespace fathom {
 
+inline constexpr int64_t kDefaultOutlinePixels = 1 << 20;
+inline constexpr int64_t kMostOutlinePixels = 1 << 24;
+
 struct EstimateOptions {
   std::optional<Method> method;       // By default, the best that the model holds.
   std::optional<double> fov_degrees;  // Across the upright image. By default, from EXIF.
   bool uncertainty = false;
   int64_t max_pixels = kDefaultMaxPixels;
 
+  int64_t outline_pixels = kDefaultOutlinePixels;  // The most at which `accurate` follows outlines.
+
   // For cross-validation and for measuring what each stage adds.
   SearchOptions search;
   const Stack* stack = nullptr;  // In place of the model's own.
+  const Sight* sight = nullptr;  // In place of running the backbone.
   bool adaptation = true;
   bool registration = true;
   bool refinement = true;
@@ -41,6 +48,10 @@ struct Estimate {
   Trace trace;
   StageTimes times;
 };
+
+// The neighbours of `accurate`.
+std::vector<Neighbour> SimilarByBackbone(const Model& model, const Signature& signature,
+                                         SearchOptions options);
 
 // Best last.
 std::vector<Method> MethodsOf(const Model& model);

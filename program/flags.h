@@ -5,6 +5,9 @@
 #include <absl/strings/str_cat.h>
 #include <CLI/CLI.hpp>
 
+#include "engine/decode/lens.h"
+#include "engine/model/backbone_source.h"
+
 namespace fathom {
 
 // CLI11's own range checks let NaN through, and print their bounds to 300 digits.
@@ -17,6 +20,11 @@ inline CLI::Validator Between(double least, double most) {
           ""};
 }
 
+// An unset shell variable must not quietly select the starter model.
+inline CLI::Validator NotEmpty() {
+  return {[](const std::string& text) { return text.empty() ? "it is empty" : ""; }, ""};
+}
+
 inline void AddDepthScale(CLI::App& app, std::optional<double>& units, const std::string& help) {
   app.add_option("--depth-scale", units, help)
       ->type_name("UNITS_PER_METRE")
@@ -26,7 +34,14 @@ inline void AddDepthScale(CLI::App& app, std::optional<double>& units, const std
 inline void AddFov(CLI::App& app, std::optional<double>& degrees) {
   app.add_option("--fov", degrees, "Field of view across the upright images (default: from EXIF)")
       ->type_name("DEGREES")
-      ->check(Between(1, 170));
+      ->check(Between(kNarrowestFovDegrees, kWidestFovDegrees));
+}
+
+inline CLI::Option* AddBackbone(CLI::App& app, std::string& source, const std::string& help) {
+  source = kDefaultBackbone.repository;
+  return app.add_option("--backbone", source, help)
+      ->type_name("NAME|PATH|none")
+      ->capture_default_str();
 }
 
 inline constexpr const char* kDatasetScaleHelp =

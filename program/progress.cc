@@ -53,6 +53,14 @@ class Progress {
 
 }  // namespace
 
+DownloadProgress ShowDownload() {
+  return [bar = std::shared_ptr<Progress>(), shown = 0](int64_t done, int64_t total) mutable {
+    const int megabytes = std::max<int>(total / 1'000'000, 1);
+    if (bar == nullptr) bar = std::make_shared<Progress>("Fetching backbone, MB", megabytes);
+    for (; shown < done * megabytes / total; ++shown) bar->Tick();
+  };
+}
+
 void Workers::Run(std::string_view label, int count, absl::FunctionRef<void(int)> work) const {
   Progress progress(label, count);
   const auto step = [&](int index) {

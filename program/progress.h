@@ -5,9 +5,13 @@
 #include <absl/functional/function_ref.h>
 #include <absl/status/status.h>
 
+#include "engine/backbone/download.h"
 #include "engine/base/parallel.h"
 
 namespace fathom {
+
+// Shows the backbone's download on standard error, as Workers do their loops.
+DownloadProgress ShowDownload();
 
 // Runs the long loops of a program.
 struct Workers {

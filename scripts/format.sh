@@ -3,3 +3,4 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 git ls-files -z --cached --others --exclude-standard '*.cc' '*.h' '*.proto' | xargs -0 clang-format -i
+git ls-files -z --cached --others --exclude-standard '*.py' | xargs -0 ruff format --quiet --line-length 100 --no-cache

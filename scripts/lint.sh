@@ -7,6 +7,9 @@ sources() { git ls-files -z --cached --others --exclude-standard "$@"; }
 
 sources '*.cc' '*.h' '*.proto' | xargs -0 clang-format --dry-run --Werror
 sources '*.sh' dev .ci/run | xargs -0 shellcheck --external-sources
+sources '*.py' | xargs -0 ruff format --quiet --line-length 100 --check --no-cache
+sources '*.py' | xargs -0 ruff check --quiet --no-cache
+sources '*.py' | xargs -0 mypy --strict --ignore-missing-imports --cache-dir /dev/null
 # One SIMD target is enough to read the code; the compiler builds them all. The environment's
 # compiler finds its headers by itself, so the compile commands do not name them.
 sources '*.cc' | xargs -0 -n 1 -P "$(nproc)" clang-tidy -p build --quiet \

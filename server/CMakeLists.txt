@@ -1,7 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cc)
 list(FILTER sources EXCLUDE REGEX "/main\\.cc$")
 add_library(fathom_server STATIC ${sources})
-target_link_libraries(fathom_server PUBLIC fathom_engine fathom_proto absl::log prometheus-cpp::core)
+target_link_libraries(fathom_server PUBLIC fathom_proto fathom_starter absl::log prometheus-cpp::core)
 
 add_executable(fathom-server main.cc)
 target_link_libraries(fathom-server PRIVATE fathom_server fathom_program gRPC::grpc++_reflection

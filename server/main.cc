@@ -6,6 +6,7 @@
 #include <prometheus/exposer.h>
 
 #include "program/flags.h"
+#include "program/progress.h"
 #include "program/run.h"
 #include "server/server.h"
 
@@ -26,8 +27,7 @@ absl::StatusOr<std::unique_ptr<prometheus::Exposer>> StartExposer(const std::str
                        }));
 }
 
-void RefreshAndLog(Server& server) {
-  const ModelSource::Changes changes = server.RefreshModel();
+void Log(const Server& server, const ModelSource::Changes& changes) {
   for (const absl::Status& refusal : changes.refusals)
     LOG(WARNING) << "Refused " << refusal.message();
   if (changes.swapped) LOG(INFO) << "Serving model version " << server.models().Current()->version;
@@ -46,7 +46,9 @@ absl::Status Serve(const ServerOptions& options, const std::string& metrics_addr
   ASSIGN_OR_RETURN(const std::unique_ptr<Server> server, Server::Start(options));
   ASSIGN_OR_RETURN(const auto exposer, StartExposer(metrics_address));
   exposer->RegisterCollectable(server->metrics().registry());
-  RefreshAndLog(*server);
+  const ModelSource::Changes first = server->RefreshModel();
+  if (options.models.empty() && !first.swapped) return first.refusals.front();
+  Log(*server, first);
   if (server->models().Current() == nullptr) {
     LOG(WARNING) << "Waiting for a model in " << options.models.string();
   }
@@ -54,13 +56,15 @@ absl::Status Serve(const ServerOptions& options, const std::string& metrics_addr
             << options.service.threads << " workers; metrics at http://"
             << WithPort(metrics_address, exposer->GetListeningPorts().front()) << "/metrics";
 
-  while (sigtimedwait(&stop, nullptr, &kPollInterval) < 0) RefreshAndLog(*server);
+  while (sigtimedwait(&stop, nullptr, &kPollInterval) < 0) Log(*server, server->RefreshModel());
   LOG(INFO) << "Finishing the accepted requests, then stopping";
   return absl::OkStatus();
 }
 
 int Main(int argc, char** argv) {
   ServerOptions options{.listen = "127.0.0.1:50051"};
+  options.starter.progress = ShowDownload();
+  options.starter.on_offline = [](std::string_view why) { LOG(WARNING) << why; };
   std::string metrics_address = "127.0.0.1:9464";
   double max_megapixels = kDefaultMaxPixels / 1e6;
   // gRPC would take a bare number for a host, and the metrics server for a port on every interface.
@@ -76,7 +80,9 @@ int Main(int argc, char** argv) {
   app.option_defaults()->always_capture_default();
   app.add_option("--models", options.models, "The folder of model versions")
       ->type_name("MODELS")
-      ->required();
+      ->check(NotEmpty());
+  AddBackbone(app, options.starter.backbone, "Without --models, the starter model runs, on this")
+      ->excludes("--models");
   app.add_option("--listen", options.listen, "For gRPC; port 0 takes a free one")
       ->type_name("HOST:PORT")
       ->check(host_and_port);

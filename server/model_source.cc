@@ -21,7 +21,16 @@ std::string Stamp(const fs::path& folder) {
 
 }  // namespace
 
+ModelSource::Changes ModelSource::LoadStarterOnce() {
+  if (Current() != nullptr) return {};
+  absl::StatusOr<Model> model = LoadStarter(starter_);
+  if (!model.ok()) return {.refusals = {model.status()}};
+  current_ = std::make_shared<const Model>(*std::move(model));
+  return {.swapped = true};
+}
+
 ModelSource::Changes ModelSource::Refresh() {
+  if (store_.empty()) return LoadStarterOnce();
   std::erase_if(retired_, [](const auto& model) { return model.use_count() == 1; });
   Changes changes;
   const absl::StatusOr<std::vector<int64_t>> versions = ListVersions(store_);

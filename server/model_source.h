@@ -10,15 +10,16 @@
 
 #include "engine/base/files.h"
 #include "engine/model/model.h"
+#include "starter/starter.h"
 
 namespace fathom {
 
 // The highest valid version in a store. Current() is thread-safe; one thread calls Refresh().
 class ModelSource {
  public:
-  explicit ModelSource(fs::path store) : store_(std::move(store)) {}
-
-  const fs::path& store() const { return store_; }
+  // With an empty `store`, it holds the starter model instead.
+  ModelSource(fs::path store, StarterOptions starter)
+      : store_(std::move(store)), starter_(std::move(starter)) {}
 
   // Null until a version has loaded. A request keeps what it gets, so it sees one version.
   std::shared_ptr<const Model> Current() const { return current_; }
@@ -41,7 +42,10 @@ class ModelSource {
     Clock::time_point retry_at;
   };
 
+  Changes LoadStarterOnce();
+
   const fs::path store_;
+  const StarterOptions starter_;
   std::atomic<std::shared_ptr<const Model>> current_;
   std::string current_stamp_;
   std::map<int64_t, Refusal> refusals_;

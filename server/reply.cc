@@ -61,6 +61,7 @@ absl::StatusOr<EstimateOptions> ReadOptions(const v1::EstimateDepthRequest& requ
     return absl::InvalidArgumentError("png16_units_per_metre must be positive, or 0 for 1000");
   }
   EstimateOptions options{.uncertainty = request.uncertainty()};
+  if (request.full_size()) options.outline_pixels = kMostOutlinePixels;
   if (request.fov_degrees() != 0) options.fov_degrees = request.fov_degrees();
   if (request.method() != v1::METHOD_UNSPECIFIED) options.method = FromProto(request.method());
   return options;

@@ -7,7 +7,7 @@
 namespace fathom {
 
 Server::Server(const ServerOptions& options)
-    : models_(options.models), service_(options.service, models_, metrics_) {}
+    : models_(options.models, options.starter), service_(options.service, models_, metrics_) {}
 
 absl::StatusOr<std::unique_ptr<Server>> Server::Start(const ServerOptions& options) {
   std::unique_ptr<Server> server(new Server(options));

@@ -12,7 +12,8 @@ namespace fathom {
 inline constexpr int kDefaultMaxRequestMib = 128;
 
 struct ServerOptions {
-  fs::path models;
+  fs::path models;  // Empty for the starter model.
+  StarterOptions starter;
   std::string listen;  // HOST:PORT, or empty to be reached from this process alone.
   int max_request_mib = kDefaultMaxRequestMib;
   ServiceOptions service;

@@ -9,7 +9,8 @@ add_custom_command(
   COMMAND fathom-rooms --out ${rooms}/train --rooms 30 --views 2
   COMMAND fathom-rooms --out ${rooms}/revisit --rooms 6 --views 2 --revisit
   COMMAND fathom-rooms --out ${rooms}/new --rooms 12 --views 1 --first-room 500
-  COMMAND fathom-train ${rooms}/train --out ${rooms}/models --fov 63 > ${rooms}/train.log 2>&1
+  COMMAND fathom-train ${rooms}/train --out ${rooms}/models --fov 63 --backbone none
+          > ${rooms}/train.log 2>&1
   DEPENDS fathom-rooms fathom-train
   COMMENT "Rendering and learning the tests' rooms")
 add_custom_target(test_rooms DEPENDS ${rooms}/models/1/manifest.json)
@@ -33,6 +34,8 @@ function(add_tests folder)
 endfunction()
 
 add_tests(engine)
+add_test(NAME Backbone.MatchesOnAvx2 COMMAND engine_tests --gtest_filter=Backbone.Matches*)
+set_tests_properties(Backbone.MatchesOnAvx2 PROPERTIES ENVIRONMENT ONEDNN_MAX_CPU_ISA=AVX2)
 add_tests(trainer fathom_trainer)
 add_tests(programs fathom_embedded)
 add_dependencies(programs_tests programs)

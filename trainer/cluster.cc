@@ -33,18 +33,22 @@ void MoveCentroids(Index& index, const std::vector<int>& sample, int threads) {
   std::vector<int> cluster_of(sample.size());
   ParallelFor(
       sample.size(), [&](int i) { cluster_of[i] = NearestCentroid(index, sample[i]); }, threads);
-  Matrix sums = Matrix::Zero(index.centroids.size(), kDescriptorCount * kComponents);
-  for (int i = 0; i < sample.size(); ++i) {
-    sums.row(cluster_of[i]) += Dequantise(index.entries[sample[i]].signature);
-  }
-  for (int c = 0; c < sums.rows(); ++c) {
-    if (!sums.row(c).isZero()) index.centroids[c] = Quantise(sums.row(c));
+  std::vector<std::vector<int32_t>> members(index.centroids.size());
+  for (int i = 0; i < sample.size(); ++i) members[cluster_of[i]].push_back(sample[i]);
+  for (int c = 0; c < members.size(); ++c) {
+    if (!members[c].empty()) index.centroids[c] = MeanSignature(index, members[c]);
   }
 }
 
 }  // namespace
 
 int ClusterCount(int entries) { return std::lround(std::sqrt(entries)); }
+
+Signature MeanSignature(const Index& index, std::span<const int32_t> entries) {
+  RowVector sum = RowVector::Zero(kDescriptorCount * kComponents);
+  for (const int entry : entries) sum += Dequantise(index.entries[entry].signature);
+  return Quantise(sum);
+}
 
 void Cluster(Index& index, int clusters, const Workers& workers) {
   const int count = index.entries.size();
@@ -64,6 +68,12 @@ void Cluster(Index& index, int clusters, const Workers& workers) {
   for (const int cluster : cluster_of) ++index.cluster_starts[cluster + 1];
   std::partial_sum(index.cluster_starts.begin(), index.cluster_starts.end(),
                    index.cluster_starts.begin());
+}
+
+void CentreDescriptor(Index& index, int descriptor) {
+  for (int cluster = 0; cluster < index.centroids.size(); ++cluster) {
+    index.centroids[cluster].Take(descriptor, MeanSignature(index, index.MembersOf(cluster)));
+  }
 }
 
 void Link(Index& index, const Workers& workers) {

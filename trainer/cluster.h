@@ -1,6 +1,8 @@
 // Making an index searchable.
 #pragma once
 
+#include <span>
+
 #include "engine/retrieve/index.h"
 #include "program/progress.h"
 
@@ -9,8 +11,14 @@ namespace fathom {
 // The square root of the entries, which makes the centroids and one cluster equally cheap to read.
 int ClusterCount(int entries);
 
+// The mean of some entries.
+Signature MeanSignature(const Index& index, std::span<const int32_t> entries);
+
 // k-means under the index's weighted correlation. Sets the centroids and the members.
 void Cluster(Index& index, int clusters, const Workers& workers);
+
+// Sets one descriptor of each centroid to its members' mean, and leaves the clusters as they are.
+void CentreDescriptor(Index& index, int descriptor);
 
 // Gives each entry of a clustered index its links and its handicap.
 void Link(Index& index, const Workers& workers);

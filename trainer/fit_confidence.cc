@@ -72,12 +72,13 @@ Examples TrustExamples(const Trace& trace, const std::vector<Probe>& probes) {
 
 }  // namespace
 
-absl::StatusOr<Network> FitTrust(const Rehearsal& rehearsal, const Workers& workers) {
+absl::StatusOr<Network> FitTrust(const Rehearsal& rehearsal, Method method,
+                                 const Workers& workers) {
   const std::vector<int> pairs = EvenSample(rehearsal.set.pairs.size(), kMostPairs);
   std::vector<Examples> examples(pairs.size());
   RETURN_IF_ERROR(workers.Try("Rehearsing revisits", pairs.size(), [&](int i) -> absl::Status {
     ASSIGN_OR_RETURN(const Pair pair, rehearsal.set.Read(pairs[i]));
-    EstimateOptions options = rehearsal.OptionsFor(pairs[i], Fold::kPairLeftOut, Method::kFast);
+    EstimateOptions options = rehearsal.OptionsFor(pairs[i], Fold::kPairLeftOut, method);
     options.refinement = false;
     const Trace trace = EstimateFrame(rehearsal.model, pair.frame, options).trace;
     if (trace.prior.views > 0)

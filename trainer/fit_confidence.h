@@ -9,8 +9,8 @@
 
 namespace fathom {
 
-// For `fast`. Empty if too few pairs register to another.
-absl::StatusOr<Network> FitTrust(const Rehearsal& rehearsal, const Workers& workers);
+// Empty if too few pairs register to another.
+absl::StatusOr<Network> FitTrust(const Rehearsal& rehearsal, Method method, const Workers& workers);
 
 // Some pixels of one left-out estimate: the inputs there, and the size of the error in log depth.
 struct ErrorSample {

@@ -12,20 +12,17 @@ constexpr int kMostImages = 2000;
 constexpr double kAdmitted = 0.98;
 
 Population FitGaussian(const Matrix& statistics) {
-  Population population{};
-  Eigen::Map<RowVector> mean(population.mean.data(), kStatistics);
-  mean = statistics.colwise().mean();
-  const Matrix centred = statistics.rowwise() - mean;
+  Population population{.mean = statistics.colwise().mean()};
+  const Matrix centred = statistics.rowwise() - population.mean;
   Eigen::MatrixXd covariance =
       Multiply(centred.transpose(), centred).cast<double>() / centred.rows();
   // Shrunk towards its diagonal, the more so the fewer the images.
   covariance.diagonal() *= 1.6 + 50.0 / centred.rows();
   covariance.diagonal().array() += 1e-7;
-  Eigen::Map<Matrix>(population.whitening.data(), kStatistics, kStatistics) =
-      covariance.llt()
-          .matrixU()
-          .solve(Eigen::MatrixXd::Identity(kStatistics, kStatistics))
-          .cast<float>();
+  population.whitening = covariance.llt()
+                             .matrixU()
+                             .solve(Eigen::MatrixXd::Identity(centred.cols(), centred.cols()))
+                             .cast<float>();
   return population;
 }
 
@@ -46,17 +43,18 @@ Population FitPopulation(const Matrix& statistics, const Parts& parts) {
 
 }  // namespace
 
-absl::StatusOr<std::vector<Population>> FitPopulations(const TrainingSet& set, const Index& index,
-                                                       const Workers& workers) {
+absl::StatusOr<std::vector<Population>> FitPopulations(
+    const TrainingSet& set, const Index& index,
+    absl::FunctionRef<absl::StatusOr<RowVector>(int pair)> statistics_of, const Workers& workers) {
   std::vector<Population> populations;
   for (int dataset = 0; dataset < set.folders.size(); ++dataset) {
     const std::vector<int> pairs = set.SampleOf(dataset, kMostImages);
     if (pairs.size() < kLeastPairsToStack) continue;
-    Matrix statistics(pairs.size(), kStatistics);
+    ASSIGN_OR_RETURN(const RowVector first, statistics_of(pairs[0]));
+    Matrix statistics(pairs.size(), first.size());
     std::vector<int32_t> scenes(pairs.size());
     RETURN_IF_ERROR(workers.Try("Measuring the usual", pairs.size(), [&](int i) -> absl::Status {
-      ASSIGN_OR_RETURN(const Frame frame, set.ReadFrame(pairs[i]));
-      statistics.row(i) = PatchStatistics(MeasureCues(frame));
+      ASSIGN_OR_RETURN(statistics.row(i), statistics_of(pairs[i]));
       scenes[i] = index.scene_of_pair[pairs[i]];
       return absl::OkStatus();
     }));

@@ -9,7 +9,8 @@
 namespace fathom {
 
 // One for each data set that is large enough. A limit admits nearly all images of left-out scenes.
-absl::StatusOr<std::vector<Population>> FitPopulations(const TrainingSet& set, const Index& index,
-                                                       const Workers& workers);
+absl::StatusOr<std::vector<Population>> FitPopulations(
+    const TrainingSet& set, const Index& index,
+    absl::FunctionRef<absl::StatusOr<RowVector>(int pair)> statistics_of, const Workers& workers);
 
 }  // namespace fathom

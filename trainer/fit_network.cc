@@ -6,6 +6,7 @@
 #include <opencv2/core.hpp>
 
 #include "trainer/optimisers.h"
+#include "trainer/standardiser.h"
 
 namespace fathom {
 namespace {
@@ -21,51 +22,40 @@ struct Slope {
 };
 
 Slope Absolute(float error) {
-  constexpr float kRounding = 0.02f;
-  const float length = std::sqrt(error * error + kRounding * kRounding);
+  const float length = std::sqrt(error * error + kLossRounding * kLossRounding);
   return {length, error / length};
 }
 
 Slope SlopeAt(Loss loss, float output, float target) {
   if (loss == Loss::kAbsolute) return Absolute(output - target);
 
+  if (loss == Loss::kRelative) {
+    const float growth = std::exp(std::min(output - target, 2.0f) / 2);
+    const Slope slope = Absolute(2 * (growth - 1));
+    return {slope.loss, slope.derivative * growth};
+  }
   // The pinball loss, between logarithms so that small errors are fitted as well as large ones.
   const float excess = output - std::log(target + 1e-3f);
   const float side = excess > 0 ? 0.1f : -0.9f;
   return {side * excess, side};
 }
 
-// Training sees inputs of zero mean and unit deviation. The result takes them as they come.
-class Standardiser {
- public:
-  Standardiser(const Matrix& inputs, std::span<const int> rows) {
-    const int stride = rows.size() / 20'000 + 1;
-    Matrix sample(rows.size() / stride, inputs.cols());
-    for (int i = 0; i < sample.rows(); ++i) sample.row(i) = inputs.row(rows[i * stride]);
-    mean_ = sample.colwise().mean();
-    // The floor keeps an input that hardly varied in training from swamping the rest later.
-    scale_ = ((sample.rowwise() - mean_).colwise().squaredNorm().array() / sample.rows() + 1e-3f)
-                 .rsqrt();
-  }
+Standardiser StandardiserOf(const Matrix& inputs, std::span<const int> rows) {
+  const int stride = rows.size() / 20'000 + 1;
+  Matrix sample(rows.size() / stride, inputs.cols());
+  for (int i = 0; i < sample.rows(); ++i) sample.row(i) = inputs.row(rows[i * stride]);
+  return Standardiser(sample);
+}
 
-  void Gather(const Examples& examples, std::span<const int> rows, Examples& batch) const {
-    batch.inputs.resize(rows.size(), examples.inputs.cols());
-    for (int i = 0; i < rows.size(); ++i) {
-      if (i + 4 < rows.size()) __builtin_prefetch(examples.inputs.row(rows[i + 4]).data());
-      batch.inputs.row(i) = (examples.inputs.row(rows[i]) - mean_).cwiseProduct(scale_);
-    }
-    batch.targets = examples.targets(rows);
+void Gather(const Examples& examples, std::span<const int> rows, const Standardiser& standardiser,
+            Examples& batch) {
+  batch.inputs.resize(rows.size(), examples.inputs.cols());
+  for (int i = 0; i < rows.size(); ++i) {
+    if (i + 4 < rows.size()) __builtin_prefetch(examples.inputs.row(rows[i + 4]).data());
+    batch.inputs.row(i) = standardiser.Apply(examples.inputs.row(rows[i]));
   }
-
-  void FoldInto(Network::Layer& layer) const {
-    layer.weights = scale_.asDiagonal() * layer.weights;
-    layer.bias -= Multiply(mean_, layer.weights);
-  }
-
- private:
-  RowVector mean_;
-  RowVector scale_;
-};
+  batch.targets = examples.targets(rows);
+}
 
 // The output starts as a constant near the best one.
 Network Initialise(const Examples& examples, std::span<const int> rows,
@@ -74,17 +64,21 @@ Network Initialise(const Examples& examples, std::span<const int> rows,
                                      options.hidden[1], 1};
   Network network;
   for (int i = 0; i < 3; ++i) {
-    const float deviation = (i == 2 ? 0.05f : 1) / std::sqrt(widths[i]);
-    network.layers[i] = {Matrix::NullaryExpr(widths[i], widths[i + 1],
-                                             [&]() -> float { return random.gaussian(deviation); }),
-                         RowVector::Zero(widths[i + 1])};
+    network.layers[i] = RandomLayer(widths[i], widths[i + 1], i == 2 ? 0.05f : 1, random);
   }
   const float mean = examples.targets(rows).mean();
-  network.layers[2].bias[0] = options.loss == Loss::kAbsolute ? mean : std::log(2 * mean + 1e-3f);
+  network.layers[2].bias[0] = options.loss != Loss::kQuantile ? mean : std::log(2 * mean + 1e-3f);
   return network;
 }
 
 }  // namespace
+
+Layer RandomLayer(int inputs, int outputs, float gain, cv::RNG& random) {
+  const float deviation = gain / std::sqrt(inputs);
+  return {
+      Matrix::NullaryExpr(inputs, outputs, [&]() -> float { return random.gaussian(deviation); }),
+      RowVector::Zero(outputs)};
+}
 
 double LossAndGradient(const Network& network, const Examples& batch, Loss loss,
                        Network& gradient) {
@@ -115,29 +109,29 @@ double LossAndGradient(const Network& network, const Examples& batch, Loss loss,
 Network FitNetwork(const Examples& examples, std::span<const int> rows,
                    const NetworkOptions& options) {
   cv::RNG random(1);
-  const Standardiser standardiser(examples.inputs, rows);
+  const Standardiser standardiser = StandardiserOf(examples.inputs, rows);
   Network network = Initialise(examples, rows, options, random);
   Network gradient;
   Examples batch;
   if (options.optimiser == Optimiser::kRprop) {
-    standardiser.Gather(examples, rows, batch);
-    Rprop rprop(network);
+    Gather(examples, rows, standardiser, batch);
+    Rprop rprop(network.layers);
     for (int epoch = 0; epoch < options.epochs; ++epoch) {
       LossAndGradient(network, batch, options.loss, gradient);
-      rprop.Step(gradient, network);
+      rprop.Step(gradient.layers, network.layers);
     }
   } else {
     const int steps = std::max<int>(options.epochs * rows.size() / kBatch, kLeastSteps);
-    Adam adam(network, options.weight_decay);
+    Adam adam(network.layers, options.weight_decay);
     std::vector<int> drawn(kBatch);
 
     for (int step = 0; step < steps; ++step) {
       for (int& row : drawn) row = rows[random(rows.size())];
-      standardiser.Gather(examples, drawn, batch);
+      Gather(examples, drawn, standardiser, batch);
 
       LossAndGradient(network, batch, options.loss, gradient);
 
-      adam.Step(gradient, kRate * (1 - static_cast<float>(step) / steps), network);
+      adam.Step(gradient.layers, kRate * (1 - static_cast<float>(step) / steps), network.layers);
     }
   }
   standardiser.FoldInto(network.layers[0]);

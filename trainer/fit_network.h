@@ -17,9 +17,12 @@ struct Examples {
 enum class Loss : uint8_t {
   kAbsolute,  // Of output - target, rounded at the bottom.
 
+  kRelative,  // The same, but too far costs more than too near, as in a relative error.
   kQuantile,  // exp(output) is to exceed the target nine times in ten.
 
 };
+
+inline constexpr float kLossRounding = 0.02f;
 
 enum class Optimiser : uint8_t {
   kAdam,   // On small batches.
@@ -33,6 +36,9 @@ struct NetworkOptions {
   float epochs = 4;
   float weight_decay = 0.05f;
 };
+
+// Its outputs deviate `gain` times as much as its inputs.
+Layer RandomLayer(int inputs, int outputs, float gain, cv::RNG& random);
 
 // Learns from the listed rows, of which there is at least one. Deterministic.
 Network FitNetwork(const Examples& examples, std::span<const int> rows,

@@ -5,7 +5,6 @@
 #include <Eigen/Cholesky>
 
 #include "trainer/example_table.h"
-#include "trainer/folds.h"
 
 namespace fathom {
 namespace {
@@ -22,21 +21,6 @@ Matrix Regress(const Matrix& inputs, const Matrix& targets, float ridge) {
   Eigen::MatrixXf normal = Multiply(inputs.transpose(), inputs);
   normal.diagonal().head(normal.rows() - 1).array() += ridge;
   return normal.llt().solve(Eigen::MatrixXf(Multiply(inputs.transpose(), targets)));
-}
-
-Eigen::VectorXf WithoutHoles(const Eigen::VectorXf& truth) {
-  const auto holes = truth.array().isNaN();
-  return Flat(FillHoles(AsPlane(holes.select(0, truth), kPatchGrid),
-                        AsPlane((!holes).cast<float>(), kPatchGrid)));
-}
-
-// Cropping moves depth about the frame. Where similar images agree far more closely than that, as
-// from a camera fixed to a car, it would only unteach where the road is.
-float MostCropped(const Fusion& fusion) {
-  const auto depth = Flat(fusion.log_depth);
-  const float within_frame = (depth - depth.mean()).square().mean();
-  const float between_images = Flat(fusion.spread).square().mean();
-  return std::min(0.35f, 0.15f * between_images / (within_frame + 1e-6f));
 }
 
 class StackFitter {
@@ -63,7 +47,7 @@ class StackFitter {
         tables[cue].Fill(slot, part, shot, CueInputs(shot.cues, cue), shot.truth);
       // A shot that is all holes becomes a row of zeros, which teaches nothing.
       signatures.row(slot) = RegressionInputs(shot.signature) * !shot.truth.array().isNaN().all();
-      depths.row(slot) = WithoutHoles(shot.truth);
+      depths.row(slot) = Flat(FillHoles(AsPlane(shot.truth, kPatchGrid)));
       shot_parts.of_pair[slot] = part;
     }));
     ForEachStack("Learning level 0", [&](int left_out, Stack& stack) {
@@ -87,7 +71,8 @@ class StackFitter {
       // Half of the shots stand for a new place and half for a revisit. With only the first, level
       // 1 would never learn to trust close neighbours; with only the second, it would trust them
       // everywhere.
-      const Fusion fusion = FuseFor(shot.pair, shot.signature, (shot.pair + shot.variant) % 2 == 0);
+      const Fusion fusion =
+          FuseWithout(model_, shot.pair, shot.signature, (shot.pair + shot.variant) % 2 == 0);
       const Members members = AskMembers(stacks_[part], shot.cues, shot.signature, fusion);
       Matrix paper_inputs = PaperInputs(shot.cues, members.cue_guesses);
       paper_inputs(Eigen::placeholders::all, withheld).setZero();
@@ -128,10 +113,8 @@ class StackFitter {
   absl::Status ForEachShot(std::string_view label,
                            absl::FunctionRef<void(int slot, int part, const Shot&)> use) const {
     return workers_.Try(label, sample_.size(), [&](int i) -> absl::Status {
-      ASSIGN_OR_RETURN(const Frame frame, set_.ReadFrame(sample_[i], kFrameGrid.size() * 2));
-
-      const Signature& signature = model_.index.entries[EntryOf(sample_[i])].signature;
-      const float most_cropped = MostCropped(FuseFor(sample_[i], signature, /*as_new=*/true));
+      ASSIGN_OR_RETURN(const Frame frame, set_.ReadFrame(sample_[i], kSharpSize));
+      const float most_cropped = MostCropped(model_, sample_[i]);
       for (int variant = 0; variant < options_.variants; ++variant) {
         use(i * options_.variants + variant, parts_.of_pair[sample_[i]],
             MakeShot(model_, sample_[i], frame, variant, most_cropped));
@@ -152,14 +135,6 @@ class StackFitter {
     settings.optimiser = options_.optimiser;
     if (settings.optimiser == Optimiser::kRprop) settings.epochs = kRpropEpochs;
     return settings;
-  }
-
-  Fusion FuseFor(int pair, const Signature& signature, bool as_new) const {
-    const Index& index = model_.index;
-    const Holdout holdout =
-        HoldoutOf(index, pair, as_new ? StrictestFold(index) : Fold::kPairLeftOut);
-    return Fuse(model_.coarse_depths,
-                ChooseNeighbours(index, Search(index, signature, {holdout}).candidates));
   }
 
   // Columns of PaperInputs().

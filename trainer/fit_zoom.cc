@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "engine/simd/interpolate.h"
+#include "trainer/shots.h"
 
 namespace fathom {
 namespace {
@@ -26,8 +27,7 @@ absl::StatusOr<float> FitZoomResponse(const Rehearsal& rehearsal, Method method,
   std::vector<float> shortfalls(pairs.size());
   RETURN_IF_ERROR(
       workers.Try(absl::StrCat("Zooming ", Name(method)), pairs.size(), [&](int i) -> absl::Status {
-        ASSIGN_OR_RETURN(const Frame frame,
-                         rehearsal.set.ReadFrame(pairs[i], kFrameGrid.size() * 2));
+        ASSIGN_OR_RETURN(const Frame frame, rehearsal.set.ReadFrame(pairs[i], kSharpSize));
         EstimateOptions options = rehearsal.OptionsFor(pairs[i], fold, method);
         options.registration = options.refinement = false;
         const auto log_depth_of = [&](const cv::Mat3b& pixels) {
@@ -37,8 +37,14 @@ absl::StatusOr<float> FitZoomResponse(const Rehearsal& rehearsal, Method method,
           return ResizePlane(estimate.trace.log_depth, kViewGrid.size());
         };
         const cv::Mat3b& whole = frame.image.pixels;
-        shortfalls[i] = cv::mean(log_depth_of(whole)(Centre(kViewGrid.size())))[0] -
-                        cv::mean(log_depth_of(whole(Centre(whole.size())).clone()))[0];
+        const cv::Mat3b centre = whole(Centre(whole.size())).clone();
+        shortfalls[i] = cv::mean(log_depth_of(whole)(Centre(kViewGrid.size())))[0];
+        Sight sight;
+        if (method == Method::kAccurate) {
+          sight = SeeAsNew(rehearsal.model, rehearsal.parts, pairs[i], {centre, centre.size()});
+          options.sight = &sight;
+        }
+        shortfalls[i] -= cv::mean(log_depth_of(centre))[0];
         return absl::OkStatus();
       }));
   const float mean = std::reduce(shortfalls.begin(), shortfalls.end()) / shortfalls.size();

@@ -51,6 +51,7 @@ std::vector<std::string> ReadPairs(TrainingSet& set, const Workers& workers, Mod
   keep_readable(set.pairs);
   keep_readable(model.views);
   keep_readable(model.coarse_depths);
+  for (const StoredView& view : model.views) model.lenses.push_back(view.lens);
   return problems;
 }
 
@@ -61,7 +62,7 @@ absl::Status DescribePairs(const TrainingSet& set, const Workers& workers, Model
     ASSIGN_OR_RETURN(sample[i], DescribeBothWays(set, sampled[i]));
     return absl::OkStatus();
   }));
-  workers.Run("Normalising", kDescriptorCount,
+  workers.Run("Normalising", kOwnDescriptors,
               [&](int i) { model.embedding[i] = FitDescriptor(sample, i); });
 
   model.index.entries.resize(EntryOf(set.pairs.size()));

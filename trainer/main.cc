@@ -11,8 +11,17 @@
 namespace fathom {
 namespace {
 
-absl::Status TrainAndPublish(const TrainOptions& options, const fs::path& store) {
+absl::Status TrainAndPublish(TrainOptions options, const std::string& backbone,
+                             const fs::path& store) {
   RETURN_IF_ERROR(PrepareStore(store));  // Before minutes are spent.
+  size_t pairs = 0;
+  for (const fs::path& folder : options.datasets) {
+    ASSIGN_OR_RETURN(const Dataset dataset, OpenDataset(folder));
+    pairs += dataset.pairs.size();
+  }
+  if (pairs >= kLeastPairsToStack) {
+    ASSIGN_OR_RETURN(options.backbone, OpenBackbone(backbone, ShowDownload()));
+  }
   ASSIGN_OR_RETURN(const Model model, Train(options));
   const std::string summary = DescribeManifest(nlohmann::ordered_json::parse(model.manifest));
   ASSIGN_OR_RETURN(const int64_t version, Publish(model, store));
@@ -35,11 +44,12 @@ int Main(int argc, char** argv) {
   app.add_option("--out", store, "The folder of model versions")->type_name("MODELS")->required();
   AddDepthScale(app, options.depth_units_per_metre, kDatasetScaleHelp);
   AddFov(app, options.fov_degrees);
-  app.add_option("--backbone", "The pretrained network to include")->check(CLI::IsMember({"none"}));
+  std::string backbone;
+  AddBackbone(app, backbone, "The pretrained network for `accurate`");
   app.add_flag("--strict", options.strict, "Fail if any pair is unreadable or unmatched");
   app.add_option("--threads", options.workers.threads, "Default: one for each CPU")
       ->check(Between(1, 1024));
-  return RunProgram(app, argc, argv, [&] { return TrainAndPublish(options, store); });
+  return RunProgram(app, argc, argv, [&] { return TrainAndPublish(options, backbone, store); });
 }
 
 }  // namespace

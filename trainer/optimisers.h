@@ -1,20 +1,21 @@
 // Rules for changing a network's parameters, given their gradient.
 #pragma once
 
-#include <array>
+#include <span>
+#include <vector>
 
 #include "engine/stack/network.h"
 
 namespace fathom {
 
 // One array for each layer's weights and each layer's bias.
-using PerParameter = std::array<Eigen::ArrayXf, 6>;
+using PerParameter = std::vector<Eigen::ArrayXf>;
 
 // Kingma and Ba, with decoupled weight decay (Loshchilov and Hutter).
 class Adam {
  public:
-  Adam(const Network& network, float weight_decay);
-  void Step(const Network& gradient, float rate, Network& network);
+  Adam(std::span<const Layer> layers, float weight_decay);
+  void Step(std::span<const Layer> gradient, float rate, std::span<Layer> layers);
 
  private:
   float weight_decay_;
@@ -27,8 +28,8 @@ class Adam {
 // step grows while its derivative keeps its sign, and shrinks when the sign flips.
 class Rprop {
  public:
-  explicit Rprop(const Network& network);
-  void Step(const Network& gradient, Network& network);
+  explicit Rprop(std::span<const Layer> layers);
+  void Step(std::span<const Layer> gradient, std::span<Layer> layers);
 
  private:
   PerParameter steps_;

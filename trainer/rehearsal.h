@@ -9,19 +9,28 @@
 
 namespace fathom {
 
+// Through the one decoder that did not learn from `pair`.
+inline Sight SeeAsNew(const Model& model, const Parts& parts, int pair, const Image& image) {
+  const Pretrained& pretrained = model.pretrained;
+  return See(*pretrained.backbone, {&pretrained.decoders[parts.of_pair[pair]], 1}, image);
+}
+
 // Estimates training pairs as the server would, had the model never seen them.
 struct Rehearsal {
   const TrainingSet& set;
   const Model& model;
   const Parts& parts;
   const std::vector<Stack>& stack_without_part;  // Empty if the model has no stack.
+  const std::vector<Sight>& sights;  // Each pair's SeeAsNew(); empty without a backbone.
 
   EstimateOptions OptionsFor(int pair, Fold fold, Method method) const {
     return {
         .method = method,
         .fov_degrees = set.fov_degrees,
+        .outline_pixels = 0,
         .search = {HoldoutOf(model.index, pair, fold)},
-        .stack = stack_without_part.empty() ? nullptr : &stack_without_part[parts.of_pair[pair]]};
+        .stack = stack_without_part.empty() ? nullptr : &stack_without_part[parts.of_pair[pair]],
+        .sight = sights.empty() ? nullptr : &sights[pair]};
   }
 };
 

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "engine/simd/resize.h"
+#include "trainer/folds.h"
 
 namespace fathom {
 
@@ -48,31 +49,50 @@ std::vector<int> Shot::SamplePatches(int count) const {
   return patches;
 }
 
+Fusion FuseWithout(const Model& model, int pair, const Signature& signature, bool as_new) {
+  const Index& index = model.index;
+  const Holdout holdout =
+      HoldoutOf(index, pair, as_new ? StrictestFold(index) : Fold::kPairLeftOut);
+  return Fuse(model.coarse_depths,
+              ChooseNeighbours(index, Search(index, signature, {holdout}).candidates));
+}
+
+// Cropping moves depth about the frame. Where similar images agree far more closely than that, as
+// from a camera fixed to a car, it would only unteach where the road is.
+float MostCropped(const Model& model, int pair) {
+  const Fusion fusion =
+      FuseWithout(model, pair, model.index.entries[EntryOf(pair)].signature, /*as_new=*/true);
+  const auto depth = Flat(fusion.log_depth);
+  const float within_frame = (depth - depth.mean()).square().mean();
+  const float between_images = Flat(fusion.spread).square().mean();
+  return std::min(0.35f, 0.15f * between_images / (within_frame + 1e-6f));
+}
+
+Varied Vary(const Model& model, int pair, const Frame& frame, int variant, float most_cropped,
+            VariedSizes sizes) {
+  cv::RNG random = RandomFor(pair, variant, 1);
+  const float margin = variant < 2 ? 0 : random.uniform(0.0f, most_cropped);
+  const cv::Rect2f window{random.uniform(0.0f, margin), random.uniform(0.0f, margin), 1 - margin,
+                          1 - margin};
+  const cv::Mat3b& pixels = frame.image.pixels;
+  // Through the same lens, the scene would look like this if it were nearer.
+  const cv::Mat1f metres = ToMetres(Unpack(model.views[pair].depth)) * (1 - margin);
+  Varied varied{ResizeImage(pixels(Scaled(window, pixels.size())), sizes.image),
+                ResampleMeasured(metres(Scaled(window, metres.size())), sizes.depth)};
+  if (variant >= 2) varied.image = Reexposed(varied.image, random);
+  if (variant % 2 == 0) return varied;
+  Varied mirrored;
+  cv::flip(varied.image, mirrored.image, 1);
+  cv::flip(varied.log_depth, mirrored.log_depth, 1);
+  return mirrored;
+}
+
 Shot MakeShot(const Model& model, int pair, const Frame& frame, int variant, float most_cropped) {
-  Frame varied = frame;
-
-  cv::Mat1f log_depth = Unpack(model.views[pair].depth);
-  if (variant >= 2) {
-    cv::RNG random = RandomFor(pair, variant, 1);
-    const float margin = random.uniform(0.0f, most_cropped);
-    const cv::Rect2f window{random.uniform(0.0f, margin), random.uniform(0.0f, margin), 1 - margin,
-                            1 - margin};
-
-    const cv::Mat3b& pixels = frame.image.pixels;
-    varied = MakeFrame(
-        {Reexposed(ResizeImage(pixels(Scaled(window, pixels.size())), kFrameGrid.size()), random)});
-    // Through the same lens, the scene would look like this if it were nearer.
-    const cv::Mat1f metres = ToMetres(log_depth) * (1 - margin);
-    log_depth = ResampleMeasured(metres(Scaled(window, metres.size())), kPatchGrid.size() * 4);
-  }
-  cv::Mat1f truth = PoolMeasured(log_depth, kPatchGrid.size());
-  if (variant % 2 == 1) {
-    varied = Mirror(varied);
-
-    cv::flip(truth, truth, 1);
-  }
-  return {pair, variant, Embed(model.embedding, Describe(varied.grey)), MeasureCues(varied),
-          Flat(truth)};
+  const Varied varied =
+      Vary(model, pair, frame, variant, most_cropped, {kFrameGrid.size(), kPatchGrid.size() * 4});
+  const Frame framed = MakeFrame({varied.image});
+  return {pair, variant, Embed(model.embedding, Describe(framed.grey)), MeasureCues(framed),
+          Flat(PoolMeasured(varied.log_depth, kPatchGrid.size()))};
 }
 
 }  // namespace fathom

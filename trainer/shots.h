@@ -7,6 +7,31 @@
 
 namespace fathom {
 
+// What to read an image at, if it is to be cropped or to meet the backbone.
+inline const cv::Size kSharpSize = kFrameGrid.size() * 2;
+
+// The fused depth of a pair's neighbours, had it been a new place or a revisit.
+Fusion FuseWithout(const Model& model, int pair, const Signature& signature, bool as_new);
+
+// The share of each side that a pair's shots may lose.
+float MostCropped(const Model& model, int pair);
+
+struct Varied {
+  cv::Mat3b image;
+  cv::Mat1f log_depth;  // With holes.
+};
+
+struct VariedSizes {
+  cv::Size image;
+  cv::Size depth;
+};
+
+// Variant 0 is the image as it is, and odd variants are mirrored. From 2 on, they are also framed
+// and exposed a little differently, with up to the share `most_cropped` of each side cut off.
+Varied Vary(const Model& model, int pair, const Frame& frame, int variant, float most_cropped,
+            VariedSizes sizes);
+
+// A variant as the stack sees it.
 struct Shot {
   int pair;
   int variant;
@@ -19,8 +44,6 @@ struct Shot {
   std::vector<int> SamplePatches(int count) const;
 };
 
-// Variant 0 is the image as it is, and odd variants are mirrored. From 2 on, they are also framed
-// and exposed a little differently, with up to the share `most_cropped` of each side cut off.
 Shot MakeShot(const Model& model, int pair, const Frame& frame, int variant, float most_cropped);
 
 }  // namespace fathom

@@ -6,6 +6,7 @@
 #include "engine/model/validate.h"
 #include "trainer/cluster.h"
 #include "trainer/cross_validate.h"
+#include "trainer/fit_accurate.h"
 #include "trainer/fit_familiarity.h"
 #include "trainer/fit_stack.h"
 #include "trainer/fit_zoom.h"
@@ -82,37 +83,65 @@ void FitTransfer(const TrainingSet& set, const Workers& workers, Model& model) {
   TunePairs(model, mean_error, workers);
 }
 
-// Sets the model's stack, and returns those that each lack one part.
-absl::StatusOr<std::vector<Stack>> FitStack(const TrainingSet& set, const Parts& parts,
-                                            const Workers& workers, Model& model) {
-  if (set.pairs.size() < kLeastPairsToStack) return std::vector<Stack>();
-  ASSIGN_OR_RETURN(std::vector<Stack> stacks, FitStacks(set, model, parts, {}, workers));
-  model.stack = std::move(stacks.back());
-  stacks.pop_back();
-  return stacks;
+// What rehearsals use in place of the parts of the model that learned from every pair.
+struct LeftOut {
+  std::vector<Stack> stacks;
+  std::vector<Sight> sights;
+};
+
+absl::StatusOr<LeftOut> FitNetworks(const TrainingSet& set, const Parts& parts,
+                                    const TrainOptions& options, Model& model) {
+  LeftOut left_out;
+  if (set.pairs.size() < kLeastPairsToStack) return left_out;
+  const Workers& workers = options.workers;
+  ASSIGN_OR_RETURN(left_out.stacks, FitStacks(set, model, parts, {}, workers));
+  if (options.backbone != nullptr) {
+    model.pretrained.backbone = options.backbone;
+    ASSIGN_OR_RETURN(left_out.sights, FitPretrained(set, parts, options.lessons, workers, model));
+    RETURN_IF_ERROR(
+        FitAccurateCombiners(set, model, parts, left_out.sights, workers, left_out.stacks));
+  }
+  model.stack = std::move(left_out.stacks.back());
+  left_out.stacks.pop_back();
+  return left_out;
+}
+
+absl::Status FitFamiliarity(const Rehearsal& rehearsal, const Workers& workers, Model& model) {
+  const auto cues = [&](int pair) -> absl::StatusOr<RowVector> {
+    ASSIGN_OR_RETURN(const Frame frame, rehearsal.set.ReadFrame(pair));
+    return PatchStatistics(MeasureCues(frame));
+  };
+  ASSIGN_OR_RETURN(model.populations, FitPopulations(rehearsal.set, model.index, cues, workers));
+  if (rehearsal.sights.empty()) return absl::OkStatus();
+  const auto descriptor = [&](int pair) { return rehearsal.sights[pair].descriptor; };
+  ASSIGN_OR_RETURN(model.pretrained.populations,
+                   FitPopulations(rehearsal.set, model.index, descriptor, workers));
+  return absl::OkStatus();
 }
 
 void RecordDepths(const TrainingSet& set, Model& model) {
   model.mean_depths.resize(set.folders.size(), kCoarseGrid.cells());
-  model.log_depth_range = {std::log(set.RangeOf(0).min_m), std::log(set.RangeOf(0).max_m)};
+  model.log_depth_range = {std::numeric_limits<float>::max(), std::numeric_limits<float>::lowest()};
+  auto& [nearest, farthest] = model.log_depth_range;
   for (int dataset = 0; dataset < set.folders.size(); ++dataset) {
     model.mean_depths.row(dataset) = Flat(MeanDepth(model, set.PairsOf(dataset)).Without({}));
-    model.log_depth_range = {
-        std::min(model.log_depth_range[0], std::log(set.RangeOf(dataset).min_m)),
-        std::max(model.log_depth_range[1], std::log(set.RangeOf(dataset).max_m))};
+    const DepthRange range = set.RangeOf(dataset);
+    nearest = std::min(nearest, std::log(range.min_m));
+    farthest = std::max(farthest, std::log(range.max_m));
   }
 }
 
 // Returns each data set's cross-validated scores. `rehearsal` refers to `model`.
 absl::StatusOr<std::vector<Json>> Calibrate(const Rehearsal& rehearsal, const Workers& workers,
                                             Model& model) {
-  ASSIGN_OR_RETURN(model.populations, FitPopulations(rehearsal.set, model.index, workers));
+  RETURN_IF_ERROR(FitFamiliarity(rehearsal, workers, model));
   if (!model.stack.empty()) {
     for (const Method method : MethodsOf(model)) {
       ASSIGN_OR_RETURN(model.CalibrationOf(method).zoom_response,
                        FitZoomResponse(rehearsal, method, workers));
+      if (method < Method::kFast) continue;
+      ASSIGN_OR_RETURN(model.CalibrationOf(method).trust, FitTrust(rehearsal, method, workers));
     }
-    ASSIGN_OR_RETURN(model.CalibrationOf(Method::kFast).trust, FitTrust(rehearsal, workers));
   }
   ErrorsByMethod errors;
   std::vector<Json> scores(rehearsal.set.folders.size());
@@ -142,7 +171,8 @@ Json Notes(const Model& model, int left_out) {
         "uncertainty of `stack` holds only for this one");
   }
   if (model.stack.empty()) {
-    notes.push_back(absl::StrCat("`stack` and `fast` need ", kLeastPairsToStack, " pairs"));
+    notes.push_back(
+        absl::StrCat("`stack`, `fast` and `accurate` need ", kLeastPairsToStack, " pairs"));
   }
   if (model.populations.empty()) {
     notes.push_back("too few pairs to tell a familiar scene, so only a registered image is metric");
@@ -173,11 +203,18 @@ Json Settings(const TrainingSet& set, const Model& model) {
   Json settings = {{"depth_scale", set.depth_units_per_metre},
                    {"fov", set.fov_degrees},
                    {"revisit_margin", Rounded(index.revisit_margin)}};
-  for (int i = 0; i < kDescriptorCount; ++i) {
+  for (int i = 0; i < kOwnDescriptors; ++i) {
     settings["search_weights"][kDescriptors[i].name] = Rounded(index.weights[i]);
   }
   for (const Method method : MethodsOf(model)) {
     settings["zoom_response"][Name(method)] = Rounded(model.CalibrationOf(method).zoom_response);
+  }
+  if (const Pretrained& pretrained = model.pretrained; pretrained.backbone != nullptr) {
+    settings["backbone"] = {
+        {"sha256", pretrained.backbone->weights().source()},
+        {"search_weight", Rounded(pretrained.retrieval.weights[kBackboneDescriptor])},
+        {"k", pretrained.retrieval.k},
+        {"boldness", pretrained.boldness}};
   }
   return settings;
 }
@@ -194,9 +231,13 @@ absl::StatusOr<Model> Train(const TrainOptions& options) {
   FitTransfer(set, options.workers, model);
   RecordDepths(set, model);
   const Parts parts = Divide(model.index.scene_of_pair);
-  ASSIGN_OR_RETURN(const std::vector<Stack> stacks, FitStack(set, parts, options.workers, model));
-  ASSIGN_OR_RETURN(const std::vector<Json> scores,
-                   Calibrate({set, model, parts, stacks}, options.workers, model));
+  ASSIGN_OR_RETURN(const LeftOut without, FitNetworks(set, parts, options, model));
+  ASSIGN_OR_RETURN(
+      const std::vector<Json> scores,
+      Calibrate({set, model, parts, without.stacks, without.sights}, options.workers, model));
+  if (std::vector<Decoder>& decoders = model.pretrained.decoders; decoders.size() > parts.count) {
+    decoders.erase(decoders.begin(), decoders.end() - 1);  // Each of the others lacks a place.
+  }
   RETURN_IF_ERROR(Validate(model));
 
   Json manifest = {{"pairs", set.pairs.size()},

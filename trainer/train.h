@@ -10,6 +10,7 @@
 #include "engine/base/files.h"
 #include "engine/model/model.h"
 #include "program/progress.h"
+#include "trainer/fit_decoders.h"
 
 namespace fathom {
 
@@ -17,6 +18,9 @@ struct TrainOptions {
   std::vector<fs::path> datasets;
   std::optional<double> depth_units_per_metre;
   std::optional<double> fov_degrees;  // Horizontal, for every image. By default, from EXIF.
+
+  std::shared_ptr<const Backbone> backbone;  // Without one, the model lacks `accurate`.
+  Lessons lessons;
 
   bool strict = false;  // Fail, rather than leave out a pair that is unreadable or unmatched.
   Workers workers;

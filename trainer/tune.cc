@@ -19,9 +19,9 @@ constexpr float kTrustInMean = 8;
 // Every distinct mix, the even one first so that it wins ties.
 std::vector<DescriptorWeights> MakeWeightGrid() {
   std::vector<DescriptorWeights> grid = {kEqualWeights};
-  for (int code = 1; code < std::pow(kWeightSteps, kDescriptorCount); ++code) {
-    DescriptorWeights weights;
-    for (int rest = code; float& weight : weights) {
+  for (int code = 1; code < std::pow(kWeightSteps, kOwnDescriptors); ++code) {
+    DescriptorWeights weights{};
+    for (int rest = code; float& weight : std::span(weights).first(kOwnDescriptors)) {
       weight = rest % kWeightSteps;
       rest /= kWeightSteps;
     }
@@ -31,8 +31,6 @@ std::vector<DescriptorWeights> MakeWeightGrid() {
   }
   return grid;
 }
-
-const std::vector<DescriptorWeights> kWeightGrid = MakeWeightGrid();
 
 // Error in log depth, plus error in shape, which is all that the paper's correlation measures.
 class FusionError {
@@ -59,14 +57,23 @@ class FusionError {
   Array shares_;
 };
 
-ErrorSurface SurfaceOf(const Model& model, int pair) {
+// The weights to try, and those under which candidates are searched for.
+struct WeightGrid {
+  std::vector<DescriptorWeights> rows = MakeWeightGrid();
+  std::optional<DescriptorWeights> search;
+};
+
+const WeightGrid kOwnGrid;
+
+ErrorSurface SurfaceOf(const Model& model, int pair, const WeightGrid& grid) {
   const FusionError error(model.coarse_depths[pair]);
-  ErrorSurface surface = ErrorSurface::Zero(kWeightGrid.size(), kKs.size());
+  ErrorSurface surface = ErrorSurface::Zero(grid.rows.size(), kKs.size());
   for (const Fold fold : kFolds) {
-    const SearchResult found = Search(model.index, model.index.entries[EntryOf(pair)].signature,
-                                      {HoldoutOf(model.index, pair, fold)});
+    const SearchResult found =
+        Search(model.index, model.index.entries[EntryOf(pair)].signature,
+               {.holdout = HoldoutOf(model.index, pair, fold), .weights = grid.search});
     for (int w = 0; w < surface.rows() && !found.candidates.empty(); ++w) {
-      const std::vector<Neighbour> ranked = Rank(found.candidates, kWeightGrid[w], kKs.back() + 1);
+      const std::vector<Neighbour> ranked = Rank(found.candidates, grid.rows[w], kKs.back() + 1);
       for (int k = 0; k < surface.cols(); ++k) {
         surface(w, k) += error.Of(Fuse(model.coarse_depths, TopK(ranked, kKs[k])).log_depth);
       }
@@ -75,28 +82,46 @@ ErrorSurface SurfaceOf(const Model& model, int pair) {
   return surface;
 }
 
-}  // namespace
-
-ErrorSurface MeanErrorSurface(const Model& model, const Workers& workers) {
+ErrorSurface MeanSurface(const Model& model, const WeightGrid& grid, const Workers& workers) {
   const std::vector<int> sample = EvenSample(model.views.size(), kSample);
   std::vector<ErrorSurface> surfaces(sample.size());
   workers.Run("Weighing descriptors", sample.size(),
-              [&](int i) { surfaces[i] = SurfaceOf(model, sample[i]); });
-  ErrorSurface sum = ErrorSurface::Zero(kWeightGrid.size(), kKs.size());
+              [&](int i) { surfaces[i] = SurfaceOf(model, sample[i], grid); });
+  ErrorSurface sum = ErrorSurface::Zero(grid.rows.size(), kKs.size());
   for (const ErrorSurface& surface : surfaces) sum += surface;
   return sum / surfaces.size();
 }
 
-TransferParameters BestParameters(const ErrorSurface& surface) {
+TransferParameters BestOn(const WeightGrid& grid, const ErrorSurface& surface) {
   int weights = 0;
   int k = 0;
   surface.minCoeff(&weights, &k);
-  return {kWeightGrid[weights], static_cast<float>(kKs[k])};
+  return {grid.rows[weights], static_cast<float>(kKs[k])};
+}
+
+}  // namespace
+
+ErrorSurface MeanErrorSurface(const Model& model, const Workers& workers) {
+  return MeanSurface(model, kOwnGrid, workers);
+}
+
+TransferParameters BestParameters(const ErrorSurface& surface) { return BestOn(kOwnGrid, surface); }
+
+TransferParameters TuneBackbone(const Model& model, const Workers& workers) {
+  WeightGrid grid{.rows = {}};
+  for (const float share : {0.1f, 0.2f, 0.35f, 0.5f, 0.7f}) {
+    DescriptorWeights& weights = grid.rows.emplace_back(model.index.weights);
+    for (float& weight : weights) weight *= 1 - share;
+    weights[kBackboneDescriptor] = share;
+  }
+  grid.search = grid.rows[grid.rows.size() / 2];
+  return BestOn(grid, MeanSurface(model, grid, workers));
 }
 
 void TunePairs(Model& model, const ErrorSurface& mean, const Workers& workers) {
   workers.Run("Tuning each pair", model.views.size(), [&](int pair) {
-    const TransferParameters best = BestParameters(SurfaceOf(model, pair) + kTrustInMean * mean);
+    const TransferParameters best =
+        BestParameters(SurfaceOf(model, pair, kOwnGrid) + kTrustInMean * mean);
     model.index.entries[EntryOf(pair)].parameters = best;
     model.index.entries[EntryOf(pair) + 1].parameters = best;
   });

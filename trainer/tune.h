@@ -15,6 +15,9 @@ ErrorSurface MeanErrorSurface(const Model& model, const Workers& workers);
 
 TransferParameters BestParameters(const ErrorSurface& surface);
 
+// How much `accurate` should weigh the backbone's descriptor against the rest, and its k.
+TransferParameters TuneBackbone(const Model& model, const Workers& workers);
+
 // Gives each pair its own parameters. One image's surface is mostly noise, so `mean` steadies it.
 void TunePairs(Model& model, const ErrorSurface& mean, const Workers& workers);
 

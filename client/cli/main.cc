@@ -4,6 +4,7 @@
 #include "client/cli/output_formats.h"
 #include "client/embedded.h"
 #include "program/flags.h"
+#include "program/progress.h"
 #include "program/run.h"
 #include "proto/conversions.h"
 
@@ -14,6 +15,7 @@ namespace {
 struct CommonFlags {
   std::string server;
   fs::path models;
+  std::string backbone;
   double timeout_seconds = 120;
   std::string method;
   std::optional<double> fov_degrees;
@@ -25,10 +27,15 @@ CLI::App& AddCommand(CLI::App& app, const std::string& name, const std::string& 
                      const std::string& example, CommonFlags& flags) {
   CLI::App& command = *app.add_subcommand(name, summary);
   command.footer(absl::StrCat("Example: fathom ", name, " ", example));
-  command.add_option("--server", flags.server, "Use a running server")->type_name("HOST:PORT");
+  command.add_option("--server", flags.server, "Use a running server")
+      ->type_name("HOST:PORT")
+      ->check(NotEmpty());
   command.add_option("--models", flags.models, "Or run the highest version here, in this process")
       ->type_name("MODELS")
+      ->check(NotEmpty())
       ->excludes("--server");
+  AddBackbone(command, flags.backbone, "With neither, the starter model runs, on this")
+      ->excludes("--server", "--models");
   command.add_option("--timeout", flags.timeout_seconds, "Seconds to allow each request")
       ->capture_default_str()
       ->check(Between(0.001, 86'400));
@@ -45,7 +52,7 @@ CLI::App& AddCommand(CLI::App& app, const std::string& name, const std::string& 
 
 CLI::App& AddEstimate(CLI::App& app, CommonFlags& common, EstimateFlags& flags) {
   CLI::App& command = AddCommand(app, "estimate", "Writes the depth of photographs",
-                                 "photos/ --out depth/ --models models", common);
+                                 "photos/ --out depth/", common);
   std::vector<std::string> formats;
   formats.reserve(kOutputFormats.size());
   for (const OutputFormat& format : kOutputFormats) formats.emplace_back(format.name);
@@ -91,8 +98,12 @@ CLI::App& AddLoad(CLI::App& app, CommonFlags& common, LoadFlags& flags) {
 absl::StatusOr<Client> Connect(const CommonFlags& flags) {
   const ClientOptions options{std::chrono::milliseconds(std::llround(flags.timeout_seconds * 1e3))};
   if (!flags.server.empty()) return Client::Connect(flags.server, options);
-  if (flags.models.empty())
-    return absl::InvalidArgumentError("give --models MODELS or --server HOST:PORT");
+  if (flags.models.empty()) {
+    const bool needed = flags.method.empty() || flags.method == Name(Method::kAccurate);
+    return EmbedStarter(
+        {needed ? flags.backbone : std::string(kNoBackbone), ShowDownload(), PrintProblem},
+        options);
+  }
   return EmbedService(flags.models, options, [](const absl::Status& refusal) {
     PrintProblem(absl::StrCat("Passed over ", refusal.message()));
   });
@@ -116,7 +127,7 @@ absl::StatusOr<v1::EstimateDepthRequest> BaseRequest(const v1::GetModelInfoRespo
 
 int Main(int argc, char** argv) {
   CLI::App app("Turns photographs into depth in metres.", "fathom");
-  app.footer("Example: fathom estimate photo.jpg --out depth/ --models models");
+  app.footer("Example: fathom estimate photo.jpg --out depth/");
   app.require_subcommand(1);
   CommonFlags common;
   EstimateFlags estimate_flags;

@@ -10,6 +10,7 @@ namespace fathom {
 
 enum class Stage : uint8_t {
   kDecode,
+  kBackbone,
   kDescribe,
   kRetrieve,
   kFuse,
@@ -20,8 +21,9 @@ enum class Stage : uint8_t {
   kEncode
 };
 
-inline constexpr auto kStageNames = std::to_array<std::string_view>(
-    {"decode", "describe", "retrieve", "fuse", "stack", "register", "refine", "judge", "encode"});
+inline constexpr auto kStageNames =
+    std::to_array<std::string_view>({"decode", "backbone", "describe", "retrieve", "fuse", "stack",
+                                     "register", "refine", "judge", "encode"});
 
 class StageTimes {
  public:

@@ -14,9 +14,9 @@ Frame MakeFrame(Image image) {
   return frame;
 }
 
-absl::StatusOr<Frame> DecodeFrame(std::string_view bytes, int64_t max_pixels) {
-  ASSIGN_OR_RETURN(Image image,
-                   DecodeImage(bytes, {.max_pixels = max_pixels, .enough = kFrameGrid.size()}));
+absl::StatusOr<Frame> DecodeFrame(std::string_view bytes, int64_t max_pixels,
+                                  int64_t enough_pixels) {
+  ASSIGN_OR_RETURN(Image image, DecodeImage(bytes, {max_pixels, kFrameGrid.size(), enough_pixels}));
   return MakeFrame(std::move(image));
 }
 

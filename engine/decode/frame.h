@@ -17,7 +17,8 @@ struct Frame {
 
 Frame MakeFrame(Image image);
 
-absl::StatusOr<Frame> DecodeFrame(std::string_view bytes, int64_t max_pixels = kDefaultMaxPixels);
+absl::StatusOr<Frame> DecodeFrame(std::string_view bytes, int64_t max_pixels = kDefaultMaxPixels,
+                                  int64_t enough_pixels = 0);
 
 // Left and right swapped.
 Frame Mirror(const Frame& frame);

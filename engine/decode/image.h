@@ -19,6 +19,7 @@ struct DecodeOptions {
   int64_t max_pixels = kDefaultMaxPixels;
   // A decoder may save time by returning fewer pixels, down to this size. Empty asks for all.
   cv::Size enough;
+  int64_t enough_pixels = 0;  // And down to this many.
 };
 
 struct Image {

@@ -47,10 +47,12 @@ Exif FindExif(const jpeg_decompress_struct& decoder) {
   return {};
 }
 
-int Reduction(cv::Size size, cv::Size enough) {
+int Reduction(cv::Size size, const DecodeOptions& options) {
+  const cv::Size enough = options.enough;
   int reduction = enough.empty() ? 1 : 8;
   while (reduction > 1 &&
-         (size.width < enough.width * reduction || size.height < enough.height * reduction)) {
+         (size.width < enough.width * reduction || size.height < enough.height * reduction ||
+          int64_t{size.width} * size.height < options.enough_pixels * reduction * reduction)) {
     reduction /= 2;
   }
   return reduction;
@@ -86,7 +88,7 @@ absl::StatusOr<Image> DecodeJpeg(std::string_view bytes, const DecodeOptions& op
   const bool cmyk = decoder.num_components == 4;
   decoder.out_color_space = cmyk ? JCS_CMYK : JCS_EXT_BGR;
   decoder.scale_num = 1;
-  decoder.scale_denom = Reduction(image.exif.Upright(image.size), options.enough);
+  decoder.scale_denom = Reduction(image.exif.Upright(image.size), options);
   jpeg_start_decompress(&decoder);
 
   cv::Mat pixels(decoder.output_height, decoder.output_width, cmyk ? CV_8UC4 : CV_8UC3);

@@ -5,7 +5,7 @@ namespace fathom {
 Description Describe(const cv::Mat1b& frame_grey) {
   const Pyramid pyramid(frame_grey);
   Description description;
-  for (int i = 0; i < kDescriptorCount; ++i) {
+  for (int i = 0; i < kOwnDescriptors; ++i) {
     const Matrix tiles = kDescriptors[i].describe(pyramid);
     const Eigen::Map<const Eigen::Array<float, 1, Eigen::Dynamic>> values(tiles.data(),
                                                                           tiles.size());

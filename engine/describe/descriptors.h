@@ -26,7 +26,15 @@ inline constexpr auto kDescriptors = std::to_array<Descriptor>({
     {"gist", DescribeGist},
     {"surf", DescribeSurf},
 });
-inline constexpr int kDescriptorCount = kDescriptors.size();
+inline constexpr int kOwnDescriptors = kDescriptors.size();
+
+// After them comes the backbone's, which is empty, and weighs nothing, but in `accurate`.
+inline constexpr int kBackboneDescriptor = kOwnDescriptors;
+inline constexpr int kDescriptorCount = kOwnDescriptors + 1;
+
+constexpr std::string_view DescriptorName(int index) {
+  return index == kBackboneDescriptor ? "backbone" : kDescriptors[index].name;
+}
 
 template <class T>
 using PerDescriptor = std::array<T, kDescriptorCount>;

@@ -10,8 +10,9 @@ using Bytes = Eigen::Matrix<int8_t, 1, kComponents>;
 }  // namespace
 
 Signature Embed(const Embedding& embedding, const Description& description) {
-  RowVector components(kDescriptorCount * kComponents);
+  RowVector components = RowVector::Zero(kDescriptorCount * kComponents);
   for (int i = 0; i < kDescriptorCount; ++i) {
+    if (description[i].size() == 0) continue;
     const RowVector centred = description[i] - embedding[i].mean;
     components.segment<kComponents>(i * kComponents) = Multiply(centred, embedding[i].basis);
   }

@@ -18,6 +18,7 @@ struct Projection {
 
 using Embedding = PerDescriptor<Projection>;
 
+// An empty descriptor correlates with nothing.
 Signature Embed(const Embedding& embedding, const Description& description);
 
 // Scales each descriptor's kComponents of `components` to unit length, and rounds to bytes.

@@ -13,6 +13,11 @@ inline constexpr int kComponents = 128;
 struct Signature {
   PerDescriptor<std::array<int8_t, kComponents>> components;
   PerDescriptor<float> unit;
+
+  void Take(int descriptor, const Signature& other) {
+    components[descriptor] = other.components[descriptor];
+    unit[descriptor] = other.unit[descriptor];
+  }
 };
 
 using Correlations = PerDescriptor<float>;
@@ -29,13 +34,13 @@ inline float Weigh(const Correlations& correlations, const DescriptorWeights& we
 
 constexpr DescriptorWeights OnlyDescriptor(std::string_view name) {
   DescriptorWeights weights{};
-  for (int i = 0; i < kDescriptorCount; ++i) weights[i] = kDescriptors[i].name == name;
+  for (int i = 0; i < kDescriptorCount; ++i) weights[i] = DescriptorName(i) == name;
   return weights;
 }
 
 inline constexpr DescriptorWeights kEqualWeights = [] {
-  DescriptorWeights weights;
-  weights.fill(1.0f / kDescriptorCount);
+  DescriptorWeights weights{};
+  for (int i = 0; i < kOwnDescriptors; ++i) weights[i] = 1.0f / kOwnDescriptors;
   return weights;
 }();
 

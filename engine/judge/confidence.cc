@@ -18,7 +18,7 @@ constexpr float kZoomDoubt = 0.6f;
 
 cv::Mat1f OnGrid(const cv::Mat1f& plane, cv::Size size = kJudgeGrid.size()) {
   if (plane.empty()) return cv::Mat1f::zeros(size);
-  return plane.size() == size ? plane : ResamplePlane(plane, size);
+  return ResamplePlane(plane, size);
 }
 
 // Builds inputs a column at a time.

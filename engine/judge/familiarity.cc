@@ -13,9 +13,7 @@ RowVector PatchStatistics(const Cues& cues) {
 }
 
 float Population::Distance(const RowVector& statistics) const {
-  const RowVector centred = statistics - Eigen::Map<const RowVector>(mean.data(), kStatistics);
-  return Multiply(centred, Eigen::Map<const Matrix>(whitening.data(), kStatistics, kStatistics))
-      .norm();
+  return Multiply(RowVector(statistics - mean), whitening).norm();
 }
 
 }  // namespace fathom

@@ -1,5 +1,5 @@
 // Whether a photograph is like those of training. Its neighbours' similarity can't tell, since
-// something is always nearest; the statistics of its patches can.
+// something is always nearest; the statistics of its patches can, and the backbone's descriptor.
 #pragma once
 
 #include "engine/cues/cues.h"
@@ -17,9 +17,9 @@ RowVector PatchStatistics(const Cues& cues);
 
 // One data set's statistics, as a Gaussian.
 struct Population {
-  std::array<float, kStatistics> mean;
-  std::array<float, size_t{kStatistics} * kStatistics> whitening;  // Row-major.
-  float limit;  // The distance beyond which an image is a stranger.
+  RowVector mean;
+  Matrix whitening;
+  float limit = 0;  // The distance beyond which an image is a stranger.
 
   // Mahalanobis's.
   float Distance(const RowVector& statistics) const;

@@ -10,8 +10,8 @@ constexpr float kMostZoom = 2;
 constexpr float kSameSizeShare = 0.25f;
 constexpr float kKnownShare = 0.3f;  // Less could be one poster that hangs in two places.
 
-bool IsFamiliar(const Model& model, const Trace& trace) {
-  return std::ranges::any_of(model.populations, [&](const Population& population) {
+bool IsFamiliar(const std::vector<Population>& populations, const Trace& trace) {
+  return std::ranges::any_of(populations, [&](const Population& population) {
     return population.Distance(trace.statistics) <= population.limit;
   });
 }
@@ -20,7 +20,7 @@ bool IsFamiliar(const Model& model, const Trace& trace) {
 bool HasTrainingSize(const Model& model, const Lens& lens, std::span<const Neighbour> neighbours) {
   float share = 0;
   for (const Neighbour& neighbour : neighbours) {
-    const Lens& theirs = model.views[PairOf(neighbour.entry)].lens;
+    const Lens& theirs = model.lenses[PairOf(neighbour.entry)];
     if (theirs.width == lens.width && theirs.height == lens.height) share += neighbour.weight;
   }
   return share >= kSameSizeShare;
@@ -34,7 +34,7 @@ std::optional<float> ZoomOf(const Model& model, const Lens& lens,
   float log_sum = 0;
   float known = 0;
   for (const Neighbour& neighbour : neighbours) {
-    const float theirs = model.views[PairOf(neighbour.entry)].lens.focal_length;
+    const float theirs = model.lenses[PairOf(neighbour.entry)].focal_length;
     if (theirs == 0) continue;
     log_sum += neighbour.weight * std::log(lens.focal_length / theirs);
     known += neighbour.weight;
@@ -43,10 +43,12 @@ std::optional<float> ZoomOf(const Model& model, const Lens& lens,
   return std::exp(log_sum / known);
 }
 
-Verdict JudgeScale(const Model& model, const Lens& lens, const Trace& trace) {
+Verdict JudgeScale(const Model& model, Method method, const Lens& lens, const Trace& trace) {
   const bool registered = trace.prior.views > 0;
   if (registered && Flat(trace.prior.trust).mean() >= kKnownShare) return Verdict::kKnownPlace;
-  if (!IsFamiliar(model, trace)) return Verdict::kUnfamiliarScene;
+  const bool by_backbone = method == Method::kAccurate;
+  if (!IsFamiliar(by_backbone ? model.pretrained.populations : model.populations, trace))
+    return Verdict::kUnfamiliarScene;
   if (trace.zoom) {
     return std::max(*trace.zoom, 1 / *trace.zoom) <= kMostZoom ? Verdict::kLensCorrected
                                                                : Verdict::kDistantLens;

@@ -1,13 +1,13 @@
 #include "engine/model/format.h"
 
-#include <algorithm>
-#include <cmath>
+#include <sstream>
 
 #include <absl/crc/crc32c.h>
+#include <absl/functional/function_ref.h>
 #include <absl/strings/str_format.h>
 #include <nlohmann/json.hpp>
 
-#include "engine/model/sections.h"
+#include "engine/model/contents.h"
 #include "engine/model/validate.h"
 
 namespace fathom {
@@ -19,52 +19,11 @@ constexpr std::string_view kManifestFile = "manifest.json";
 constexpr std::string_view kDataFile = "model.bin";
 constexpr std::string_view kMagic = "FATHOMDB";
 
-// Records are stored as they lie in memory. A change to these sizes is a change of format.
-static_assert(sizeof(Signature) == 528 && sizeof(Entry) == 604);
-static_assert(sizeof(CoarseDepth) == 2404 && sizeof(StoredView) == 52504);
-
-static_assert(sizeof(Adaptation) == 2380 && sizeof(Population) == 332932);
-
-// The one list of what a model holds, for writing and for reading.
-template <class ModelType, class Sections>
-void VisitSections(ModelType& model, Sections& sections) {
-  for (int i = 0; i < kDescriptorCount; ++i) {
-    sections.Visit(absl::StrCat(kDescriptors[i].name, ".mean"), model.embedding[i].mean);
-    sections.Visit(absl::StrCat(kDescriptors[i].name, ".basis"), model.embedding[i].basis);
-  }
-  sections.Visit("entries", model.index.entries);
-  sections.Visit("scenes", model.index.scene_of_pair);
-  sections.Visit("search_weights", model.index.weights);
-  sections.Visit("centroids", model.index.centroids);
-  sections.Visit("cluster_starts", model.index.cluster_starts);
-  sections.Visit("cluster_members", model.index.members);
-  sections.Visit("revisit_margin", model.index.revisit_margin);
-  sections.Visit("coarse_depths", model.coarse_depths);
-  sections.Visit("views", model.views);
-
-  const auto visit_network = [&](std::string_view name, auto& network) {
-    for (int i = 0; i < network.layers.size(); ++i) {
-      sections.Visit(absl::StrCat(name, ".weights", i), network.layers[i].weights);
-      sections.Visit(absl::StrCat(name, ".bias", i), network.layers[i].bias);
-    }
-  };
-  for (int i = 0; i < kCueCount; ++i) visit_network(kCues[i].name, model.stack.cue_networks[i]);
-  visit_network("stack", model.stack.paper_combiner);
-  sections.Visit("adaptations", model.stack.adaptations);
-  sections.Visit("regression", model.stack.regression);
-  visit_network("fast", model.stack.fast_combiner);
-
-  for (int i = 0; i < kMethodNames.size(); ++i) {
-    auto& calibration = model.calibrations[i];
-    sections.Visit(absl::StrCat(kMethodNames[i], ".zoom_response"), calibration.zoom_response);
-    visit_network(absl::StrCat(kMethodNames[i], ".trust"), calibration.trust);
-    visit_network(absl::StrCat(kMethodNames[i], ".uncertainty"), calibration.uncertainty.network);
-    sections.Visit(absl::StrCat(kMethodNames[i], ".factors"), calibration.uncertainty.factors);
-  }
-  sections.Visit("populations", model.populations);
-  sections.Visit("log_depth_range", model.log_depth_range);
-  sections.Visit("mean_depths", model.mean_depths);
-}
+struct Files {
+  std::string manifest;
+  std::unique_ptr<std::istream> data;
+  uint64_t data_bytes;
+};
 
 std::string Hex(absl::crc32c_t checksum) {
   return absl::StrFormat("%08x", static_cast<uint32_t>(checksum));
@@ -76,8 +35,7 @@ std::string ManifestChecksum(Json manifest) {
   return Hex(absl::ComputeCrc32c(manifest.dump()));
 }
 
-absl::StatusOr<Json> ReadManifest(const fs::path& folder) {
-  ASSIGN_OR_RETURN(const std::string text, ReadFile(folder / kManifestFile, 16 << 20));
+absl::StatusOr<Json> ParseManifest(const std::string& text) {
   Json manifest = Json::parse(text, nullptr, /*allow_exceptions=*/false);
   if (!manifest.is_object()) return absl::DataLossError("manifest.json is damaged or incomplete");
   const uint32_t format = manifest.at("format_version");
@@ -92,29 +50,42 @@ absl::StatusOr<Json> ReadManifest(const fs::path& folder) {
   return manifest;
 }
 
-absl::StatusOr<Model> Read(const fs::path& folder) {
-  ASSIGN_OR_RETURN(const Json manifest, ReadManifest(folder));
+absl::StatusOr<Files> Open(const fs::path& folder) {
+  Files files;
+  ASSIGN_OR_RETURN(files.manifest, ReadFile(folder / kManifestFile, 16 << 20));
+  RETURN_IF_ERROR(ParseManifest(files.manifest).status());  // A newer format may have other files.
+  files.data = std::make_unique<std::ifstream>(folder / kDataFile, std::ios::binary);
+  if (!*files.data) return SystemError(folder / kDataFile);
+  files.data_bytes = fs::file_size(folder / kDataFile);
+  return files;
+}
+
+// Returns the manifest.
+absl::StatusOr<Json> ReadSections(const Files& files,
+                                  absl::FunctionRef<void(SectionReader&)> visit) {
+  ASSIGN_OR_RETURN(Json manifest, ParseManifest(files.manifest));
   const Json& expected = manifest.at("files").at(kDataFile);
-  Model model{.manifest = manifest.dump()};
-  SectionReader reader(folder / kDataFile, expected.at("bytes"), kMagic, kFormatVersion);
-  VisitSections(model, reader);
+  if (expected.at("bytes") != files.data_bytes) {
+    return absl::DataLossError(absl::StrCat(kDataFile, " has ", files.data_bytes, " bytes, not ",
+                                            expected.at("bytes").dump()));
+  }
+  SectionReader reader(*files.data, files.data_bytes, kMagic, kFormatVersion);
+  visit(reader);
   ASSIGN_OR_RETURN(const absl::crc32c_t checksum, reader.Finish());
   if (expected.at("crc32c") != Hex(checksum)) {
     return absl::DataLossError("model.bin does not match its checksum");
   }
-  RETURN_IF_ERROR(Validate(model));
-  return model;
+  return manifest;
 }
 
-}  // namespace
-
-absl::Status WriteModel(const Model& model, const fs::path& folder) {
-  SectionWriter writer(folder / kDataFile, kMagic, kFormatVersion);
-  VisitSections(model, writer);
+absl::Status WriteSections(const fs::path& folder, const Json& facts, Precision precision,
+                           absl::FunctionRef<void(SectionWriter&)> visit) {
+  SectionWriter writer(folder / kDataFile, kMagic, kFormatVersion, precision);
+  visit(writer);
   ASSIGN_OR_RETURN(const absl::crc32c_t checksum, writer.Finish());
 
   Json manifest = {{"format_version", kFormatVersion}};
-  manifest.update(Json::parse(model.manifest));
+  manifest.update(facts);
   manifest["files"][kDataFile] = {{"bytes", writer.bytes()}, {"crc32c", Hex(checksum)}};
   manifest["manifest_crc32c"] = ManifestChecksum(manifest);
   RETURN_IF_ERROR(WriteFile(folder / kManifestFile, manifest.dump(2) + "\n"));
@@ -123,8 +94,66 @@ absl::Status WriteModel(const Model& model, const fs::path& folder) {
   return Sync(folder);
 }
 
+absl::Status Check(const BackboneWeights& weights) {
+  return weights.Consistent() ? absl::OkStatus()
+                              : absl::DataLossError("the backbone has inconsistent sizes");
+}
+
+absl::StatusOr<Model> ModelIn(const Files& files) {
+  Model model;
+  BackboneWeights backbone;
+  ASSIGN_OR_RETURN(const Json manifest, ReadSections(files, [&](SectionReader& reader) {
+                     VisitModel(model, backbone, reader);
+                   }));
+  model.manifest = manifest.dump();
+  if (!backbone.blocks.empty()) {
+    RETURN_IF_ERROR(Check(backbone));
+    model.pretrained.backbone = std::make_shared<const Backbone>(std::move(backbone));
+  }
+  RETURN_IF_ERROR(Validate(model));
+  return model;
+}
+
+}  // namespace
+
+absl::Status WriteModel(const Model& model, const fs::path& folder, Precision precision) {
+  const BackboneWeights none;
+  const Backbone* backbone = model.pretrained.backbone.get();
+  return WriteSections(folder, Json::parse(model.manifest), precision, [&](SectionWriter& writer) {
+    VisitModel(model, backbone != nullptr ? backbone->weights() : none, writer);
+  });
+}
+
 absl::StatusOr<Model> ReadModel(const fs::path& folder) {
-  return About(folder.string(), CatchAs(absl::StatusCode::kDataLoss, [&] { return Read(folder); }));
+  return About(folder.string(),
+               CatchAs(absl::StatusCode::kDataLoss, [&]() -> absl::StatusOr<Model> {
+                 ASSIGN_OR_RETURN(const Files files, Open(folder));
+                 return ModelIn(files);
+               }));
+}
+
+absl::StatusOr<Model> ParseModel(std::string_view manifest, std::string_view data) {
+  return CatchAs(absl::StatusCode::kDataLoss, [&] {
+    return ModelIn({std::string(manifest), std::make_unique<std::istringstream>(std::string(data)),
+                    data.size()});
+  });
+}
+
+absl::Status WriteBackbone(const BackboneWeights& weights, const fs::path& folder) {
+  return WriteSections(folder, Json::object(), Precision::kSingle,
+                       [&](SectionWriter& writer) { VisitBackbone(weights, writer); });
+}
+
+absl::StatusOr<BackboneWeights> ReadBackbone(const fs::path& folder) {
+  return CatchAs(absl::StatusCode::kDataLoss, [&]() -> absl::StatusOr<BackboneWeights> {
+    ASSIGN_OR_RETURN(const Files files, Open(folder));
+    BackboneWeights weights;
+    RETURN_IF_ERROR(ReadSections(files, [&](SectionReader& reader) {
+                      VisitBackbone(weights, reader);
+                    }).status());
+    RETURN_IF_ERROR(Check(weights));
+    return weights;
+  });
 }
 
 }  // namespace fathom

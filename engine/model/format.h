@@ -1,18 +1,29 @@
 // One model version on disk. docs/model-format.md describes the bytes.
 #pragma once
 
+#include <string_view>
+
 #include "engine/base/files.h"
 #include "engine/model/model.h"
+#include "engine/model/sections.h"
 
 namespace fathom {
 
 inline constexpr uint32_t kFormatVersion = 1;
 
 // Writes and syncs manifest.json and model.bin in `folder`, which exists.
-absl::Status WriteModel(const Model& model, const fs::path& folder);
+absl::Status WriteModel(const Model& model, const fs::path& folder,
+                        Precision precision = Precision::kSingle);
 
 // Copies the model into memory, so its files may change afterwards. A damaged or incomplete
 // version is DATA_LOSS, and one in a newer format is FAILED_PRECONDITION.
 absl::StatusOr<Model> ReadModel(const fs::path& folder);
+
+// The same from the contents of the two files.
+absl::StatusOr<Model> ParseModel(std::string_view manifest, std::string_view data);
+
+// The same two files, with a backbone's sections alone.
+absl::Status WriteBackbone(const BackboneWeights& weights, const fs::path& folder);
+absl::StatusOr<BackboneWeights> ReadBackbone(const fs::path& folder);
 
 }  // namespace fathom

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
+#include "engine/backbone/decoder.h"
 #include "engine/describe/embedding.h"
 #include "engine/judge/confidence.h"
 #include "engine/judge/familiarity.h"
@@ -23,15 +25,26 @@ struct Calibration {
   UncertaintyModel uncertainty;
 };
 
+// What `accurate` adds to `fast`, apart from its combiner.
+struct Pretrained {
+  std::shared_ptr<const Backbone> backbone;  // Null if the model has none.
+  std::vector<Decoder> decoders;             // Their mean serves.
+  TransferParameters retrieval;              // With weight on the backbone's descriptor.
+  std::vector<Population> populations;       // Of that descriptor.
+  float boldness = 1;                        // Of FollowOutlines().
+};
+
 // Everything that estimation needs. Once loaded it never changes, and any number of threads share
 // it.
 struct Model {
   Embedding embedding;
   Index index;
   std::vector<CoarseDepth> coarse_depths;  // For each pair.
-  std::vector<StoredView> views;           // For each pair.
+  std::vector<Lens> lenses;                // For each pair.
+  std::vector<StoredView> views;           // For each pair; none in the starter.
 
   Stack stack;  // Empty with too few pairs.
+  Pretrained pretrained;
   std::array<Calibration, kMethodNames.size()> calibrations;
   std::vector<Population> populations;
   std::array<float, 2> log_depth_range{};  // Of the training set.

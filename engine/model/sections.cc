@@ -7,6 +7,8 @@
 namespace fathom {
 namespace {
 
+using Halves = Eigen::ArrayX<Eigen::half>;
+
 decltype(SectionHeader::name) PaddedName(std::string_view name) {
   decltype(SectionHeader::name) padded{};
   name.copy(padded.data(), padded.size());
@@ -15,17 +17,25 @@ decltype(SectionHeader::name) PaddedName(std::string_view name) {
 
 }  // namespace
 
-SectionWriter::SectionWriter(fs::path path, std::string_view magic, uint32_t version)
-    : path_(std::move(path)), file_(path_, std::ios::binary) {
+SectionWriter::SectionWriter(fs::path path, std::string_view magic, uint32_t version,
+                             Precision precision)
+    : path_(std::move(path)), precision_(precision), file_(path_, std::ios::binary) {
   Append(magic.data(), magic.size());
   Append(&version, sizeof(version));
 }
 
 void SectionWriter::Write(std::string_view name, uint64_t rows, uint64_t row_bytes,
-                          const void* data) {
-  const SectionHeader header{PaddedName(name), rows, row_bytes};
+                          const void* data, Precision precision) {
+  const SectionHeader header{PaddedName(name), precision, rows, row_bytes};
   Append(&header, sizeof(header));
   Append(data, rows * row_bytes);
+}
+
+void SectionWriter::WriteHalves(std::string_view name, uint64_t rows, uint64_t columns,
+                                const float* values) {
+  const Halves halves =
+      Eigen::Map<const Eigen::ArrayXf>(values, rows * columns).cast<Eigen::half>();
+  Write(name, rows, columns * sizeof(Eigen::half), halves.data(), Precision::kHalf);
 }
 
 void SectionWriter::Append(const void* data, uint64_t bytes) {
@@ -41,15 +51,9 @@ absl::StatusOr<absl::crc32c_t> SectionWriter::Finish() {
   return checksum_;
 }
 
-SectionReader::SectionReader(const fs::path& path, uint64_t bytes, std::string_view magic,
+SectionReader::SectionReader(std::istream& file, uint64_t bytes, std::string_view magic,
                              uint32_t version)
-    : file_(path, std::ios::binary), left_(bytes) {
-  if (!file_) {
-    status_ = SystemError(path);
-  } else if (fs::file_size(path) != bytes) {
-    status_ = absl::DataLossError(absl::StrCat(path.filename().string(), " has ",
-                                               fs::file_size(path), " bytes, not ", bytes));
-  }
+    : file_(file), left_(bytes) {
   std::string found_magic(magic.size(), '\0');
   uint32_t found_version = 0;
   Take(found_magic.data(), found_magic.size());
@@ -57,9 +61,12 @@ SectionReader::SectionReader(const fs::path& path, uint64_t bytes, std::string_v
   Require(found_magic == magic && found_version == version, "header");
 }
 
-SectionHeader SectionReader::Open(std::string_view name, uint64_t value_bytes) {
+SectionHeader SectionReader::Open(std::string_view name, uint64_t value_bytes, bool floats) {
   SectionHeader header{};
   Take(&header, sizeof(header));
+  const bool halves = floats && header.precision == Precision::kHalf;
+  Require(halves || header.precision == Precision::kSingle, name);
+  if (halves) value_bytes = sizeof(Eigen::half);
   Require(header.name == PaddedName(name) && header.row_bytes % value_bytes == 0 &&
               header.row_bytes < (uint64_t{1} << 31) &&
               header.rows <= left_ / std::max<uint64_t>(header.row_bytes, 1),
@@ -82,6 +89,12 @@ void SectionReader::Take(void* data, uint64_t bytes) {
     checksum_ = absl::ExtendCrc32c(checksum_, {piece, size});
     left_ -= size;
   }
+}
+
+void SectionReader::TakeHalves(void* floats, uint64_t count) {
+  Halves halves = Halves::Zero(count);
+  Take(halves.data(), count * sizeof(Eigen::half));
+  Eigen::Map<Eigen::ArrayXf>(static_cast<float*>(floats), count) = halves.cast<float>();
 }
 
 absl::StatusOr<absl::crc32c_t> SectionReader::Finish() {

@@ -24,15 +24,19 @@ concept Record = std::is_trivially_copyable_v<T>;
 template <class T>
 concept Table = std::is_base_of_v<Eigen::PlainObjectBase<T>, T>;
 
+// How tables of floats are stored. In memory they are always float32.
+enum class Precision : uint8_t { kSingle, kHalf };
+
 struct SectionHeader {
-  std::array<char, 48> name;  // Padded with zeros.
+  std::array<char, 47> name;  // Padded with zeros.
+  Precision precision;
   uint64_t rows;
   uint64_t row_bytes;
 };
 
 class SectionWriter {
  public:
-  SectionWriter(fs::path path, std::string_view magic, uint32_t version);
+  SectionWriter(fs::path path, std::string_view magic, uint32_t version, Precision precision);
 
   template <Record T>
   void Visit(std::string_view name, const T& record) {
@@ -44,17 +48,30 @@ class SectionWriter {
   }
   template <Table T>
   void Visit(std::string_view name, const T& table) {
+    if constexpr (std::is_same_v<typename T::Scalar, float>) {
+      if (precision_ == Precision::kHalf)
+        return WriteHalves(name, table.rows(), table.cols(), table.data());
+    }
     Write(name, table.rows(), table.cols() * sizeof(*table.data()), table.data());
+  }
+  // Their count, then what `visit` makes of each one's name and itself.
+  template <class T>
+  void VisitEach(std::string_view name, const std::vector<T>& items, const auto& visit) {
+    Visit(name, uint64_t{items.size()});
+    for (size_t i = 0; i < items.size(); ++i) visit(absl::StrCat(name, i), items[i]);
   }
 
   absl::StatusOr<absl::crc32c_t> Finish();
   uint64_t bytes() const { return bytes_; }
 
  private:
-  void Write(std::string_view name, uint64_t rows, uint64_t row_bytes, const void* data);
+  void Write(std::string_view name, uint64_t rows, uint64_t row_bytes, const void* data,
+             Precision precision = Precision::kSingle);
+  void WriteHalves(std::string_view name, uint64_t rows, uint64_t columns, const float* values);
   void Append(const void* data, uint64_t bytes);
 
   fs::path path_;
+  Precision precision_;
   std::ofstream file_;
   uint64_t bytes_ = 0;
   absl::crc32c_t checksum_{0};
@@ -64,7 +81,7 @@ class SectionWriter {
 // Finish() reports it. No section can claim more memory than the file has bytes left.
 class SectionReader {
  public:
-  SectionReader(const fs::path& path, uint64_t bytes, std::string_view magic, uint32_t version);
+  SectionReader(std::istream& file, uint64_t bytes, std::string_view magic, uint32_t version);
 
   template <Record T>
   void Visit(std::string_view name, T& record) {
@@ -81,21 +98,31 @@ class SectionReader {
   }
   template <Table T>
   void Visit(std::string_view name, T& table) {
-    constexpr size_t kValueBytes = sizeof(*table.data());
-    const SectionHeader header = Open(name, kValueBytes);
+    const SectionHeader header =
+        Open(name, sizeof(*table.data()), std::is_same_v<typename T::Scalar, float>);
     if (!Require(T::RowsAtCompileTime != 1 || header.rows == 1, name)) return;
-    table.resize(header.rows, header.row_bytes / kValueBytes);
-    Take(table.data(), header.rows * header.row_bytes);
+    const bool halves = header.precision == Precision::kHalf;
+    table.resize(header.rows, header.row_bytes / (halves ? 2 : sizeof(*table.data())));
+    halves ? TakeHalves(table.data(), table.size())
+           : Take(table.data(), header.rows * header.row_bytes);
+  }
+  template <class T>
+  void VisitEach(std::string_view name, std::vector<T>& items, const auto& visit) {
+    uint64_t count = 0;
+    Visit(name, count);
+    for (uint64_t i = 0; i < count && status_.ok(); ++i)
+      visit(absl::StrCat(name, i), items.emplace_back());
   }
 
   absl::StatusOr<absl::crc32c_t> Finish();
 
  private:
-  SectionHeader Open(std::string_view name, uint64_t value_bytes);
+  SectionHeader Open(std::string_view name, uint64_t value_bytes, bool floats = false);
   bool Require(bool condition, std::string_view name);
   void Take(void* data, uint64_t bytes);
+  void TakeHalves(void* floats, uint64_t count);
 
-  std::ifstream file_;
+  std::istream& file_;
   uint64_t left_;
   absl::Status status_;
   absl::crc32c_t checksum_{0};

@@ -10,19 +10,48 @@ bool AllBelow(std::span<const int32_t> values, int64_t limit) {
   return std::ranges::all_of(values, [&](int32_t value) { return value >= 0 && value < limit; });
 }
 
+bool ProjectionFits(const Projection& projection, int length) {
+  return projection.mean.size() == length && projection.basis.rows() == length &&
+         projection.basis.cols() == kComponents && projection.mean.allFinite() &&
+         projection.basis.allFinite();
+}
+
 bool EmbeddingFits(const Embedding& embedding) {
   const Description example = Describe(cv::Mat1b(kFrameGrid.size(), 0));
   return std::ranges::equal(embedding, example, [](const Projection& p, const RowVector& values) {
-    return p.mean.size() == values.size() && p.basis.rows() == values.size() &&
-           p.basis.cols() == kComponents && p.mean.allFinite() && p.basis.allFinite();
+    return values.size() == 0 || ProjectionFits(p, values.size());
   });
+}
+
+bool ParametersFit(const TransferParameters& parameters) {
+  return parameters.k >= 1 && parameters.k <= 1000 &&
+         std::ranges::all_of(parameters.weights,
+                             [](float weight) { return weight >= 0 && weight <= 1; });
+}
+
+bool PopulationsFit(const std::vector<Population>& populations, int length) {
+  return std::ranges::all_of(populations, [&](const Population& population) {
+    return population.mean.size() == length && population.whitening.rows() == length;
+  });
+}
+
+bool PretrainedFits(const Model& model) {
+  const Pretrained& pretrained = model.pretrained;
+  if (pretrained.backbone == nullptr) return true;
+  const int width = pretrained.backbone->weights().width();
+  return !model.stack.empty() && model.stack.accurate_combiner.Accepts(kAccurateInputs) &&
+         ProjectionFits(model.embedding[kBackboneDescriptor], width) &&
+         ParametersFit(pretrained.retrieval) && PopulationsFit(pretrained.populations, width) &&
+         pretrained.boldness >= 0 && pretrained.boldness <= 1 && !pretrained.decoders.empty() &&
+         std::ranges::all_of(pretrained.decoders, [&](const Decoder& decoder) {
+           return decoder.Accepts(kTaps * width);
+         });
 }
 
 bool EntriesFit(const Index& index) {
   return std::ranges::all_of(index.entries, [&](const Entry& entry) {
     return entry.link_count >= 0 && entry.link_count <= kLinksPerEntry &&
-           AllBelow(entry.links, index.entries.size()) && entry.parameters.k >= 1 &&
-           entry.parameters.k <= 1000;
+           AllBelow(entry.links, index.entries.size()) && ParametersFit(entry.parameters);
   });
 }
 
@@ -34,9 +63,13 @@ bool ClustersFit(const Index& index) {
          AllBelow(index.members, index.entries.size());
 }
 
+bool LensFits(const Lens& lens) {
+  return lens.width > 0 && lens.height > 0 && lens.focal_length >= 0;
+}
+
 bool ViewFits(const StoredView& view) {
   return view.landmark_count >= 0 && view.landmark_count <= StoredView::kMaxKeypoints &&
-         view.lens.width > 0 && view.lens.height > 0 && view.lens.focal_length >= 0;
+         LensFits(view.lens);
 }
 
 bool StackFits(const Stack& stack, size_t pairs) {
@@ -64,18 +97,21 @@ absl::Status Validate(const Model& model) {
   const auto invalid = [](std::string_view part) {
     return absl::DataLossError(absl::StrCat("the model has inconsistent ", part));
   };
-  const size_t pairs = model.views.size();
-  if (pairs == 0 || model.coarse_depths.size() != pairs ||
-      model.index.entries.size() != EntryOf(pairs) || model.index.scene_of_pair.size() != pairs ||
-      !AllBelow(model.index.scene_of_pair, pairs)) {
+  const size_t pairs = model.lenses.size();
+  if (pairs == 0 || (!model.views.empty() && model.views.size() != pairs) ||
+      model.coarse_depths.size() != pairs || model.index.entries.size() != EntryOf(pairs) ||
+      model.index.scene_of_pair.size() != pairs || !AllBelow(model.index.scene_of_pair, pairs)) {
     return invalid("pairs");
   }
   if (!EmbeddingFits(model.embedding)) return invalid("projections");
   if (!EntriesFit(model.index)) return invalid("entries");
   if (!ClustersFit(model.index)) return invalid("clusters");
   if (!std::ranges::all_of(model.views, ViewFits)) return invalid("views");
+  if (!std::ranges::all_of(model.lenses, LensFits)) return invalid("lenses");
   if (!StackFits(model.stack, pairs)) return invalid("networks");
   if (!std::ranges::all_of(model.calibrations, CalibrationFits)) return invalid("calibrations");
+  if (!PopulationsFit(model.populations, kStatistics)) return invalid("populations");
+  if (!PretrainedFits(model)) return invalid("decoders");
   if (model.mean_depths.cols() != kCoarseGrid.cells()) return invalid("mean depths");
   return absl::OkStatus();
 }

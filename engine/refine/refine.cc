@@ -1,5 +1,6 @@
 #include "engine/refine/refine.h"
 
+#include "engine/refine/outlines.h"
 #include "engine/refine/segmentation.h"
 #include "engine/refine/weighted_median.h"
 #include "engine/simd/filter.h"
@@ -15,25 +16,32 @@ cv::Mat1f MedianAboutTrend(const Frame& frame, const cv::Mat1f& log_depth) {
   const cv::Mat1f coarse = ResamplePlane(log_depth, kCoarseGrid.size());
   const cv::Mat1f trend = PoolCells(coarse, {1, coarse.rows});
   cv::Mat1f refined = WeightedMedian(coarse - ResizePlane(trend, coarse.size()), frame.colour);
-  Flat(refined) += Flat(ResizePlane(trend, refined.size()));
+  AddToRows(trend, refined);
   return refined;
 }
 
 }  // namespace
 
-cv::Mat1f Refine(Method method, const Frame& frame, const Prior& prior) {
-  const auto enlarged = [](const cv::Mat1f& plane) {
-    return ResizePlane(plane, kFrameGrid.size());
-  };
-  cv::Mat1f refined = method == Method::kTransfer
-                          ? AverageBySegment(Segment(frame.colour), enlarged(prior.log_depth))
-                          : MedianAboutTrend(frame, prior.log_depth);
+cv::Mat1f Refine(const Model& model, Method method, const Frame& frame, const Trace& trace,
+                 int64_t most_pixels) {
+  const Prior& prior = trace.prior;
+  cv::Mat1f refined;
+  if (method == Method::kTransfer) {
+    refined =
+        AverageBySegment(Segment(frame.colour), ResizePlane(prior.log_depth, kFrameGrid.size()));
+  } else if (method == Method::kAccurate) {
+    refined = FollowOutlines(ResamplePlane(prior.log_depth, trace.unregistered.size()),
+                             frame.image.pixels, model.pretrained.boldness);
+  } else {
+    refined = MedianAboutTrend(frame, prior.log_depth);
+  }
   // Registered depth has its edges in place already, and filtering would only blunt them.
   if (prior.views > 0) {
-    Flat(refined) +=
-        Flat(enlarged(prior.trust)) * (Flat(enlarged(prior.log_depth)) - Flat(refined));
+    Flat(refined) += Flat(ResizePlane(prior.trust, refined.size())) *
+                     (Flat(ResizePlane(prior.log_depth, refined.size())) - Flat(refined));
   }
-  return refined;
+  return method == Method::kAccurate ? EnlargeAlongEdges(refined, frame.image.pixels, most_pixels)
+                                     : refined;
 }
 
 }  // namespace fathom

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "engine/describe/signature.h"
@@ -45,6 +46,10 @@ struct Index {
 
   // Registration is tried where RevisitEvidence() reaches this.
   float revisit_margin = 0;
+
+  std::span<const int32_t> MembersOf(int cluster) const {
+    return {members.data() + cluster_starts[cluster], members.data() + cluster_starts[cluster + 1]};
+  }
 };
 
 // Part of the database that a search must not see, for cross-validation.

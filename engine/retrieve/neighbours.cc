@@ -61,7 +61,11 @@ std::vector<Neighbour> TopK(std::span<const Neighbour> ranked, int k) {
 }
 
 std::vector<Neighbour> ChooseNeighbours(const Index& index, std::span<const Candidate> candidates) {
-  const TransferParameters parameters = QueryParameters(index, candidates);
+  return ChooseNeighbours(QueryParameters(index, candidates), candidates);
+}
+
+std::vector<Neighbour> ChooseNeighbours(const TransferParameters& parameters,
+                                        std::span<const Candidate> candidates) {
   const int k = std::max<int>(1, std::lround(parameters.k));
   return TopK(Rank(candidates, parameters.weights, k + 1), k);
 }

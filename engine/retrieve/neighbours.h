@@ -25,6 +25,10 @@ std::vector<Neighbour> Rank(std::span<const Candidate> candidates, const Descrip
 // the first image left out, so depth changes smoothly as images enter and leave the top k.
 std::vector<Neighbour> TopK(std::span<const Neighbour> ranked, int k);
 
+std::vector<Neighbour> ChooseNeighbours(const TransferParameters& parameters,
+                                        std::span<const Candidate> candidates);
+
+// Under QueryParameters().
 std::vector<Neighbour> ChooseNeighbours(const Index& index, std::span<const Candidate> candidates);
 
 // The pairs that registration should try, best first.

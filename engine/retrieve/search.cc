@@ -78,8 +78,7 @@ class Walk {
   }
 
   void CompareCluster(int cluster) {
-    for (int i = index_.cluster_starts[cluster]; i < index_.cluster_starts[cluster + 1]; ++i)
-      Compare(index_.members[i]);
+    for (const int entry : index_.MembersOf(cluster)) Compare(entry);
   }
 
   static int Pop(BestFirst& queue) {

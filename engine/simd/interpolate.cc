@@ -94,7 +94,15 @@ void ResizePlaneInto(const cv::Mat1f& plane, cv::Mat1f& out) {
   FATHOM_DISPATCH(Interpolate, plane, out);
 }
 
+void AddToRows(const cv::Mat1f& column, cv::Mat1f& plane) {
+  const cv::Mat1f stretched = ResizePlane(column, {1, plane.rows});
+  for (int y = 0; y < plane.rows; ++y) {
+    std::for_each_n(plane[y], plane.cols, [term = stretched(y)](float& value) { value += term; });
+  }
+}
+
 cv::Mat1f ResamplePlane(const cv::Mat1f& plane, cv::Size size) {
+  if (plane.size() == size) return plane;
   const bool divides = plane.cols % size.width == 0 && plane.rows % size.height == 0;
   return divides ? PoolCells(plane, size) : ResizePlane(plane, size);
 }

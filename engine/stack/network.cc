@@ -4,7 +4,12 @@
 
 namespace fathom {
 
-Matrix Network::Layer::Apply(const MatrixRef& inputs, bool rectify) const {
+bool Layer::Accepts(int inputs) const {
+  return weights.rows() == inputs && weights.cols() == bias.size() && weights.allFinite() &&
+         bias.allFinite();
+}
+
+Matrix Layer::Apply(const MatrixRef& inputs, bool rectify) const {
   Matrix outputs = Multiply(inputs, weights);
   const float floor = rectify ? 0 : std::numeric_limits<float>::lowest();
   for (int row = 0; row < outputs.rows(); ++row)
@@ -14,10 +19,7 @@ Matrix Network::Layer::Apply(const MatrixRef& inputs, bool rectify) const {
 
 bool Network::Accepts(int inputs) const {
   for (const Layer& layer : layers) {
-    if (layer.weights.rows() != inputs || layer.weights.cols() != layer.bias.size() ||
-        !layer.weights.allFinite() || !layer.bias.allFinite()) {
-      return false;
-    }
+    if (!layer.Accepts(inputs)) return false;
     inputs = layer.bias.size();
   }
   return inputs == 1;

@@ -6,16 +6,17 @@
 
 namespace fathom {
 
-// A perceptron with two hidden layers of rectifiers and one linear output. Each row of a matrix
-// is one example.
+// Each row of a matrix is one example.
+struct Layer {
+  Matrix weights;  // Inputs by outputs.
+  RowVector bias;
+
+  bool Accepts(int inputs) const;
+  Matrix Apply(const MatrixRef& inputs, bool rectify) const;
+};
+
+// A perceptron with two hidden layers of rectifiers and one linear output.
 struct Network {
-  struct Layer {
-    Matrix weights;  // Inputs by outputs.
-    RowVector bias;
-
-    Matrix Apply(const MatrixRef& inputs, bool rectify) const;
-  };
-
   std::array<Layer, 3> layers;
 
   bool empty() const { return layers[0].weights.size() == 0; }

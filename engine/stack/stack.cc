@@ -6,6 +6,19 @@
 
 namespace fathom {
 
+namespace {
+
+// Positions, `channels`, and their means over each patch's surroundings.
+Matrix WithSurroundings(const Matrix& channels) {
+  const int own = channels.cols();
+  Matrix inputs(kPatchGrid.cells(), kPositions + own * (1 + kSurroundings));
+  inputs.leftCols(kPositions + own) << Positions(kPatchGrid), channels;
+  MeanOverSurroundings(channels, inputs.rightCols(own * kSurroundings));
+  return inputs;
+}
+
+}  // namespace
+
 Matrix Positions(Grid grid) {
   Matrix positions(grid.cells(), kPositions);
   for (int i = 0; i < grid.cells(); ++i) {
@@ -19,6 +32,10 @@ cv::Mat1f AsPlane(const Eigen::VectorXf& values, Grid grid) {
   cv::Mat1f plane(grid.size());
   Flat(plane) = values;
   return plane;
+}
+
+Eigen::VectorXf AtPatches(const cv::Mat1f& plane) {
+  return TileMeans(ResizePlane(plane, kPatchGrid.size() * 4), kPatchGrid.size());
 }
 
 Matrix CueInputs(const Cues& cues, int cue) {
@@ -42,7 +59,7 @@ Matrix PaperInputs(const Cues& cues, const MatrixRef& cue_guesses) {
 
 RowVector RegressionInputs(const Signature& signature) {
   RowVector inputs(kRegressionInputs);
-  inputs << Dequantise(signature), 1;
+  inputs << Dequantise(signature).head(kRegressionInputs - 1), 1;
   return inputs;
 }
 
@@ -55,13 +72,18 @@ Members AskMembers(const Stack& stack, const Cues& cues, const Signature& signat
 }
 
 Matrix FastInputs(const Cues& cues, const Members& members) {
-  constexpr int kOwn = kFastChannels;
-  Matrix inputs(kPatchGrid.cells(), kFastInputs);
-  inputs.leftCols(kPositions + kOwn) << Positions(kPatchGrid),
-      members.cue_guesses.colwise() - members.fused, members.regressed - members.fused,
+  Matrix channels(kPatchGrid.cells(), kFastChannels);
+  channels << members.cue_guesses.colwise() - members.fused, members.regressed - members.fused,
       members.fused, members.spread, Summarise(cues);
-  MeanOverSurroundings(inputs.middleCols(kPositions, kOwn), inputs.rightCols(kOwn * kSurroundings));
-  return inputs;
+  return WithSurroundings(channels);
+}
+
+Matrix AccurateInputs(const Members& members, const cv::Mat1f& decoded) {
+  const Eigen::VectorXf own = AtPatches(decoded);
+  Matrix channels(kPatchGrid.cells(), kAccurateChannels);
+  channels << members.cue_guesses.colwise() - own, members.regressed - own, members.fused - own,
+      own, members.spread;
+  return WithSurroundings(channels);
 }
 
 Matrix PaperHidden(const Stack& stack, const Cues& cues) {
@@ -80,6 +102,12 @@ cv::Mat1f PredictFast(const Stack& stack, const Cues& cues, const Members& membe
                                            kNearLean * members.spread.cwiseAbs2(),
                                        kPatchGrid);
   return fusion.log_depth + ResizePlane(correction, kCoarseGrid.size());
+}
+
+cv::Mat1f PredictAccurate(const Stack& stack, const Members& members, const cv::Mat1f& decoded) {
+  const cv::Mat1f correction =
+      AsPlane(stack.accurate_combiner.Predict(AccurateInputs(members, decoded)), kPatchGrid);
+  return decoded + ResizePlane(correction, decoded.size());
 }
 
 }  // namespace fathom

@@ -24,7 +24,11 @@ inline constexpr int kPaperInputs =
 inline constexpr int kFastChannels = kCueCount + 3 + kSummaryLength;
 inline constexpr int kFastInputs = kPositions + kFastChannels * (1 + kSurroundings);
 
-inline constexpr int kRegressionInputs = kDescriptorCount * kComponents + 1;
+// `accurate` likewise, with the backbone's member in place of the cues' summary.
+inline constexpr int kAccurateChannels = kCueCount + 4;
+inline constexpr int kAccurateInputs = kPositions + kAccurateChannels * (1 + kSurroundings);
+
+inline constexpr int kRegressionInputs = kOwnDescriptors * kComponents + 1;
 
 inline constexpr int kLeastPairsToStack = 10;
 
@@ -37,6 +41,8 @@ struct Stack {
   Matrix regression;  // From a signature and a 1, to every patch's log depth.
   Network fast_combiner;
 
+  Network accurate_combiner;  // Empty without a backbone.
+
   bool empty() const { return paper_combiner.empty(); }
 };
 
@@ -44,6 +50,9 @@ struct Stack {
 // its sign.
 Matrix Positions(Grid grid);
 cv::Mat1f AsPlane(const Eigen::VectorXf& values, Grid grid);
+
+// The mean of a plane of any size over each patch.
+Eigen::VectorXf AtPatches(const cv::Mat1f& plane);
 
 Matrix CueInputs(const Cues& cues, int cue);
 
@@ -70,11 +79,17 @@ Members AskMembers(const Stack& stack, const Cues& cues, const Signature& signat
 // Its combiner predicts the difference from `members.fused`.
 Matrix FastInputs(const Cues& cues, const Members& members);
 
+// `decoded` is the backbone's member, on any grid. Its combiner predicts the difference from that.
+Matrix AccurateInputs(const Members& members, const cv::Mat1f& decoded);
+
 // The log depth of `stack`, adapted to the pairs of `similar`. On kPatchGrid.
 cv::Mat1f PredictPaper(const Stack& stack, const Cues& cues, std::span<const Neighbour> similar);
 
 // The log depth of `fast`, before registration. On kCoarseGrid.
 cv::Mat1f PredictFast(const Stack& stack, const Cues& cues, const Members& members,
                       const Fusion& fusion);
+
+// The log depth of `accurate`, before registration. On the grid of `decoded`.
+cv::Mat1f PredictAccurate(const Stack& stack, const Members& members, const cv::Mat1f& decoded);
 
 }  // namespace fathom

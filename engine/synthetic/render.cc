@@ -10,6 +10,7 @@
 
 #include "engine/base/parallel.h"
 #include "engine/formats/encode.h"
+#include "engine/synthetic/speckle.h"
 
 namespace fathom {
 namespace {
@@ -60,14 +61,6 @@ Hit StrikeFurniture(const Room& room, const Ray& ray, Hit hit) {
     }
   }
   return hit;
-}
-
-// From 0 to 1, constant within each unit square.
-float Speckle(float u, float v, uint32_t seed) {
-  uint32_t hash = seed + cvFloor(u) * 0x9E3779B1U + cvFloor(v) * 0x85EBCA77U;
-  hash = (hash ^ hash >> 15) * 0x2C1B3C6DU;
-  hash = (hash ^ hash >> 12) * 0x297A2D39U;
-  return (hash >> 8) / static_cast<float>(1 << 24);
 }
 
 cv::Vec3f Shade(const Room& room, const Ray& ray, const Hit& hit) {

@@ -22,6 +22,17 @@ cv::Range Footprint(int index, int cells, int pixels) {
           static_cast<int>(std::lround((index + 1) * scale))};
 }
 
+// The values with 0 for a hole, and a plane that is 1 where they were measured.
+std::pair<cv::Mat1f, cv::Mat1f> SplitHoles(const cv::Mat1f& log_depth) {
+  cv::Mat1f values(log_depth.size());
+  cv::Mat1f measured(log_depth.size());
+  for (int i = 0; i < log_depth.total(); ++i) {
+    measured(i) = !std::isnan(log_depth(i));
+    values(i) = measured(i) ? log_depth(i) : 0;
+  }
+  return {values, measured};
+}
+
 float MedianSurface(std::span<float> metres) {
   constexpr float kSameSurface = 0.1f;
   if (metres.empty()) return kHole;
@@ -65,12 +76,7 @@ cv::Mat1f ToMetres(const cv::Mat1f& log_depth) {
 }
 
 cv::Mat1f PoolMeasured(const cv::Mat1f& log_depth, cv::Size cells) {
-  cv::Mat1f values(log_depth.size());
-  cv::Mat1f measured(log_depth.size());
-  for (int i = 0; i < log_depth.total(); ++i) {
-    measured(i) = !std::isnan(log_depth(i));
-    values(i) = measured(i) ? log_depth(i) : 0;
-  }
+  const auto [values, measured] = SplitHoles(log_depth);
   return PoolCells(values, cells) / PoolCells(measured, cells);  // 0 / 0 is a hole.
 }
 
@@ -135,6 +141,11 @@ cv::Mat1f FillHoles(const cv::Mat1f& weighted, const cv::Mat1f& weights) {
     filled[0][i] = (weighted[0][i] + missing * filled[0][i]) / (weights[0][i] + missing);
   }
   return filled;
+}
+
+cv::Mat1f FillHoles(const cv::Mat1f& log_depth) {
+  const auto [values, measured] = SplitHoles(log_depth);
+  return FillHoles(values, measured);
 }
 
 }  // namespace fathom

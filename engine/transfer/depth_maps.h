@@ -51,4 +51,7 @@ cv::Mat1f Unpack(const CoarseDepth& coarse);
 // weight of 1 or more keeps its value, and a smaller one leans on its surroundings.
 cv::Mat1f FillHoles(const cv::Mat1f& weighted, const cv::Mat1f& weights);
 
+// The same for a map whose holes are NaN.
+cv::Mat1f FillHoles(const cv::Mat1f& log_depth);
+
 }  // namespace fathom

@@ -107,7 +107,7 @@ TEST(Describe, ExposureMattersLessThanThePlace) {
   const Correlations dimmed = Correlate(signature(photo), signature(photo * 0.7));
   const Correlations other =
       Correlate(signature(photo), signature(cv::imread(Rooms("new/rgb/room00501_000.jpg"))));
-  for (int i = 0; i < kDescriptorCount; ++i) {
+  for (int i = 0; i < kOwnDescriptors; ++i) {
     EXPECT_GT(dimmed[i], other[i] + 0.3f) << kDescriptors[i].name;
   }
 }

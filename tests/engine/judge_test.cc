@@ -53,7 +53,7 @@ TEST_F(Judging, ScaleNeedsAFamiliarSceneAndAKnownLens) {
 }
 
 TEST_F(Judging, ALensIsOfNoUseIfTheModelsIsUnknown) {
-  for (StoredView& view : model.views) view.lens.focal_length = 0;
+  for (Lens& lens : model.lenses) lens.focal_length = 0;
   const Estimate estimate = Of(Resized(photo), {.fov_degrees = 40});
   EXPECT_EQ(estimate.verdict, Verdict::kUnknownLens);
   EXPECT_EQ(LargestDifference(estimate.depth_m, Of(Resized(photo)).depth_m), 0);

@@ -32,6 +32,13 @@ TEST_F(ModelFiles, ComeBackByteForByte) {
   EXPECT_EQ(Must(ReadFile(copy / "manifest.json")), Must(ReadFile(folder / "manifest.json")));
 }
 
+TEST_F(ModelFiles, HalfPrecisionIsSmallerAndNearlyTheSame) {
+  const uintmax_t single = fs::file_size(folder / "model.bin");
+  Must(WriteModel(model, folder, Precision::kHalf));
+  EXPECT_LT(fs::file_size(folder / "model.bin"), single - 1'000'000);
+  EXPECT_TRUE(Must(ReadModel(folder)).stack.regression.isApprox(model.stack.regression, 1e-3));
+}
+
 TEST_F(ModelFiles, AnyChangedByteIsNoticed) {
   cv::RNG random(1);
   for (int trial = 0; trial < 40; ++trial) {

@@ -1,9 +1,8 @@
 // Accuracy through the real programs, on the data sets under $FATHOM_DATA (docs/benchmarks.md).
-#include <cstdlib>
-
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
+#include "engine/base/environment.h"
 #include "tests/support/process.h"
 
 namespace fathom {
@@ -14,13 +13,15 @@ using nlohmann::json;
 class RealData : public testing::Test {
  protected:
   void SetUp() override {
-    const char* folder = std::getenv("FATHOM_DATA");  // NOLINT(concurrency-mt-unsafe)
-    if (folder == nullptr) GTEST_SKIP() << "FATHOM_DATA is not set";
-    data = folder;
+    const std::optional<std::string> folder = Environment("FATHOM_DATA");
+    if (!folder) GTEST_SKIP() << "FATHOM_DATA is not set";
+    data = *folder;
   }
 
-  fs::path Train(const std::string& name, const std::vector<std::string>& sets) const {
-    std::vector<std::string> command = {"fathom-train", "--out", temp / name};
+  fs::path Train(const std::string& name, const std::vector<std::string>& sets,
+                 const std::string& backbone = "dinov2-small") const {
+    std::vector<std::string> command = {"fathom-train", "--out", temp / name, "--backbone",
+                                        backbone};
     for (const std::string& set : sets) command.push_back(data / set / "train");
     MustExecute(command);
     return temp / name;
@@ -34,10 +35,11 @@ class RealData : public testing::Test {
     return MustExecute(command).JsonLines().at(0);
   }
 
-  double UnfamiliarShare(const ServerProcess& server, const fs::path& images) const {
+  double UnfamiliarShare(const ServerProcess& server, const fs::path& images,
+                         const std::string& method) const {
     const std::vector<json> lines =
         MustExecute({"fathom", "estimate", images, "--out", temp / "out", "--format", "preview",
-                     "--server", server.address(), "--json"})
+                     "--server", server.address(), "--method", method, "--json"})
             .JsonLines();
     const auto unfamiliar = [](const json& line) {
       return line["scale_reason"].get<std::string>().starts_with("the scene is unlike");
@@ -60,16 +62,17 @@ void WriteCropped(const fs::path& from, const fs::path& to) {
 }
 
 TEST_F(RealData, EachSetAloneAndAllTogether) {
-  const ServerProcess together(Train("all", {"nyu", "tum", "kitti"}));
+  const ServerProcess together(Train("all", {"nyu", "tum", "kitti"}, "none"));
   struct Limits {
     std::string set;
     double transfer_abs_rel;
     double transfer_corr;
     double fast_abs_rel;
+    double accurate_abs_rel;
   };
-  for (const Limits& limits : {Limits{"nyu", 0.29, 0.705, 0.255},
-                               {"tum", 0.03, 0.97, 0.02},
-                               {"kitti", 0.16, 0.897, 0.135}}) {
+  for (const Limits& limits : {Limits{"nyu", 0.29, 0.705, 0.255, 0.13},
+                               {"tum", 0.03, 0.97, 0.02, 0.02},
+                               {"kitti", 0.16, 0.897, 0.135, 0.1}}) {
     SCOPED_TRACE(limits.set);
     const ServerProcess alone(Train(limits.set, {limits.set}));
     const json transfer = Eval(alone, limits.set, "transfer");
@@ -80,16 +83,32 @@ TEST_F(RealData, EachSetAloneAndAllTogether) {
     const json fast = Eval(alone, limits.set, "fast");
     EXPECT_LE(fast["abs_rel"], limits.fast_abs_rel);
     EXPECT_NEAR(fast["coverage"], 0.9, 0.05);
+    const json accurate = Eval(alone, limits.set, "accurate");
+    EXPECT_LE(accurate["abs_rel"], limits.accurate_abs_rel);
+    EXPECT_NEAR(accurate["coverage"], 0.9, 0.06);
     if (limits.set != "nyu") continue;
 
     EXPECT_LE(fast["rmse"], 0.84);
     EXPECT_GE(fast["corr"], 0.745);
     EXPECT_LE(Eval(alone, "nyu", "stack")["abs_rel"], 0.31);
+    EXPECT_GE(accurate["delta1"], 0.84);
     WriteCropped(data / "nyu/val/rgb", temp / "cropped");
-    EXPECT_LE(UnfamiliarShare(alone, data / "nyu/val/rgb"), 0.05);
-    EXPECT_LE(UnfamiliarShare(alone, temp / "cropped"), 0.05);
-    EXPECT_GE(UnfamiliarShare(alone, data / "kitti/val/rgb"), 0.9);
+    for (const std::string method : {"fast", "accurate"}) {
+      EXPECT_LE(UnfamiliarShare(alone, data / "nyu/val/rgb", method), 0.05);
+      EXPECT_LE(UnfamiliarShare(alone, temp / "cropped", method), 0.05);
+      EXPECT_GE(UnfamiliarShare(alone, data / "kitti/val/rgb", method), 0.9);
+    }
   }
+}
+
+TEST_F(RealData, TheStarterKnowsRoomsAndOrdersStreets) {
+  const ServerProcess starter("");
+  const json rooms = Eval(starter, "nyu", "accurate");
+  EXPECT_LE(rooms["abs_rel"], 0.13);
+  EXPECT_NEAR(rooms["coverage"], 0.9, 0.05);
+  EXPECT_LE(Eval(starter, "nyu", "fast")["abs_rel"], 0.275);
+  EXPECT_GE(Eval(starter, "kitti", "accurate")["corr"], 0.85);
+  EXPECT_GE(UnfamiliarShare(starter, data / "kitti/val/rgb", "accurate"), 0.95);
 }
 
 }  // namespace

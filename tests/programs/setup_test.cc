@@ -1,7 +1,4 @@
-// ./dev's set-up and demo.
-#include <absl/strings/ascii.h>
-#include <opencv2/imgcodecs.hpp>
-
+// ./dev's set-up.
 #include "tests/support/process.h"
 
 namespace fathom {
@@ -43,15 +40,6 @@ TEST_F(FreshMachine, AFailedDownloadSaysWhatToDoAndLeavesNothing) {
   EXPECT_EQ(run.code, 1);
   EXPECT_THAT(run.err, HasSubstr("Install it, mamba or conda"));
   EXPECT_TRUE(fs::is_empty(temp / "env"));
-}
-
-TEST(Demo, PrintsThePathOfAPicture) {
-  const TempDir temp;
-  temp.Copy(Rooms("models"), "models");
-  const Finished run =
-      MustExecute({SourceFile("demo/run.sh"), Program(""), temp.path(), RoomPhoto()});
-  EXPECT_EQ(cv::imread(std::string(absl::StripAsciiWhitespace(run.out))).size(),
-            cv::Size(640, 480));
 }
 
 }  // namespace

@@ -1,6 +1,5 @@
 #include "tests/support/process.h"
 
-#include <arpa/inet.h>
 #include <fcntl.h>
 #include <spawn.h>
 #include <sys/wait.h>
@@ -13,6 +12,8 @@
 #include <absl/strings/match.h>
 #include <absl/strings/str_split.h>
 
+#include "tests/support/http.h"
+
 namespace fathom {
 namespace {
 
@@ -22,23 +23,10 @@ std::string Between(const std::string& text, const std::string& before, char aft
 }
 
 std::vector<std::string> ServerCommand(const fs::path& models, std::vector<std::string> flags) {
-  flags.insert(flags.begin(), {"fathom-server", "--models", models, "--listen", "127.0.0.1:0",
-                               "--metrics", "127.0.0.1:0"});
+  if (!models.empty()) flags.insert(flags.end(), {"--models", models});
+  flags.insert(flags.begin(),
+               {"fathom-server", "--listen", "127.0.0.1:0", "--metrics", "127.0.0.1:0"});
   return flags;
-}
-
-std::string HttpGet(int port, const std::string& path) {
-  const int connection = socket(AF_INET, SOCK_STREAM, 0);
-  const sockaddr_in address{AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}};
-  const std::string request = "GET " + path + " HTTP/1.0\r\n\r\n";
-  std::string reply(1 << 20, '\0');
-  const bool sent =
-      connect(connection, reinterpret_cast<const sockaddr*>(&address), sizeof(address)) == 0 &&
-      send(connection, request.data(), request.size(), 0) > 0;
-  reply.resize(
-      sent ? std::max<ssize_t>(recv(connection, reply.data(), reply.size(), MSG_WAITALL), 0) : 0);
-  close(connection);
-  return reply;
 }
 
 }  // namespace

@@ -46,7 +46,7 @@ Finished MustExecute(std::vector<std::string> command);
 // Polls for up to a minute.
 bool Eventually(const std::function<bool()>& condition);
 
-// fathom-server on free loopback ports.
+// fathom-server on free loopback ports. An empty `models` gives the starter.
 class ServerProcess : public Process {
  public:
   explicit ServerProcess(const fs::path& models, std::vector<std::string> flags = {});

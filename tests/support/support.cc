@@ -5,6 +5,8 @@
 #include <hwy/targets.h>
 #include <opencv2/imgcodecs.hpp>
 
+#include "engine/base/environment.h"
+
 namespace fathom {
 
 TempDir::TempDir() {
@@ -26,6 +28,15 @@ fs::path TempDir::Copy(const fs::path& from, const fs::path& name) const {
   fs::copy(from, path_ / name, fs::copy_options::recursive);
   return path_ / name;
 }
+
+// NOLINTBEGIN(concurrency-mt-unsafe): no other thread reads the environment meanwhile.
+Setting::Setting(const char* name, const std::string& value)
+    : name_(name), before_(Environment(name)) {
+  setenv(name, value.c_str(), /*replace=*/1);
+}
+
+Setting::~Setting() { before_ ? setenv(name_, before_->c_str(), /*replace=*/1) : unsetenv(name_); }
+// NOLINTEND(concurrency-mt-unsafe)
 
 fs::path Rooms(const fs::path& name) { return FATHOM_ROOMS / name; }
 fs::path RoomPhoto() { return Rooms("new/rgb/room00500_000.jpg"); }

@@ -1,6 +1,7 @@
 // What most tests need.
 #pragma once
 
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -49,6 +50,17 @@ class TempDir {
 
  private:
   fs::path path_;
+};
+
+// An environment variable, for as long as this object lives.
+class Setting {
+ public:
+  Setting(const char* name, const std::string& value);
+  ~Setting();
+
+ private:
+  const char* name_;
+  std::optional<std::string> before_;
 };
 
 // "train", "revisit" and "new" are data sets, and "models" holds version 1, trained on the first.

@@ -59,7 +59,8 @@ TEST(Neighbours, ParametersAreTheSimilarityWeightedMean) {
   const TransferParameters mean =
       QueryParameters(index, std::vector<Candidate>{{0, 0.6f}, {1, 0.2f}});
   EXPECT_FLOAT_EQ(mean.k, 20);
-  EXPECT_THAT(mean.weights, testing::Pointwise(testing::FloatEq(), {0.75f, 0.25f, 0.0f, 0.0f}));
+  EXPECT_THAT(mean.weights,
+              testing::Pointwise(testing::FloatEq(), {0.75f, 0.25f, 0.0f, 0.0f, 0.0f}));
 }
 
 TEST(Neighbours, TheTopKFollowTheWeightsAndShareOne) {

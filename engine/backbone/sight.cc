@@ -1,0 +1,17 @@
+#include "engine/backbone/sight.h"
+
+namespace fathom {
+
+Sight See(const Backbone& backbone, std::span<const Decoder> decoders, const Image& image) {
+  const Tokens tokens = backbone.Run(image.pixels, TokenGrid(image.size));
+  Sight sight{tokens.whole.tail(backbone.weights().width()),
+              cv::Mat1f::zeros(tokens.grid.size() * kCellSide)};
+  Decoder::LayerInputs unused;
+  for (const Decoder& decoder : decoders) {
+    Flat(sight.log_depth) +=
+        Flat(decoder.Predict(tokens.cells, tokens.grid, unused)) / decoders.size();
+  }
+  return sight;
+}
+
+}  // namespace fathom

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <span>
+
+#include "engine/backbone/decoder.h"
+#include "engine/decode/image.h"
+
+namespace fathom {
+
+// All that the rest of the pipeline takes from the backbone.
+struct Sight {
+  RowVector descriptor;  // Of the whole image.
+  cv::Mat1f log_depth;   // The decoders' mean, on a grid of the image's shape.
+};
+
+// There is at least one decoder.
+Sight See(const Backbone& backbone, std::span<const Decoder> decoders, const Image& image);
+
+}  // namespace fathom

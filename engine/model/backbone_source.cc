@@ -1,0 +1,85 @@
+#include "engine/model/backbone_source.h"
+
+#include <unistd.h>
+
+#include <absl/strings/match.h>
+#include <absl/strings/strip.h>
+
+#include "engine/base/environment.h"
+#include "engine/model/format.h"
+
+namespace fathom {
+namespace {
+
+constexpr std::string_view kWeightsFile = "model.safetensors";
+
+fs::path CacheFolder() {
+  const fs::path home = Environment("HOME").value_or("/nonexistent");
+  const fs::path caches = Environment("XDG_CACHE_HOME").value_or(home / ".cache");
+  return Environment("FATHOM_CACHE").value_or(caches / "fathom");
+}
+
+// Best effort: without a cache, the weights still serve this run.
+void Keep(const BackboneWeights& weights, const fs::path& entry) {
+  const fs::path staging = entry.parent_path() / absl::StrCat(".partial-", gettid());
+  std::error_code ignored;
+  if (CreateFolders(staging).ok() && WriteBackbone(weights, staging).ok()) {
+    fs::remove_all(entry, ignored);
+    fs::rename(staging, entry, ignored);
+  }
+  fs::remove_all(staging, ignored);
+}
+
+absl::StatusOr<BackboneWeights> ReadWeightsFile(fs::path path) {
+  std::error_code unreadable;  // Reading it will name the cause.
+  if (fs::is_directory(path, unreadable)) {
+    path /= kWeightsFile;
+  } else if (!fs::exists(path, unreadable) && !unreadable) {
+    return absl::NotFoundError(absl::StrCat("the backbone '", path.string(), "' is not ",
+                                            kDefaultBackbone.repository, ", ", kNoBackbone,
+                                            ", or a file or folder"));
+  }
+  ASSIGN_OR_RETURN(const std::string bytes, ReadFile(path));
+  return About(path.string(), ConvertDinov2(bytes));
+}
+
+}  // namespace
+
+absl::StatusOr<BackboneWeights> FetchBackbone(const HubFile& file,
+                                              const DownloadProgress& progress) {
+  const fs::path entry =
+      CacheFolder() / absl::StrCat("backbone-", kFormatVersion, "-", file.sha256);
+  if (absl::StatusOr<BackboneWeights> cached = ReadBackbone(entry); cached.ok()) return cached;
+
+  const std::string hub = Environment("HF_ENDPOINT").value_or("https://huggingface.co");
+  absl::StatusOr<std::string> bytes =
+      Download(absl::StrCat(absl::StripSuffix(hub, "/"), "/", file.repository, "/resolve/",
+                            file.revision, "/", kWeightsFile),
+               file.bytes, progress);
+  if (bytes.ok() && Sha256(*bytes) != file.sha256) bytes = absl::DataLossError("wrong checksum");
+  if (!bytes.ok()) {
+    return absl::UnavailableError(absl::StrCat(
+        "could not download ", file.repository, " (", bytes.status().message(),
+        "); check the connection, HTTPS_PROXY and HF_ENDPOINT, or give --backbone the path of its ",
+        kWeightsFile, ", or ", kNoBackbone));
+  }
+  ASSIGN_OR_RETURN(BackboneWeights weights, ConvertDinov2(*bytes));
+  Keep(weights, entry);
+  return weights;
+}
+
+absl::StatusOr<std::shared_ptr<const Backbone>> OpenBackbone(const std::string& source,
+                                                             const DownloadProgress& progress) {
+  if (absl::EqualsIgnoreCase(source, kNoBackbone)) return nullptr;
+  const std::string_view name = kDefaultBackbone.repository;
+  const bool named = absl::EqualsIgnoreCase(source, name) ||
+                     absl::EqualsIgnoreCase(source, name.substr(name.find('/') + 1));
+  // A folder of that name is what a clone of the repository leaves, and the user means it.
+  std::error_code unreadable;
+  const bool fetch = named && !fs::exists(fs::path(source) / kWeightsFile, unreadable);
+  ASSIGN_OR_RETURN(BackboneWeights weights,
+                   fetch ? FetchBackbone(kDefaultBackbone, progress) : ReadWeightsFile(source));
+  return std::make_shared<const Backbone>(std::move(weights));
+}
+
+}  // namespace fathom

@@ -1,0 +1,38 @@
+// Where a backbone's weights come from: a model hub, through a cache, or a file of the user's.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "engine/backbone/backbone.h"
+#include "engine/backbone/download.h"
+#include "engine/base/files.h"
+
+namespace fathom {
+
+// A model.safetensors on Hugging Face's hub, pinned.
+struct HubFile {
+  std::string_view repository;
+  std::string_view revision;
+  int64_t bytes;
+  std::string_view sha256;
+};
+
+inline constexpr HubFile kDefaultBackbone{
+    "facebook/dinov2-small", "ed25f3a31f01632728cabb09d1542f84ab7b0056", 88'249'960,
+    "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1"};
+
+inline constexpr std::string_view kNoBackbone = "none";
+
+// From the cache, or else from $HF_ENDPOINT into the cache. The cache is $FATHOM_CACHE, or fathom/
+// in the user's. An entry appears whole or not at all, and a damaged one is replaced.
+absl::StatusOr<BackboneWeights> FetchBackbone(const HubFile& file,
+                                              const DownloadProgress& progress);
+
+// `source` is the default's name, with or without its owner; a model.safetensors, or its folder; or
+// kNoBackbone, which gives null.
+absl::StatusOr<std::shared_ptr<const Backbone>> OpenBackbone(const std::string& source,
+                                                             const DownloadProgress& progress = {});
+
+}  // namespace fathom

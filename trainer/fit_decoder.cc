@@ -1,0 +1,153 @@
+#include "trainer/fit_decoder.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "engine/transfer/depth_maps.h"
+#include "trainer/fit_network.h"
+#include "trainer/optimisers.h"
+
+namespace fathom {
+namespace {
+
+constexpr float kLevelsPerDeviation = 24;
+constexpr int kBatch = 4;
+constexpr float kRate = 4e-3f;
+constexpr float kWeightDecay = 0.3f;
+constexpr float kFilledWeight = 0.01f;
+constexpr float kWarmUpShare = 0.04f;
+
+// Differences between pixels this far apart count too, which keeps walls flat and outlines steep.
+constexpr int kSlopeStep = 2;
+constexpr float kSlopeWeight = 0.5f;
+
+// Turns `errors` into the loss's derivatives, and returns the loss.
+double LossAndSlopes(cv::Mat1f& errors, const Eigen::ArrayXf& weights, float scale_forgiven) {
+  const float share = 1 / std::max(weights.sum(), 1.0f);
+  const Eigen::ArrayXf error =
+      Flat(errors) - scale_forgiven * share * (weights * Flat(errors)).sum();
+  const auto length = [](const Eigen::ArrayXf& values) -> Eigen::ArrayXf {
+    return (values.square() + kLossRounding * kLossRounding).sqrt();
+  };
+  const Eigen::ArrayXf lengths = length(error);
+  double loss = (weights * lengths).sum();
+  Eigen::ArrayXf slopes = weights * error / lengths;
+  slopes -= weights * (scale_forgiven * share * slopes.sum());
+
+  for (const int step : {kSlopeStep, kSlopeStep * errors.cols}) {
+    const int pairs = error.size() - step;
+    Eigen::ArrayXf both = kSlopeWeight * weights.head(pairs).min(weights.tail(pairs));
+    for (int end = errors.cols; step == kSlopeStep && end < pairs; end += errors.cols) {
+      both.segment(end - step, step).setZero();  // These pairs wrap around the frame.
+    }
+    const Eigen::ArrayXf change = error.tail(pairs) - error.head(pairs);
+    const Eigen::ArrayXf sizes = length(change);
+    loss += (both * sizes).sum();
+    slopes.tail(pairs) += both * change / sizes;
+    slopes.head(pairs) -= both * change / sizes;
+  }
+  Flat(errors) = slopes * share;
+  return loss * share;
+}
+
+void AddLayerGradient(const Matrix& inputs, const Matrix& slopes, Layer& gradient) {
+  gradient.weights += Multiply(inputs.transpose(), slopes);
+  gradient.bias += Multiply(RowVector(RowVector::Ones(slopes.rows())), slopes);
+}
+
+// Where a rectifier gave 0, nothing passes back.
+Matrix Gated(const Matrix& slopes, const MatrixRef& rectified) {
+  return slopes.array() * rectified.array().cwiseTypedGreater(0.0f);
+}
+
+float MeanTruth(std::span<const TokenShot* const> shots) {
+  double sum = 0;
+  for (const TokenShot* shot : shots) sum += Flat(shot->truth).mean();
+  return sum / shots.size();
+}
+
+}  // namespace
+
+TokenShot::TokenShot(const Tokens& tokens, const Standardiser& standardiser,
+                     const cv::Mat1f& log_depth, float forgiven)
+    : grid(tokens.grid),
+      cells(tokens.cells.rows(), tokens.cells.cols()),
+      truth(FillHoles(log_depth)),
+      weights(1 - (1 - kFilledWeight) * Flat(log_depth).isNaN().cast<float>()),
+      scale_forgiven(forgiven) {
+  if (Flat(log_depth).isNaN().all()) weights.setZero();
+  for (int row = 0; row < cells.rows(); ++row) {
+    const RowVector levels = standardiser.Apply(tokens.cells.row(row)) * kLevelsPerDeviation;
+    cells.row(row) = levels.array().max(-127).min(127).rint().cast<int8_t>();
+  }
+}
+
+Decoder RandomDecoder(int token_length, int seed) {
+  cv::RNG random((seed + 1) * 0x9E3779B97F4A7C15);
+  Decoder decoder;
+  for (int i = 0; i < decoder.layers.size(); ++i) {
+    const cv::Size shape = Decoder::ShapeOf(i, token_length);
+    decoder.layers[i] =
+        RandomLayer(shape.height, shape.width, i == Decoder::kOutput ? 0.03f : 0.6f, random);
+  }
+  return decoder;
+}
+
+double AddDecoderGradient(const Decoder& decoder, const TokenShot& shot, Decoder& gradient) {
+  const Grid grid = shot.grid;
+  const Matrix cells = shot.cells.cast<float>() * (1 / kLevelsPerDeviation);
+  Decoder::LayerInputs seen;
+  cv::Mat1f errors = decoder.Predict(cells, grid, seen);
+  Flat(errors) -= Flat(shot.truth);
+  const double loss = LossAndSlopes(errors, shot.weights, shot.scale_forgiven);
+
+  // From the slopes at a layer's outputs to those at its inputs.
+  const auto back = [&](int layer, const Matrix& slopes) {
+    AddLayerGradient(seen[layer], slopes, gradient.layers[layer]);
+    return Multiply(slopes, Matrix(decoder.layers[layer].weights.transpose()));
+  };
+  const Matrix outputs =
+      Matrix::NullaryExpr(grid.cells(), kCellSide * kCellSide,
+                          [&](int cell, int value) { return errors(PixelOf(grid, cell, value)); });
+  Matrix state = Gated(back(Decoder::kOutput, outputs), seen[Decoder::kOutput]);
+  for (int block = kDecoderBlocks - 1; block >= 0; --block) {
+    const Matrix mixed = Gated(back(Decoder::Merge(block), state), seen[Decoder::Merge(block)]);
+    const Matrix crosses = back(Decoder::Near(block), mixed);
+    const Matrix far = back(Decoder::Far(block), mixed.colwise().sum()) / grid.cells();
+    Matrix active = far.replicate(grid.cells(), 1);
+    for (int cell = 0; cell < grid.cells(); ++cell) {
+      for (int arm = 0; const int other : CrossAt(grid, cell, block)) {
+        active.row(other) += crosses.block<1, kDecoderWidth>(cell, kDecoderWidth * arm++);
+      }
+    }
+    state += Gated(active, seen[Decoder::Near(block)].leftCols(kDecoderWidth));
+  }
+  AddLayerGradient(seen[Decoder::kPosition], state, gradient.layers[Decoder::kPosition]);
+  AddLayerGradient(cells, state, gradient.layers[Decoder::kInput]);
+  return loss;
+}
+
+Decoder FitDecoder(std::span<const TokenShot* const> shots, const Standardiser& standardiser,
+                   int seed) {
+  const int draws = std::min<int>(1000 + 12 * shots.size(), 16'000);
+  Decoder decoder = RandomDecoder(shots[0]->cells.cols(), seed);
+  decoder.layers[Decoder::kOutput].bias.setConstant(MeanTruth(shots));
+  Decoder gradient = decoder;
+  Adam adam(decoder.layers, kWeightDecay);
+  cv::RNG random(seed + 1);
+  for (int step = 0, steps = draws / kBatch; step < steps; ++step) {
+    for (Layer& layer : gradient.layers) {
+      layer.weights.setZero();
+      layer.bias.setZero();
+    }
+    for (int i = 0; i < kBatch; ++i) {
+      AddDecoderGradient(decoder, *shots[random(shots.size())], gradient);
+    }
+    const float done = (step + 0.5f) / steps;
+    adam.Step(gradient.layers, kRate * std::min(done / kWarmUpShare, 1 - done), decoder.layers);
+  }
+  standardiser.FoldInto(decoder.layers[Decoder::kInput]);
+  return decoder;
+}
+
+}  // namespace fathom

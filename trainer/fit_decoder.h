@@ -1,0 +1,37 @@
+// Training a Decoder by back-propagation.
+#pragma once
+
+#include <span>
+
+#include "engine/backbone/decoder.h"
+#include "trainer/standardiser.h"
+
+namespace fathom {
+
+// The tokens of one training image, standardised and held in bytes.
+struct TokenShot {
+  TokenShot() = default;
+  TokenShot(const Tokens& tokens, const Standardiser& standardiser, const cv::Mat1f& log_depth,
+            float forgiven);
+
+  Grid grid{};
+  ByteMatrix cells;
+  cv::Mat1f truth;  // Log depth on the grid of the decoder's result, with its holes filled in.
+  // Of each pixel in the loss. Filled ones count a little, or what no sensor reaches, such as the
+  // sky, could come out at any depth.
+  Eigen::ArrayXf weights;
+  // The share of its mean error that the loss passes over. A scene's overall scale is the hardest
+  // part to judge, and the easiest to learn by heart.
+  float scale_forgiven = 0;
+};
+
+// There is at least one shot. Deterministic for a `seed`.
+Decoder FitDecoder(std::span<const TokenShot* const> shots, const Standardiser& standardiser,
+                   int seed);
+
+// The loss of one image. Its derivatives are added to `gradient`, shaped like `decoder`.
+double AddDecoderGradient(const Decoder& decoder, const TokenShot& shot, Decoder& gradient);
+
+Decoder RandomDecoder(int token_length, int seed);
+
+}  // namespace fathom

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "engine/dataset/pair.h"
+#include "engine/model/model.h"
+#include "program/progress.h"
+#include "trainer/parts.h"
+#include "trainer/training_set.h"
+
+namespace fathom {
+
+// Scenes that only the decoders see. They stay out of the database, and do not become familiar.
+struct Lessons {
+  int count = 0;
+  std::function<Pair(int index)> make;
+};
+
+// For each of the parts, a decoder of the model's backbone that learned from the others.
+// Where a data set has so few scenes that each matters, one more follows, which learned from all.
+absl::StatusOr<std::vector<Decoder>> FitDecoders(const TrainingSet& set, const Model& model,
+                                                 const Parts& parts, const Lessons& lessons,
+                                                 const Workers& workers);
+
+}  // namespace fathom
