@@ -11,6 +11,17 @@ add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -Wno-
 # Every library that is loaded costs start-up time.
 add_link_options(LINKER:--as-needed)
 
+option(FATHOM_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+if(FATHOM_SANITIZE)
+  # Checks of null, alignment and pointer arithmetic in each of Eigen's expressions would take hours.
+  add_compile_options(-O1 -g1 -w -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+                      -fno-sanitize=null,alignment,object-size,vptr,pointer-overflow,nonnull-attribute
+                      -fno-sanitize-address-use-after-scope)
+  add_link_options(-fsanitize=address,undefined)
+  # Abseil's containers must keep the layout that its libraries were built with.
+  add_compile_definitions(NDEBUG NDEBUG_SANITIZER _GLIBCXX_ASSERTIONS)
+endif()
+
 find_package(absl CONFIG REQUIRED)
 find_package(CLI11 CONFIG REQUIRED)
 find_package(CURL REQUIRED)

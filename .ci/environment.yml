@@ -4,6 +4,7 @@ channels: [conda-forge, nodefaults]
 dependencies:
   - clang=22
   - clang-tools=22
+  - compiler-rt=22
   - mypy
   - ruff
   - shellcheck

@@ -128,7 +128,7 @@ speed() {
   done
 }
 
-[[ $# -gt 0 ]] || set -- train accuracy curve ablations speed peers
+[[ $# -gt 0 ]] || set -- train accuracy curve ablations speed peers operations
 for part in "$@"; do
   case $part in
     train) train ;;
@@ -137,6 +137,7 @@ for part in "$@"; do
     ablations) ablations ;;
     speed) speed ;;
     peers) peers ;;
+    operations) "$root/bench/operations.sh" "$work/nyu" "$data/nyu/val/rgb" "$work" ;;
     figures) fathom-figures "$work/rooms" "$root/docs/images" ;;
     *) echo "unknown part '$part'; see docs/benchmarks.md" >&2 && exit 2 ;;
   esac

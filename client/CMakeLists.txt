@@ -1,5 +1,5 @@
-add_library(fathom_client STATIC client.cc)
-target_link_libraries(fathom_client PUBLIC fathom_engine fathom_proto)
+add_library(fathom_client STATIC client.cc connect.cc)
+target_link_libraries(fathom_client PUBLIC fathom_proto fathom_tls)
 
 add_library(fathom_embedded STATIC embedded.cc)
 target_link_libraries(fathom_embedded PUBLIC fathom_client fathom_server)

@@ -1,9 +1,12 @@
 #include "client/client.h"
 
+#include <future>
 #include <thread>
 #include <utility>
 
 #include <absl/strings/numbers.h>
+#include <google/protobuf/wrappers.pb.h>
+#include <grpcpp/generic/generic_stub.h>
 #include <grpcpp/grpcpp.h>
 
 #include "proto/conversions.h"
@@ -30,26 +33,28 @@ grpc::ChannelArguments Client::ChannelArguments() {
   return arguments;
 }
 
-Client Client::Connect(const std::string& host_and_port, const ClientOptions& options) {
-  return {grpc::CreateCustomChannel(host_and_port, grpc::InsecureChannelCredentials(),
-                                    ChannelArguments()),
-          options};
-}
-
-Client::Client(const std::shared_ptr<grpc::Channel>& channel, const ClientOptions& options,
+Client::Client(const std::shared_ptr<grpc::Channel>& channel, ClientOptions options,
                std::shared_ptr<void> keep_alive)
-    : options_(options),
+    : options_(std::move(options)),
       keep_alive_(std::move(keep_alive)),
+      channel_(channel),
       stub_(v1::DepthService::NewStub(channel)) {}
 
 std::chrono::system_clock::time_point Client::Deadline() const {
   return std::chrono::system_clock::now() + options_.timeout;
 }
 
+void Client::Prepare(grpc::ClientContext& context) const {
+  context.set_deadline(Deadline());
+  if (!options_.bearer_token.empty())
+    context.AddMetadata("authorization", "Bearer " + options_.bearer_token);
+}
+
 Client::Reply Client::Estimate(const v1::EstimateDepthRequest& request) const {
   const auto deadline = Deadline();
   while (true) {
     grpc::ClientContext context;
+    Prepare(context);
     context.set_deadline(deadline);
     v1::EstimateDepthResponse reply;
     const grpc::Status status = stub_->EstimateDepth(&context, request, &reply);
@@ -67,7 +72,7 @@ void Client::StartEstimate(const v1::EstimateDepthRequest& request,
     v1::EstimateDepthResponse reply;
   };
   const auto call = std::make_shared<Call>();
-  call->context.set_deadline(Deadline());
+  Prepare(call->context);
   stub_->async()->EstimateDepth(
       &call->context, &request, &call->reply,
       [call, done = std::move(done)](const grpc::Status& status) {
@@ -77,10 +82,27 @@ void Client::StartEstimate(const v1::EstimateDepthRequest& request,
 
 absl::StatusOr<v1::GetModelInfoResponse> Client::ModelInfo() const {
   grpc::ClientContext context;
-  context.set_deadline(Deadline());
+  Prepare(context);
   v1::GetModelInfoResponse reply;
   RETURN_IF_ERROR(FromGrpc(stub_->GetModelInfo(&context, {}, &reply)));
   return reply;
+}
+
+absl::Status Client::Ready() const {
+  // grpc.health.v1's messages are, on the wire, an empty one and one number.
+  constexpr int kServing = 1;
+  const google::protobuf::Int32Value request;
+  google::protobuf::Int32Value reply;
+  grpc::ClientContext context;
+  Prepare(context);
+  std::promise<grpc::Status> done;
+  grpc::TemplatedGenericStub<google::protobuf::Int32Value, google::protobuf::Int32Value> stub(
+      channel_);
+  stub.UnaryCall(&context, "/grpc.health.v1.Health/Check", {}, &request, &reply,
+                 [&](const grpc::Status& status) { done.set_value(status); });
+  RETURN_IF_ERROR(FromGrpc(done.get_future().get()));
+  return reply.value() == kServing ? absl::OkStatus()
+                                   : absl::UnavailableError("alive, but not ready");
 }
 
 absl::StatusOr<cv::Mat1f> FloatsOf(const v1::Map& map) {

@@ -24,6 +24,7 @@ namespace fathom {
 struct ClientOptions {
   std::chrono::milliseconds timeout = std::chrono::minutes(2);  // For each call, retries included.
   bool retry_when_busy = true;                                  // As the server's hint directs.
+  std::string bearer_token;                                     // See connect.h.
 };
 
 // Thread-safe, and cheap to copy: copies share one connection.
@@ -31,29 +32,36 @@ class Client {
  public:
   using Reply = absl::StatusOr<v1::EstimateDepthResponse>;
 
-  // Connects at the first call.
-  static Client Connect(const std::string& host_and_port, const ClientOptions& options = {});
+  // Connects at the first call, without TLS. `target` is HOST:PORT, or several IPv4 ADDRESS:PORT
+  // with commas between. Calls take every address in turn, and those that meet a lost or stopping
+  // server are tried again.
+  static Client Connect(const std::string& target, const ClientOptions& options = {});
 
   // Over a channel made with ChannelArguments(). `keep_alive` is held for as long as any copy.
-  Client(const std::shared_ptr<grpc::Channel>& channel, const ClientOptions& options,
+  Client(const std::shared_ptr<grpc::Channel>& channel, ClientOptions options,
          std::shared_ptr<void> keep_alive = nullptr);
 
   static grpc::ChannelArguments ChannelArguments();
 
   Reply Estimate(const v1::EstimateDepthRequest& request) const;
 
-  // Returns at once, and never retries. `request` and the client live until `done`, which runs on
-  // one of gRPC's threads and must not block.
+  // Returns at once, and does not retry when the server is busy. `request` and the client live
+  // until `done`, which runs on one of gRPC's threads and must not block.
   void StartEstimate(const v1::EstimateDepthRequest& request,
                      std::function<void(Reply)> done) const;
 
   absl::StatusOr<v1::GetModelInfoResponse> ModelInfo() const;
 
+  // By the standard health service: OK once the server has a model, and until it is told to stop.
+  absl::Status Ready() const;
+
  private:
   std::chrono::system_clock::time_point Deadline() const;
+  void Prepare(grpc::ClientContext& context) const;
 
   ClientOptions options_;
   std::shared_ptr<void> keep_alive_;
+  std::shared_ptr<grpc::Channel> channel_;
   std::shared_ptr<v1::DepthService::Stub> stub_;
 };
 

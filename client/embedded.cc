@@ -6,7 +6,9 @@ namespace fathom {
 
 absl::StatusOr<Client> EmbedService(const fs::path& models, const ClientOptions& options,
                                     const std::function<void(const absl::Status&)>& on_refusal) {
-  ASSIGN_OR_RETURN(const std::shared_ptr<Server> server, Server::Start({.models = models}));
+  if (models.empty()) return absl::InvalidArgumentError("the folder of models has no name");
+  ASSIGN_OR_RETURN(const std::shared_ptr<Server> server,
+                   Server::Start({.models = {.store = models}}));
   const ModelSource::Changes changes = server->RefreshModel();
   if (!changes.swapped && !changes.refusals.empty()) return changes.refusals.front();
   if (!changes.swapped && fs::exists(models / "manifest.json")) {
@@ -22,7 +24,8 @@ absl::StatusOr<Client> EmbedService(const fs::path& models, const ClientOptions&
 }
 
 absl::StatusOr<Client> EmbedStarter(const StarterOptions& starter, const ClientOptions& options) {
-  ASSIGN_OR_RETURN(const std::shared_ptr<Server> server, Server::Start({.starter = starter}));
+  ASSIGN_OR_RETURN(const std::shared_ptr<Server> server,
+                   Server::Start({.models = {.starter = starter}}));
   const ModelSource::Changes changes = server->RefreshModel();
   if (!changes.swapped) return changes.refusals.front();
   return Client(server->InProcessChannel(Client::ChannelArguments()), options, server);

@@ -20,9 +20,21 @@ inline CLI::Validator Between(double least, double most) {
           ""};
 }
 
-// An unset shell variable must not quietly select the starter model.
+// An unset shell variable must not quietly select the starter model, or turn off TLS.
 inline CLI::Validator NotEmpty() {
   return {[](const std::string& text) { return text.empty() ? "it is empty" : ""; }, ""};
+}
+
+inline CLI::Option* AddPath(CLI::App& app, const std::string& name, fs::path& path,
+                            const std::string& help) {
+  return app.add_option(name, path, help)->type_name("FILE")->check(NotEmpty())->default_str("");
+}
+
+// Returns the certificate's flag.
+inline CLI::Option* AddIdentity(CLI::App& app, fs::path& certificate, fs::path& key) {
+  CLI::Option* option =
+      AddPath(app, "--tls-cert", certificate, "This side's TLS certificate, in PEM");
+  return option->needs(AddPath(app, "--tls-key", key, "Its private key")->needs(option));
 }
 
 inline void AddDepthScale(CLI::App& app, std::optional<double>& units, const std::string& help) {

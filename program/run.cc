@@ -7,6 +7,8 @@
 
 #include <absl/log/globals.h>
 #include <absl/log/initialize.h>
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_replace.h>
 #include <CLI/CLI.hpp>
 #include <opencv2/core/utility.hpp>
 #include <opencv2/core/utils/logger.hpp>
@@ -14,6 +16,35 @@
 #include "engine/base/status.h"
 
 namespace fathom {
+
+namespace {
+
+// CLI11 has its own way, but it passes over a bad value in silence.
+void AddFromEnvironment(CLI::App& app, std::string_view prefix, std::vector<std::string>& words) {
+  const auto commands = app.get_subcommands(
+      [&](CLI::App* command) { return !words.empty() && command->check_name(words[0]); });
+  const auto is_given = [given = words](const CLI::Option* option) {
+    return std::ranges::any_of(given, [&](const std::string& word) {
+      return word.substr(0, word.find('=')) == option->get_name();
+    });
+  };
+  for (const CLI::Option* option : (commands.empty() ? app : *commands[0]).get_options()) {
+    if (option->get_lnames().empty()) continue;
+    const std::string& name = option->get_lnames()[0];
+    const std::string variable =
+        absl::StrCat(prefix, absl::AsciiStrToUpper(absl::StrReplaceAll(name, {{"-", "_"}})));
+    const char* value =
+        std::getenv(variable.c_str());  // NOLINT(concurrency-mt-unsafe): there is one thread yet.
+
+    if (value == nullptr || name == "help" || name == "version" || is_given(option) ||
+        std::ranges::any_of(option->get_excludes(), is_given))
+      continue;
+    if (*value == '\0') throw CLI::ValidationError(variable, "it is empty");
+    words.insert(words.begin() + commands.size(), absl::StrCat("--", name, "=", value));
+  }
+}
+
+}  // namespace
 
 // NOLINTBEGIN(concurrency-mt-unsafe): there is one thread yet.
 void PrepareProcess() {
@@ -30,11 +61,14 @@ void PrepareProcess() {
 }
 // NOLINTEND(concurrency-mt-unsafe)
 
-int RunProgram(CLI::App& app, int argc, char** argv, absl::FunctionRef<absl::Status()> run) {
+int RunProgram(CLI::App& app, int argc, char** argv, absl::FunctionRef<absl::Status()> run,
+               std::string_view environment_prefix) {
   PrepareProcess();
   app.set_version_flag("--version", app.get_name() + " " FATHOM_VERSION);
   try {
-    app.parse(argc, argv);
+    std::vector<std::string> words(argv + 1, argv + argc);
+    if (!environment_prefix.empty()) AddFromEnvironment(app, environment_prefix, words);
+    app.parse(std::vector(words.rbegin(), words.rend()));
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : 2;
   }

@@ -1,6 +1,8 @@
 // How every Fathom program starts and ends.
 #pragma once
 
+#include <string_view>
+
 #include <absl/functional/function_ref.h>
 #include <absl/status/status.h>
 
@@ -14,8 +16,10 @@ namespace fathom {
 void PrepareProcess();
 
 // Parses the command line, calls `run`, and returns the exit code: 0, 1 for a failure, which it
-// prints, or 2 for a bad command line.
-int RunProgram(CLI::App& app, int argc, char** argv, absl::FunctionRef<absl::Status()> run);
+// prints, or 2 for a bad command line. With an `environment_prefix` such as FATHOM_, a flag --a-b
+// that is not given is taken from FATHOM_A_B.
+int RunProgram(CLI::App& app, int argc, char** argv, absl::FunctionRef<absl::Status()> run,
+               std::string_view environment_prefix = "");
 
 // One line on standard error. Thread-safe.
 void PrintProblem(std::string_view message);

@@ -11,3 +11,6 @@ protobuf_generate(
   LANGUAGE grpc
   GENERATE_EXTENSIONS .grpc.pb.h .grpc.pb.cc
   PLUGIN "protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_cpp_plugin>")
+
+add_library(fathom_tls STATIC tls.cc)
+target_link_libraries(fathom_tls PUBLIC fathom_engine gRPC::grpc++ PRIVATE OpenSSL::SSL)

@@ -36,3 +36,17 @@ use_environment() {
   fi
   export PATH=$prefix/bin:$PATH
 }
+
+# conda-forge's Prometheus lacks promtool. Unless there is one, this unpacks Debian's into the prefix $1.
+use_promtool() {
+  type -P promtool >/dev/null && return
+  local apt=(apt-get --quiet=2 -o "Dir::State::Lists=$1/apt" -o "Dir::Cache=$1/apt" -o APT::Sandbox::User=root)
+  mkdir -p "$1/apt/partial"
+  (
+    cd "$1/apt" && "${apt[@]}" update || exit
+    # It became a package of its own in Debian 13.
+    "${apt[@]}" download promtool 2>/dev/null || "${apt[@]}" download prometheus
+    dpkg --extract ./*.deb .
+  )
+  cp "$1/apt/usr/bin/promtool" "$1/bin"
+}

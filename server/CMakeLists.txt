@@ -1,8 +1,9 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cc)
-list(FILTER sources EXCLUDE REGEX "/main\\.cc$")
+list(FILTER sources EXCLUDE REGEX "/(main|flags)\\.cc$")
 add_library(fathom_server STATIC ${sources})
-target_link_libraries(fathom_server PUBLIC fathom_proto fathom_starter absl::log prometheus-cpp::core)
+target_link_libraries(fathom_server PUBLIC fathom_proto fathom_starter fathom_tls absl::log
+                                            prometheus-cpp::core)
 
-add_executable(fathom-server main.cc)
+add_executable(fathom-server flags.cc main.cc)
 target_link_libraries(fathom-server PRIVATE fathom_server fathom_program gRPC::grpc++_reflection
                                             prometheus-cpp::pull)

@@ -1,6 +1,7 @@
 #include "server/depth_service.h"
 
 #include <chrono>
+#include <cmath>
 
 #include <nlohmann/json.hpp>
 
@@ -28,48 +29,120 @@ std::string_view MethodLabel(const v1::EstimateDepthRequest& request,
 
 }  // namespace
 
+// One EstimateDepth, from its arrival until gRPC has sent the reply. It deletes itself.
+class DepthService::Call final : public grpc::ServerUnaryReactor {
+ public:
+  Call(DepthService& service, grpc::CallbackServerContext& context,
+       const v1::EstimateDepthRequest& request, v1::EstimateDepthResponse& reply)
+      : service_(service), context_(context), request_(request), reply_(reply) {
+    const absl::Status admitted = CatchAs(absl::StatusCode::kInternal, [this] { return Admit(); });
+    if (!admitted.ok()) End(admitted);
+  }
+
+  void OnDone() override {
+    Release(held_bytes_);
+    delete this;
+  }
+
+ private:
+  absl::Status Admit() {
+    RETURN_IF_ERROR(service_.Authenticate(context_));
+    RETURN_IF_ERROR(ReadOptions(request_).status());
+    ASSIGN_OR_RETURN(const int64_t bytes, BytesNeeded(request_, service_.options_.max_pixels));
+    if (!service_.memory_.TryTake(bytes)) return Busy("memory for requests");
+    held_bytes_ = bytes;
+    service_.metrics_.MemoryHeld(bytes);
+    service_.metrics_.RequestQueued();
+    const WorkerPool::Submitted submitted = service_.pool_.TrySubmit([this](bool others_wait) {
+      End(CatchAs(absl::StatusCode::kInternal, [&] { return Work(others_wait); }));
+    });
+    if (submitted == WorkerPool::Submitted::kYes) return absl::OkStatus();
+    service_.metrics_.RequestRefused();
+    return submitted == WorkerPool::Submitted::kFull
+               ? Busy("queue")
+               : absl::UnavailableError("the server is stopping");
+  }
+
+  absl::Status Busy(std::string_view what) {
+    context_.AddTrailingMetadata(std::string(kRetryHintKey), absl::StrCat(kRetryAfterMs));
+    return absl::ResourceExhaustedError(
+        absl::StrCat("the server's ", what, " is full; retry in ", kRetryAfterMs, " ms"));
+  }
+
+  absl::Status Work(bool others_wait) {
+    service_.metrics_.RequestStarted(SecondsSince(arrival_));
+    std::atomic<double>& usual = service_.usual_seconds_[request_.method()];
+    // In a long queue, every request would otherwise start just in time to finish too late.
+    const double left =
+        std::chrono::duration<double>(context_.deadline() - std::chrono::system_clock::now())
+            .count();
+    if (left <= (others_wait ? 1.5 * usual : 0))
+      return absl::DeadlineExceededError("the deadline ran out in the queue");
+    if (context_.IsCancelled()) return absl::CancelledError("cancelled in the queue");
+    const Clock::time_point start = Clock::now();
+    RETURN_IF_ERROR(service_.Answer(request_, reply_));
+    // One huge image moves it little.
+    const double seconds = SecondsSince(start);
+    usual = std::lerp(usual.load(), std::min(seconds, 2 * usual + 0.02), 0.2);
+    return absl::OkStatus();
+  }
+
+  void End(const absl::Status& status) {
+    // Until the client has read it, the reply is still in memory, twice.
+    const int64_t kept = request_.image().size() + 2 * reply_.ByteSizeLong();
+    Release(std::max<int64_t>(held_bytes_ - kept, 0));
+    service_.metrics_.RequestEnded(MethodLabel(request_, reply_), status.code(),
+                                   SecondsSince(arrival_));
+    Finish(ToGrpc(status));
+  }
+
+  void Release(int64_t bytes) {
+    held_bytes_ -= bytes;
+    service_.memory_.Return(bytes);
+    service_.metrics_.MemoryHeld(-bytes);
+  }
+
+  DepthService& service_;
+  grpc::CallbackServerContext& context_;
+  const v1::EstimateDepthRequest& request_;
+  v1::EstimateDepthResponse& reply_;
+  const Clock::time_point arrival_ = Clock::now();
+  int64_t held_bytes_ = 0;
+};
+
 DepthService::DepthService(const ServiceOptions& options, const ModelSource& models,
-                           Metrics& metrics)
+                           const TokenCheck& tokens, Metrics& metrics)
     : options_(options),
       models_(models),
+      tokens_(tokens),
       metrics_(metrics),
+      memory_(int64_t{options.memory_mib} << 20),
       pool_(options.threads, options.queue_limit) {}
 
 grpc::ServerUnaryReactor* DepthService::EstimateDepth(grpc::CallbackServerContext* context,
                                                       const v1::EstimateDepthRequest* request,
                                                       v1::EstimateDepthResponse* reply) {
-  grpc::ServerUnaryReactor* reactor = context->DefaultReactor();
-  const Clock::time_point arrival = Clock::now();
-  const auto finish = [=, this](const absl::Status& status) {
-    metrics_.RequestEnded(MethodLabel(*request, *reply), status.code(), SecondsSince(arrival));
-    reactor->Finish(ToGrpc(status));
-  };
-  metrics_.RequestQueued();
-  const bool accepted = pool_.TrySubmit([=, this] {
-    metrics_.RequestStarted(SecondsSince(arrival));
-    if (std::chrono::system_clock::now() >= context->deadline()) {
-      finish(absl::DeadlineExceededError("the deadline passed in the queue"));
-    } else if (context->IsCancelled()) {
-      finish(absl::CancelledError("cancelled in the queue"));
-    } else {
-      finish(CatchAs(absl::StatusCode::kInternal, [&] { return Answer(*request, *reply); }));
-    }
-  });
-  if (!accepted) {
-    metrics_.RequestRefused();
-    context->AddTrailingMetadata(std::string(kRetryHintKey), absl::StrCat(kRetryAfterMs));
-    finish(absl::ResourceExhaustedError(
-        absl::StrCat("the server's queue is full; retry in ", kRetryAfterMs, " ms")));
-  }
-  return reactor;
+  return new Call(*this, *context, *request, *reply);
 }
 
 grpc::ServerUnaryReactor* DepthService::GetModelInfo(grpc::CallbackServerContext* context,
                                                      const v1::GetModelInfoRequest* /*request*/,
                                                      v1::GetModelInfoResponse* reply) {
   grpc::ServerUnaryReactor* reactor = context->DefaultReactor();
-  reactor->Finish(ToGrpc(CatchAs(absl::StatusCode::kInternal, [&] { return Describe(*reply); })));
+  reactor->Finish(ToGrpc(CatchAs(absl::StatusCode::kInternal, [&] {
+    RETURN_IF_ERROR(Authenticate(*context));
+    return Describe(*reply);
+  })));
   return reactor;
+}
+
+absl::Status DepthService::Authenticate(const grpc::CallbackServerContext& context) const {
+  const auto& headers = context.client_metadata();
+  const auto header = headers.find("authorization");
+  const grpc::string_ref value = header == headers.end() ? "" : header->second;
+  if (tokens_.Allows({value.data(), value.size()})) return absl::OkStatus();
+  return absl::UnauthenticatedError(value.empty() ? "the server needs a bearer token"
+                                                  : "the bearer token is not valid");
 }
 
 absl::StatusOr<std::shared_ptr<const Model>> DepthService::CurrentModel() const {

@@ -1,29 +1,35 @@
+#include <sys/resource.h>
+#include <unistd.h>
+
 #include <csignal>
+#include <thread>
 
 #include <absl/log/globals.h>
 #include <absl/log/log.h>
+#include <absl/time/time.h>
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
 #include <prometheus/exposer.h>
+#include <CLI/CLI.hpp>
 
-#include "program/flags.h"
 #include "program/progress.h"
 #include "program/run.h"
-#include "server/server.h"
+#include "server/flags.h"
 
 namespace fathom {
 namespace {
-
-constexpr timespec kPollInterval{.tv_nsec = 250'000'000};
 
 std::string WithPort(const std::string& address, int port) {
   return absl::StrCat(address.substr(0, address.rfind(':')), ":", port);
 }
 
 absl::StatusOr<std::unique_ptr<prometheus::Exposer>> StartExposer(const std::string& address) {
+  // A scraper that stalls holds one of the threads, until its time is up.
+  const std::vector<std::string> options = {"listening_ports",    address, "num_threads", "4",
+                                            "request_timeout_ms", "5000"};
   return About(absl::StrCat("can't serve metrics on ", address),
                CatchAs(absl::StatusCode::kUnavailable,
                        [&]() -> absl::StatusOr<std::unique_ptr<prometheus::Exposer>> {
-                         return std::make_unique<prometheus::Exposer>(address, /*num_threads=*/1);
+                         return std::make_unique<prometheus::Exposer>(options);
                        }));
 }
 
@@ -33,9 +39,24 @@ void Log(const Server& server, const ModelSource::Changes& changes) {
   if (changes.swapped) LOG(INFO) << "Serving model version " << server.models().Current()->version;
 }
 
-absl::Status Serve(const ServerOptions& options, const std::string& metrics_address) {
+void WatchFilesUntil(const sigset_t& stop, double poll_seconds, Server& server) {
+  const timespec interval = absl::ToTimespec(absl::Seconds(poll_seconds));
+  // On Linux this is for one thread: loading a model gives way to the workers.
+  constexpr int kNiceness = 5;
+  setpriority(PRIO_PROCESS, gettid(), getpriority(PRIO_PROCESS, gettid()) + kNiceness);
+  absl::Status tokens;
+  while (sigtimedwait(&stop, nullptr, &interval) < 0) {
+    Log(server, server.RefreshModel());
+    const absl::Status before = std::exchange(tokens, server.RefreshTokens());
+    LOG_IF(WARNING, !tokens.ok() && tokens != before)
+        << "Keeping the old tokens: " << tokens.message();
+  }
+}
+
+absl::Status Serve(const ServerFlags& flags) {
+  const ServerOptions& options = flags.server;
   absl::SetStderrThreshold(absl::LogSeverity::kInfo);
-  // Blocked before any thread starts, so that only the wait below receives them.
+  // Blocked before any thread starts, so that only WatchFilesUntil() receives them.
   sigset_t stop;
   sigemptyset(&stop);
   sigaddset(&stop, SIGINT);
@@ -44,62 +65,46 @@ absl::Status Serve(const ServerOptions& options, const std::string& metrics_addr
 
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
   ASSIGN_OR_RETURN(const std::unique_ptr<Server> server, Server::Start(options));
-  ASSIGN_OR_RETURN(const auto exposer, StartExposer(metrics_address));
+  ASSIGN_OR_RETURN(const auto exposer, StartExposer(flags.metrics));
   exposer->RegisterCollectable(server->metrics().registry());
   const ModelSource::Changes first = server->RefreshModel();
-  if (options.models.empty() && !first.swapped) return first.refusals.front();
+  if (options.models.store.empty() && !first.swapped) return first.refusals.front();
   Log(*server, first);
-  if (server->models().Current() == nullptr) {
-    LOG(WARNING) << "Waiting for a model in " << options.models.string();
-  }
+  LOG_IF(WARNING, !first.swapped) << "Waiting for a model in " << options.models.store.string();
+  const auto state = [](const fs::path& file) { return file.empty() ? "off" : "on"; };
+  LOG(INFO) << "TLS is " << state(options.tls.certificate) << ", client certificates are "
+            << state(options.tls.authority) << ", and tokens are " << state(options.token_file);
+  LOG_IF(INFO, !options.probes.empty())
+      << "Probes on " << WithPort(options.probes, server->probes_port());
   LOG(INFO) << "Listening on " << WithPort(options.listen, server->port()) << " with "
             << options.service.threads << " workers; metrics at http://"
-            << WithPort(metrics_address, exposer->GetListeningPorts().front()) << "/metrics";
+            << WithPort(flags.metrics, exposer->GetListeningPorts().front()) << "/metrics";
 
-  while (sigtimedwait(&stop, nullptr, &kPollInterval) < 0) Log(*server, server->RefreshModel());
-  LOG(INFO) << "Finishing the accepted requests, then stopping";
+  WatchFilesUntil(stop, flags.poll_seconds, *server);
+  server->SetReady(false);
+  LOG(INFO) << "Not ready; finishing the accepted requests, then stopping";
+  std::this_thread::sleep_for(std::chrono::duration<double>(flags.drain_seconds));
   return absl::OkStatus();
 }
 
 int Main(int argc, char** argv) {
-  ServerOptions options{.listen = "127.0.0.1:50051"};
-  options.starter.progress = ShowDownload();
-  options.starter.on_offline = [](std::string_view why) { LOG(WARNING) << why; };
-  std::string metrics_address = "127.0.0.1:9464";
-  double max_megapixels = kDefaultMaxPixels / 1e6;
-  // gRPC would take a bare number for a host, and the metrics server for a port on every interface.
-  const CLI::Validator host_and_port(
-      [](const std::string& text) {
-        const size_t colon = text.rfind(':');
-        return colon != std::string::npos && colon > 0 ? "" : text + " is not HOST:PORT";
-      },
-      "");
+  ServerFlags flags;
+  StarterOptions& starter = flags.server.models.starter;
+  starter.progress = ShowDownload();
+  starter.on_offline = [](std::string_view why) { LOG(WARNING) << why; };
   CLI::App app("Serves depth estimates over gRPC, taking up new model versions as they appear.",
                "fathom-server");
-  app.footer("Example: fathom-server --models models --listen 0.0.0.0:50051");
-  app.option_defaults()->always_capture_default();
-  app.add_option("--models", options.models, "The folder of model versions")
-      ->type_name("MODELS")
-      ->check(NotEmpty());
-  AddBackbone(app, options.starter.backbone, "Without --models, the starter model runs, on this")
-      ->excludes("--models");
-  app.add_option("--listen", options.listen, "For gRPC; port 0 takes a free one")
-      ->type_name("HOST:PORT")
-      ->check(host_and_port);
-  app.add_option("--metrics", metrics_address, "For Prometheus")
-      ->type_name("HOST:PORT")
-      ->check(host_and_port);
-  app.add_option("--threads", options.service.threads, "Workers")->check(Between(1, 1024));
-  app.add_option("--queue", options.service.queue_limit, "Requests that may wait for a worker")
-      ->check(Between(1, 100'000));
-  app.add_option("--max-request-mib", options.max_request_mib, "The largest request")
-      ->check(Between(1, 2047));
-  app.add_option("--max-megapixels", max_megapixels, "The largest image")
-      ->check(Between(1e-6, 500));
-  return RunProgram(app, argc, argv, [&] {
-    options.service.max_pixels = std::llround(max_megapixels * 1e6);
-    return Serve(options, metrics_address);
-  });
+  app.footer(
+      "Every flag can be set in the environment: --max-request-mib as FATHOM_MAX_REQUEST_MIB.\n"
+      "Example: fathom-server --models models --listen 0.0.0.0:50051");
+  AddServerFlags(app, flags);
+  return RunProgram(
+      app, argc, argv,
+      [&] {
+        flags.server.service.max_pixels = std::llround(flags.max_megapixels * 1e6);
+        return Serve(flags);
+      },
+      "FATHOM_");
 }
 
 }  // namespace

@@ -37,7 +37,14 @@ Metrics::Metrics()
           Add<Gauge>(*registry_, "model_version", "The version being served, or -1.").Add({})),
       load_failures_(Add<Counter>(*registry_, "model_load_failures_total",
                                   "Versions refused as damaged, incomplete or too new.")
-                         .Add({})) {
+                         .Add({})),
+      model_age_(Add<Gauge>(*registry_, "model_age_seconds",
+                            "Since the served version was written; 0 for the starter.")
+                     .Add({})),
+      admitted_bytes_(
+          Add<Gauge>(*registry_, "admitted_bytes", "Memory set aside for admitted requests.")
+              .Add({})),
+      workers_(Add<Gauge>(*registry_, "workers", "Threads that estimate.").Add({})) {
   model_version_.Set(-1);
   auto& scales = Add<Counter>(*registry_, "estimates_total", "Estimates, by scale and its reason.");
   for (const VerdictText& verdict : kVerdicts) {
@@ -54,7 +61,8 @@ Metrics::Metrics()
 void Metrics::RequestEnded(std::string_view method, absl::StatusCode code, double seconds) {
   requests_.Add({{"method", std::string(method)}, {"code", absl::StatusCodeToString(code)}})
       .Increment();
-  request_seconds_.Observe(seconds);
+  // Instant refusals would make an overloaded server look fast.
+  if (code != absl::StatusCode::kResourceExhausted) request_seconds_.Observe(seconds);
 }
 
 void Metrics::RequestStarted(double seconds_in_queue) {

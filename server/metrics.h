@@ -28,7 +28,12 @@ class Metrics {
   void RequestRefused() { queue_depth_.Decrement(); }
   void RequestStarted(double seconds_in_queue);
   void Estimated(const StageTimes& times, Verdict verdict, int registered_views);
-  void ModelLoaded(int64_t version) { model_version_.Set(version); }
+  void MemoryHeld(int64_t more_bytes) { admitted_bytes_.Increment(more_bytes); }
+  void Started(int workers) { workers_.Set(workers); }
+  void Serving(int64_t version, double age_seconds) {
+    model_version_.Set(version);
+    model_age_.Set(age_seconds);
+  }
   void ModelsRefused(int count) { load_failures_.Increment(count); }
 
  private:
@@ -40,6 +45,9 @@ class Metrics {
   prometheus::Counter& registered_;
   prometheus::Gauge& model_version_;
   prometheus::Counter& load_failures_;
+  prometheus::Gauge& model_age_;
+  prometheus::Gauge& admitted_bytes_;
+  prometheus::Gauge& workers_;
   std::vector<prometheus::Histogram*> stage_seconds_;
   std::vector<prometheus::Counter*> verdicts_;
 };

@@ -1,8 +1,11 @@
 #include "server/model_source.h"
 
+#include <malloc.h>
 #include <sys/stat.h>
 
+#include "engine/model/format.h"
 #include "engine/model/store.h"
+#include "engine/try_out.h"
 
 namespace fathom {
 namespace {
@@ -21,19 +24,39 @@ std::string Stamp(const fs::path& folder) {
 
 }  // namespace
 
+double ModelSource::AgeInSeconds() const {
+  return written_
+             ? std::chrono::duration<double>(fs::file_time_type::clock::now() - *written_).count()
+             : 0;
+}
+
+absl::StatusOr<Model> ModelSource::Warmed(absl::StatusOr<Model> model) const {
+  if (model.ok() && options_.warm) {
+    RETURN_IF_ERROR(About(absl::StrCat("version ", model->version),
+                          CatchAs(absl::StatusCode::kDataLoss, [&] { return TryOut(*model); })));
+  }
+  return model;
+}
+
+void ModelSource::FreeRetired() {
+  const int freed =
+      std::erase_if(retired_, [](const auto& model) { return model.use_count() == 1; });
+  if (freed > 0) malloc_trim(0);  // The allocator would keep most of it.
+}
+
 ModelSource::Changes ModelSource::LoadStarterOnce() {
   if (Current() != nullptr) return {};
-  absl::StatusOr<Model> model = LoadStarter(starter_);
+  absl::StatusOr<Model> model = Warmed(LoadStarter(options_.starter));
   if (!model.ok()) return {.refusals = {model.status()}};
   current_ = std::make_shared<const Model>(*std::move(model));
   return {.swapped = true};
 }
 
 ModelSource::Changes ModelSource::Refresh() {
-  if (store_.empty()) return LoadStarterOnce();
-  std::erase_if(retired_, [](const auto& model) { return model.use_count() == 1; });
+  if (options_.store.empty()) return LoadStarterOnce();
+  FreeRetired();
   Changes changes;
-  const absl::StatusOr<std::vector<int64_t>> versions = ListVersions(store_);
+  const absl::StatusOr<std::vector<int64_t>> versions = ListVersions(options_.store);
   if (!versions.ok() && versions.status() != listing_status_) {
     changes.refusals.push_back(versions.status());
   }
@@ -41,11 +64,11 @@ ModelSource::Changes ModelSource::Refresh() {
   if (!versions.ok()) return changes;
 
   for (const int64_t version : *versions) {
-    const std::string stamp = Stamp(VersionFolder(store_, version));
+    const std::string stamp = Stamp(VersionFolder(options_.store, version));
     if (stamp == current_stamp_) break;
     Refusal& refusal = refusals_[version];
     if (stamp == refusal.stamp && Clock::now() < refusal.retry_at) continue;
-    absl::StatusOr<Model> model = LoadVersion(store_, version);
+    absl::StatusOr<Model> model = Warmed(LoadVersion(options_.store, version));
     if (!model.ok()) {
       if (stamp != refusal.stamp) changes.refusals.push_back(model.status());
       // A version that is not itself at fault may have met a shortage of memory or descriptors.
@@ -58,6 +81,10 @@ ModelSource::Changes ModelSource::Refresh() {
     if (auto old = current_.exchange(std::make_shared<const Model>(*std::move(model)))) {
       retired_.push_back(std::move(old));
     }
+    std::error_code deleted;
+    written_ = fs::last_write_time(VersionFolder(options_.store, version) / kManifestFile, deleted);
+    if (deleted) written_.reset();
+    refusals_.erase(version);
     current_stamp_ = stamp;
     changes.swapped = true;
     break;

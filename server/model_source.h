@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,12 +15,19 @@
 
 namespace fathom {
 
-// The highest valid version in a store. Current() is thread-safe; one thread calls Refresh().
+struct ModelOptions {
+  fs::path store;  // Empty for the starter model.
+  StarterOptions starter;
+  bool warm = false;  // Whether a version must estimate a test image before it serves.
+};
+
+// The highest valid version in a store. Current() is thread-safe; one thread calls the rest.
 class ModelSource {
  public:
-  // With an empty `store`, it holds the starter model instead.
-  ModelSource(fs::path store, StarterOptions starter)
-      : store_(std::move(store)), starter_(std::move(starter)) {}
+  explicit ModelSource(ModelOptions options) : options_(std::move(options)) {}
+
+  // Since the current version was written.
+  double AgeInSeconds() const;
 
   // Null until a version has loaded. A request keeps what it gets, so it sees one version.
   std::shared_ptr<const Model> Current() const { return current_; }
@@ -42,10 +50,12 @@ class ModelSource {
     Clock::time_point retry_at;
   };
 
+  absl::StatusOr<Model> Warmed(absl::StatusOr<Model> model) const;
   Changes LoadStarterOnce();
+  void FreeRetired();
 
-  const fs::path store_;
-  const StarterOptions starter_;
+  const ModelOptions options_;
+  std::optional<fs::file_time_type> written_;
   std::atomic<std::shared_ptr<const Model>> current_;
   std::string current_stamp_;
   std::map<int64_t, Refusal> refusals_;

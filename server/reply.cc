@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "engine/decode/header.h"
 #include "engine/formats/encode.h"
 #include "engine/simd/interpolate.h"
 #include "proto/conversions.h"
@@ -41,6 +42,20 @@ absl::Status FillMap(const cv::Mat1f& values, cv::Size size, v1::Encoding encodi
 }
 
 }  // namespace
+
+absl::StatusOr<int64_t> BytesNeeded(const v1::EstimateDepthRequest& request, int64_t max_pixels) {
+  constexpr int64_t kPerPixel = 9;        // A decoder's own copy or coefficients, and its result.
+  constexpr int64_t kPerReplyPixel = 12;  // The floats, their encoding, and gRPC's copy.
+  const int64_t sent = request.image().size();
+  const absl::StatusOr<Header> header = ReadHeader(request.image());
+  if (!header.ok()) return sent;  // Decoding says more of what is wrong.
+  RETURN_IF_ERROR(CheckPixelCount(header->width, header->height, max_pixels));
+  const int64_t pixels = header->width * header->height;
+  const bool whole = request.full_size() || request.encoding() > v1::ENCODING_FLOAT32;
+  const int64_t reply_pixels =
+      whole ? pixels * (1 + request.uncertainty()) : std::min(pixels, kMapBudgetBytes / 4);
+  return sent + kPerPixel * pixels + kPerReplyPixel * reply_pixels;
+}
 
 void FillFloats(const cv::Mat1f& values, cv::Size size, v1::Map& map) {
   SetShape(size, v1::ENCODING_FLOAT32, map);

@@ -12,6 +12,9 @@ inline constexpr int kStockMessageBytes = 4 << 20;
 // Checks every field but the image.
 absl::StatusOr<EstimateOptions> ReadOptions(const v1::EstimateDepthRequest& request);
 
+// At most what answering takes in memory, by the image's header. An over-large image is an error.
+absl::StatusOr<int64_t> BytesNeeded(const v1::EstimateDepthRequest& request, int64_t max_pixels);
+
 // Resizes `values` straight into the message.
 void FillFloats(const cv::Mat1f& values, cv::Size size, v1::Map& map);
 

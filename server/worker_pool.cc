@@ -8,32 +8,37 @@ WorkerPool::WorkerPool(int threads, int queue_limit) : capacity_(threads + queue
   for (int i = 0; i < threads; ++i) threads_.emplace_back([this] { Work(); });
 }
 
-WorkerPool::~WorkerPool() {
-  const std::scoped_lock lock(mutex_);
-  closing_ = true;
-  changed_.notify_all();
-}
-
-bool WorkerPool::TrySubmit(std::function<void()> job) {
+void WorkerPool::Drain() {
   {
     const std::scoped_lock lock(mutex_);
-    if (running_ + queue_.size() >= capacity_) return false;
+    draining_ = true;
+  }
+  changed_.notify_all();
+  threads_.clear();
+}
+
+WorkerPool::Submitted WorkerPool::TrySubmit(Job job) {
+  {
+    const std::scoped_lock lock(mutex_);
+    if (draining_) return Submitted::kDraining;
+    if (running_ + queue_.size() >= capacity_) return Submitted::kFull;
     queue_.push_back(std::move(job));
   }
   changed_.notify_one();
-  return true;
+  return Submitted::kYes;
 }
 
 void WorkerPool::Work() {
   std::unique_lock lock(mutex_);
   while (true) {
-    changed_.wait(lock, [this] { return closing_ || !queue_.empty(); });
+    changed_.wait(lock, [this] { return draining_ || !queue_.empty(); });
     if (queue_.empty()) return;
-    const std::function<void()> job = std::move(queue_.front());
+    const Job job = std::move(queue_.front());
     queue_.pop_front();
     ++running_;
+    const bool others_wait = !queue_.empty();
     lock.unlock();
-    job();
+    job(others_wait);
     lock.lock();
     --running_;
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <condition_variable>
+#include <cstdint>
 #include <deque>
 #include <functional>
 #include <mutex>
@@ -12,14 +13,20 @@ namespace fathom {
 // A fixed number of threads behind a bounded first-in, first-out queue. Thread-safe.
 class WorkerPool {
  public:
+  enum class Submitted : uint8_t { kYes, kFull, kDraining };
+
+  // A job is told whether others wait behind it.
+  using Job = std::function<void(bool others_wait)>;
+
   // Up to `queue_limit` jobs wait beyond those that are running.
   WorkerPool(int threads, int queue_limit);
+  ~WorkerPool() { Drain(); }
 
-  // Finishes every job that was accepted.
-  ~WorkerPool();
+  // Returns at once.
+  [[nodiscard]] Submitted TrySubmit(Job job);
 
-  // False, at once, if the queue is full.
-  [[nodiscard]] bool TrySubmit(std::function<void()> job);
+  // Accepts no more, and finishes every job that it has. One thread calls it.
+  void Drain();
 
  private:
   void Work();
@@ -27,10 +34,10 @@ class WorkerPool {
   const int capacity_;
   std::mutex mutex_;
   std::condition_variable changed_;
-  std::deque<std::function<void()>> queue_;
+  std::deque<Job> queue_;
   int running_ = 0;
-  bool closing_ = false;
-  std::vector<std::jthread> threads_;  // Last, so that they are joined first.
+  bool draining_ = false;
+  std::vector<std::jthread> threads_;
 };
 
 }  // namespace fathom

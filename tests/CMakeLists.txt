@@ -39,3 +39,22 @@ set_tests_properties(Backbone.MatchesOnAvx2 PROPERTIES ENVIRONMENT ONEDNN_MAX_CP
 add_tests(trainer fathom_trainer)
 add_tests(programs fathom_embedded)
 add_dependencies(programs_tests programs)
+add_custom_target(tests DEPENDS engine_tests trainer_tests programs_tests)
+
+# Our own concurrent code, built again under ThreadSanitizer. gRPC's libraries are not, so code
+# that calls them would raise false alarms.
+if(NOT FATHOM_SANITIZE)
+  set(concurrent engine/base/parallel.cc server/model_source.cc server/token_check.cc
+                 server/worker_pool.cc)
+  list(TRANSFORM concurrent PREPEND ${PROJECT_SOURCE_DIR}/)
+  add_tests(threads fathom_starter)
+  target_sources(threads_tests PRIVATE ${concurrent})
+  target_compile_options(threads_tests PRIVATE -fsanitize=thread -g1)
+  target_link_options(threads_tests PRIVATE -fsanitize=thread)
+endif()
+
+# Only ./dev fuzz links this; here it is compiled and linted.
+add_library(fuzz_main OBJECT fuzz/main.cc)
+target_link_libraries(fuzz_main PRIVATE fathom_engine)
+# Without libFuzzer, the targets run on their seeds as one more test.
+target_sources(engine_tests PRIVATE fuzz/targets.cc fuzz/seeds_test.cc)

@@ -3,31 +3,61 @@
 #include <nlohmann/json.hpp>
 
 #include "engine/model/store.h"
+#include "engine/try_out.h"
 #include "program/flags.h"
 #include "program/run.h"
 #include "program/score_table.h"
+#include "trainer/guard.h"
 #include "trainer/train.h"
 
 namespace fathom {
 namespace {
 
-absl::Status TrainAndPublish(TrainOptions options, const std::string& backbone,
-                             const fs::path& store) {
-  RETURN_IF_ERROR(PrepareStore(store));  // Before minutes are spent.
+struct Flags {
+  fs::path store;
+  std::string backbone;
+  fs::path validation;
+  bool force = false;
+  std::optional<int> keep;
+};
+
+absl::Status OpenBackboneIfOfUse(const std::string& source, TrainOptions& options) {
   size_t pairs = 0;
   for (const fs::path& folder : options.datasets) {
     ASSIGN_OR_RETURN(const Dataset dataset, OpenDataset(folder));
     pairs += dataset.pairs.size();
   }
-  if (pairs >= kLeastPairsToStack) {
-    ASSIGN_OR_RETURN(options.backbone, OpenBackbone(backbone, ShowDownload()));
-  }
-  ASSIGN_OR_RETURN(const Model model, Train(options));
-  const std::string summary = DescribeManifest(nlohmann::ordered_json::parse(model.manifest));
-  ASSIGN_OR_RETURN(const int64_t version, Publish(model, store));
-  std::cout << summary << "\nPublished version " << version << " at "
-            << VersionFolder(store, version).string() << "\n";
+  if (pairs < kLeastPairsToStack) return absl::OkStatus();
+  ASSIGN_OR_RETURN(options.backbone, OpenBackbone(source, ShowDownload()));
   return absl::OkStatus();
+}
+
+absl::Status TrainAndPublish(TrainOptions options, const Flags& flags) {
+  // What can fail does so before minutes are spent.
+  RETURN_IF_ERROR(PrepareStore(flags.store));
+  Validation validation{{}, options.depth_units_per_metre, options.fov_degrees};
+  if (!flags.validation.empty()) {
+    ASSIGN_OR_RETURN(validation.dataset, OpenDataset(flags.validation));
+    RETURN_IF_ERROR(About("--validate", CheckValidation(validation, options.workers)));
+  }
+  RETURN_IF_ERROR(OpenBackboneIfOfUse(flags.backbone, options));
+
+  ASSIGN_OR_RETURN(const Model model, Train(options));
+  RETURN_IF_ERROR(TryOut(model));
+  std::cout << DescribeManifest(nlohmann::ordered_json::parse(model.manifest)) << "\n";
+  if (!flags.validation.empty()) {
+    ASSIGN_OR_RETURN(const Comparison comparison,
+                     CompareWithCurrent(model, flags.store, validation, options.workers));
+    if (comparison.clearly_worse && !flags.force) {
+      return absl::AbortedError("not published, since it is clearly worse: " + comparison.summary +
+                                "; --force publishes it anyway");
+    }
+    std::cout << comparison.summary << "\n";
+  }
+  ASSIGN_OR_RETURN(const int64_t version, Publish(model, flags.store));
+  std::cout << "Published version " << version << " at "
+            << VersionFolder(flags.store, version).string() << "\n";
+  return flags.keep ? Prune(flags.store, *flags.keep) : absl::OkStatus();
 }
 
 int Main(int argc, char** argv) {
@@ -35,21 +65,29 @@ int Main(int argc, char** argv) {
                        .report_left_out = [](std::string_view why) {
                          PrintProblem(absl::StrCat("Left out: ", why));
                        }};
-  fs::path store;
+  Flags flags;
   CLI::App app("Learns a depth model from RGBD pairs, and publishes it as a new version.",
                "fathom-train");
   app.footer("Example: fathom-train recordings/hall recordings/lab --out models");
   app.add_option("DATASET", options.datasets, "Folders with rgb/ and depth/, or with pairs.csv")
       ->required();
-  app.add_option("--out", store, "The folder of model versions")->type_name("MODELS")->required();
+  AddPath(app, "--out", flags.store, "The folder of model versions")
+      ->type_name("MODELS")
+      ->required();
   AddDepthScale(app, options.depth_units_per_metre, kDatasetScaleHelp);
   AddFov(app, options.fov_degrees);
-  std::string backbone;
-  AddBackbone(app, backbone, "The pretrained network for `accurate`");
+  AddBackbone(app, flags.backbone, "The pretrained network for `accurate`");
   app.add_flag("--strict", options.strict, "Fail if any pair is unreadable or unmatched");
   app.add_option("--threads", options.workers.threads, "Default: one for each CPU")
       ->check(Between(1, 1024));
-  return RunProgram(app, argc, argv, [&] { return TrainAndPublish(options, backbone, store); });
+  AddPath(app, "--validate", flags.validation,
+          "Do not publish a model that is clearly worse than the current one on these pairs")
+      ->type_name("DATASET");
+  app.add_flag("--force", flags.force, "Publish it anyway");
+  app.add_option("--keep", flags.keep, "Then delete all but this many versions")
+      ->check(Between(1, 1e6));
+  return RunProgram(
+      app, argc, argv, [&] { return TrainAndPublish(options, flags); }, "FATHOM_TRAIN_");
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include "client/cli/commands.h"
 #include "client/cli/output_formats.h"
+#include "client/connect.h"
 #include "client/embedded.h"
 #include "program/flags.h"
 #include "program/progress.h"
@@ -16,6 +17,7 @@ struct CommonFlags {
   std::string server;
   fs::path models;
   std::string backbone;
+  Security security;
   double timeout_seconds = 120;
   std::string method;
   std::optional<double> fov_degrees;
@@ -23,24 +25,35 @@ struct CommonFlags {
   bool json = false;
 };
 
+void AddSecurity(CLI::App& command, Security& security) {
+  command.add_flag("--tls", security.tls,
+                   "Reach the server by TLS; the other --tls flags imply it");
+  AddPath(command, "--tls-ca", security.files.authority, "Trust this authority, not the system's");
+  AddIdentity(command, security.files.certificate, security.files.key);
+  command.add_option("--tls-name", security.server_name, "The name in the server's certificate");
+  AddPath(command, "--token-file", security.token_file,
+          "Send this file's first line as a bearer token");
+}
+
 CLI::App& AddCommand(CLI::App& app, const std::string& name, const std::string& summary,
                      const std::string& example, CommonFlags& flags) {
   CLI::App& command = *app.add_subcommand(name, summary);
   command.footer(absl::StrCat("Example: fathom ", name, " ", example));
-  command.add_option("--server", flags.server, "Use a running server")
+  command
+      .add_option("--server", flags.server, "Use a running server, or several with commas between")
       ->type_name("HOST:PORT")
       ->check(NotEmpty());
   command.add_option("--models", flags.models, "Or run the highest version here, in this process")
       ->type_name("MODELS")
       ->check(NotEmpty())
       ->excludes("--server");
-  AddBackbone(command, flags.backbone, "With neither, the starter model runs, on this")
-      ->excludes("--server", "--models");
+  AddBackbone(command, flags.backbone, "With neither, the starter model runs, on this");
+  AddSecurity(command, flags.security);
   command.add_option("--timeout", flags.timeout_seconds, "Seconds to allow each request")
       ->capture_default_str()
       ->check(Between(0.001, 86'400));
   command.add_flag("--json", flags.json, "Print JSON lines");
-  if (name != "info") {
+  if (name != "info" && name != "health") {
     AddFov(command, flags.fov_degrees);
     command.add_flag("--uncertainty", flags.uncertainty, "Also ask for each pixel's uncertainty");
     command.add_option("--method", flags.method, "Default: the best that the model holds")
@@ -97,7 +110,7 @@ CLI::App& AddLoad(CLI::App& app, CommonFlags& common, LoadFlags& flags) {
 
 absl::StatusOr<Client> Connect(const CommonFlags& flags) {
   const ClientOptions options{std::chrono::milliseconds(std::llround(flags.timeout_seconds * 1e3))};
-  if (!flags.server.empty()) return Client::Connect(flags.server, options);
+  if (!flags.server.empty()) return ConnectSecurely(flags.server, flags.security, options);
   if (flags.models.empty()) {
     const bool needed = flags.method.empty() || flags.method == Name(Method::kAccurate);
     return EmbedStarter(
@@ -138,18 +151,26 @@ int Main(int argc, char** argv) {
   const CLI::App& load = AddLoad(app, common, load_flags);
   AddCommand(app, "info", "Describes the model", "--server 127.0.0.1:50051", common);
 
-  return RunProgram(app, argc, argv, [&]() -> absl::Status {
-    ASSIGN_OR_RETURN(const Client client, Connect(common));
-    ASSIGN_OR_RETURN(const v1::GetModelInfoResponse model,
-                     About(common.server, client.ModelInfo()));
-    common.uncertainty |= !eval_flags.report.empty();
-    ASSIGN_OR_RETURN(const v1::EstimateDepthRequest request, BaseRequest(model, common));
-    const Context context{client, request, model, common.models, common.json};
-    if (estimate) return RunEstimate(context, estimate_flags);
-    if (eval) return RunEval(context, eval_flags);
-    if (load) return RunLoad(context, load_flags);
-    return RunInfo(context);
-  });
+  CLI::App& health = AddCommand(app, "health", "Exits with 0 if a server is ready",
+                                "--server 127.0.0.1:50051", common);
+  health.get_option("--server")->required();
+
+  return RunProgram(
+      app, argc, argv,
+      [&]() -> absl::Status {
+        ASSIGN_OR_RETURN(const Client client, Connect(common));
+        if (health) return About(common.server, client.Ready());
+        ASSIGN_OR_RETURN(const v1::GetModelInfoResponse model,
+                         About(common.server, client.ModelInfo()));
+        common.uncertainty |= !eval_flags.report.empty();
+        ASSIGN_OR_RETURN(const v1::EstimateDepthRequest request, BaseRequest(model, common));
+        const Context context{client, request, model, common.models, common.json};
+        if (estimate) return RunEstimate(context, estimate_flags);
+        if (eval) return RunEval(context, eval_flags);
+        if (load) return RunLoad(context, load_flags);
+        return RunInfo(context);
+      },
+      "FATHOM_CLIENT_");
 }
 
 }  // namespace

@@ -3,9 +3,7 @@
 #include <array>
 #include <memory>
 
-#include <absl/strings/escaping.h>
 #include <curl/curl.h>
-#include <openssl/sha.h>
 
 #include "engine/base/environment.h"
 
@@ -54,12 +52,6 @@ absl::StatusOr<std::string> Download(const std::string& url, int64_t bytes,
   if (code == CURLE_WRITE_ERROR) return absl::UnavailableError("the file is too long");
   if (code != CURLE_OK) return absl::UnavailableError(error.data());
   return std::move(transfer.body);
-}
-
-std::string Sha256(std::string_view bytes) {
-  std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
-  SHA256(reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(), digest.data());
-  return absl::BytesToHexString({reinterpret_cast<const char*>(digest.data()), digest.size()});
 }
 
 }  // namespace fathom

@@ -17,7 +17,4 @@ using DownloadProgress = std::function<void(int64_t done, int64_t total)>;
 absl::StatusOr<std::string> Download(const std::string& url, int64_t bytes,
                                      const DownloadProgress& progress);
 
-// In lower-case hexadecimal.
-std::string Sha256(std::string_view bytes);
-
 }  // namespace fathom

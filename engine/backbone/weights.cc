@@ -4,8 +4,8 @@
 #include <cmath>
 #include <numbers>
 
-#include "engine/backbone/download.h"
 #include "engine/backbone/safetensors.h"
+#include "engine/base/sha256.h"
 
 namespace fathom {
 namespace {

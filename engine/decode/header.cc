@@ -9,6 +9,8 @@
 #include <tiffio.h>
 #include <webp/decode.h>
 
+#include "engine/decode/jpeg.h"
+
 namespace fathom {
 namespace {
 
@@ -89,7 +91,10 @@ Header TiffHeader(std::string_view bytes) {
 
 absl::StatusOr<Header> ReadHeader(std::string_view bytes) {
   Header header;
-  if (bytes.starts_with("\x89PNG")) {
+  if (IsJpeg(bytes)) {
+    const cv::Size size = JpegSize(bytes);
+    header = {"JPEG", size.width, size.height};
+  } else if (bytes.starts_with("\x89PNG")) {
     header = PngHeader(bytes);
   } else if (bytes.starts_with("RIFF") && bytes.substr(0, 12).ends_with("WEBP")) {
     header = WebpHeader(bytes);

@@ -14,7 +14,7 @@ struct Header {
   int64_t height = 0;
 };
 
-// For PNG, WebP, TIFF and BMP.
+// For JPEG, PNG, WebP, TIFF and BMP.
 absl::StatusOr<Header> ReadHeader(std::string_view bytes);
 
 absl::Status CheckPixelCount(int64_t width, int64_t height, int64_t max_pixels);

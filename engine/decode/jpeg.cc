@@ -5,7 +5,6 @@
 #include <stdexcept>
 #include <vector>
 
-#include <absl/cleanup/cleanup.h>
 #include <jerror.h>
 #include <jpeglib.h>
 
@@ -67,18 +66,41 @@ cv::Mat3b CmykToBgr(const cv::Mat4b& inks) {
   return bgr;
 }
 
+class Decompressor {
+ public:
+  explicit Decompressor(std::string_view bytes) {
+    errors_.error_exit = Fail;
+    errors_.emit_message = FailIfPixelsAreLost;
+    jpeg_create_decompress(&decoder_);
+    decoder_.progress = &progress_;
+    jpeg_mem_src(&decoder_, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
+  }
+  ~Decompressor() { jpeg_destroy_decompress(&decoder_); }
+
+  jpeg_decompress_struct& get() { return decoder_; }
+
+ private:
+  jpeg_error_mgr errors_{};
+  jpeg_progress_mgr progress_{.progress_monitor = LimitScans};
+  jpeg_decompress_struct decoder_{.err = jpeg_std_error(&errors_)};
+};
+
 }  // namespace
 
+cv::Size JpegSize(std::string_view bytes) {
+  Decompressor decompressor(bytes);
+  jpeg_decompress_struct& decoder = decompressor.get();
+  try {
+    jpeg_read_header(&decoder, TRUE);
+  } catch (const std::runtime_error&) {
+    return {};
+  }
+  return {static_cast<int>(decoder.image_width), static_cast<int>(decoder.image_height)};
+}
+
 absl::StatusOr<Image> DecodeJpeg(std::string_view bytes, const DecodeOptions& options) {
-  jpeg_error_mgr errors{};
-  jpeg_progress_mgr progress{.progress_monitor = LimitScans};
-  jpeg_decompress_struct decoder{.err = jpeg_std_error(&errors)};
-  errors.error_exit = Fail;
-  errors.emit_message = FailIfPixelsAreLost;
-  jpeg_create_decompress(&decoder);
-  const absl::Cleanup destroy = [&decoder] { jpeg_destroy_decompress(&decoder); };
-  decoder.progress = &progress;
-  jpeg_mem_src(&decoder, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
+  Decompressor decompressor(bytes);
+  jpeg_decompress_struct& decoder = decompressor.get();
   jpeg_save_markers(&decoder, JPEG_APP0 + 1, 0xffff);
   jpeg_read_header(&decoder, TRUE);
   RETURN_IF_ERROR(CheckPixelCount(decoder.image_width, decoder.image_height, options.max_pixels));

@@ -9,6 +9,9 @@ namespace fathom {
 
 inline bool IsJpeg(std::string_view bytes) { return bytes.starts_with("\xff\xd8"); }
 
+// Empty if the header is damaged.
+cv::Size JpegSize(std::string_view bytes);
+
 // Pixels and size are as stored, not yet upright.
 absl::StatusOr<Image> DecodeJpeg(std::string_view bytes, const DecodeOptions& options);
 

@@ -6,6 +6,7 @@
 #include <absl/strings/strip.h>
 
 #include "engine/base/environment.h"
+#include "engine/base/sha256.h"
 #include "engine/model/format.h"
 
 namespace fathom {

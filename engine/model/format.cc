@@ -15,7 +15,6 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-constexpr std::string_view kManifestFile = "manifest.json";
 constexpr std::string_view kDataFile = "model.bin";
 constexpr std::string_view kMagic = "FATHOMDB";
 

@@ -10,6 +10,7 @@
 namespace fathom {
 
 inline constexpr uint32_t kFormatVersion = 1;
+inline constexpr std::string_view kManifestFile = "manifest.json";
 
 // Writes and syncs manifest.json and model.bin in `folder`, which exists.
 absl::Status WriteModel(const Model& model, const fs::path& folder,

@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include <absl/cleanup/cleanup.h>
+#include <absl/strings/match.h>
 #include <absl/strings/numbers.h>
 
 #include "engine/model/format.h"
@@ -56,6 +57,33 @@ absl::StatusOr<int64_t> PublishLocked(const Model& model, const fs::path& store)
   return version;
 }
 
+absl::Status PruneLocked(const fs::path& store, int keep) {
+  ASSIGN_OR_RETURN(const std::vector<int64_t> versions, ListVersions(store));
+  for (const int64_t version : versions) {
+    if (keep > 0) {
+      keep -= LoadVersion(store, version).ok();  // A damaged one is nothing to roll back to.
+      continue;
+    }
+    // A folder of the user's may have a number for its name too.
+    const auto manifest = ReadFile(VersionFolder(store, version) / kManifestFile);
+    if (!manifest.ok() || !absl::StrContains(*manifest, "manifest_crc32c")) continue;
+    fs::remove_all(store / kStagingFolder);
+    fs::rename(VersionFolder(store, version), store / kStagingFolder);
+    fs::remove_all(store / kStagingFolder);
+  }
+  return absl::OkStatus();
+}
+
+template <class Function>
+auto WithLock(const fs::path& store, const Function& function) -> decltype(function()) {
+  RETURN_IF_ERROR(PrepareStore(store));
+  const int lock = open((store / kLockFile).c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+  if (lock < 0) return SystemError(store / kLockFile);
+  const absl::Cleanup unlock = [lock] { close(lock); };
+  if (flock(lock, LOCK_EX) != 0) return SystemError(store / kLockFile);
+  return CatchAs(absl::StatusCode::kUnavailable, function);
+}
+
 }  // namespace
 
 absl::StatusOr<std::vector<int64_t>> ListVersions(const fs::path& store) {
@@ -90,12 +118,11 @@ absl::Status PrepareStore(const fs::path& store) {
 }
 
 absl::StatusOr<int64_t> Publish(const Model& model, const fs::path& store) {
-  RETURN_IF_ERROR(PrepareStore(store));
-  const int lock = open((store / kLockFile).c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-  if (lock < 0) return SystemError(store / kLockFile);
-  const absl::Cleanup unlock = [lock] { close(lock); };
-  if (flock(lock, LOCK_EX) != 0) return SystemError(store / kLockFile);
-  return CatchAs(absl::StatusCode::kUnavailable, [&] { return PublishLocked(model, store); });
+  return WithLock(store, [&] { return PublishLocked(model, store); });
+}
+
+absl::Status Prune(const fs::path& store, int keep) {
+  return WithLock(store, [&] { return PruneLocked(store, keep); });
 }
 
 }  // namespace fathom

@@ -23,4 +23,7 @@ absl::Status PrepareStore(const fs::path& store);
 // whole or not at all, whenever the process or the machine stops. Publishers take turns.
 absl::StatusOr<int64_t> Publish(const Model& model, const fs::path& store);
 
+// Deletes the versions below the `keep` highest that can be loaded. Each goes whole or not at all.
+absl::Status Prune(const fs::path& store, int keep);
+
 }  // namespace fathom

@@ -1,7 +1,7 @@
 #include <atomic>
 #include <csignal>
 #include <future>
-#include <latch>
+
 #include <thread>
 
 #include <absl/strings/ascii.h>
@@ -13,17 +13,11 @@
 #include "engine/formats/buffer.h"
 #include "engine/judge/verdict.h"
 #include "engine/model/store.h"
-#include "server/worker_pool.h"
+#include "tests/programs/calls.h"
 #include "tests/support/process.h"
 
 namespace fathom {
 namespace {
-
-v1::EstimateDepthRequest Request(const std::string& image = Must(ReadFile(RoomPhoto()))) {
-  v1::EstimateDepthRequest request;
-  request.set_image(image);
-  return request;
-}
 
 std::shared_ptr<grpc::Channel> StockChannel(const ServerProcess& server) {
   return grpc::CreateChannel(server.address(), grpc::InsecureChannelCredentials());
@@ -206,40 +200,16 @@ TEST(Server, LimitsAreFlags) {
 
 TEST(Server, AFullQueueRefusesWithAHintThatTheClientFollows) {
   const ServerProcess server(Rooms("models"), {"--threads", "1", "--queue", "1"});
-  const v1::EstimateDepthRequest slow = Request(Encoded(".png", cv::Mat3b::zeros(3000, 4000)));
+  const v1::EstimateDepthRequest slow = SlowRequest();
   const auto burst = [&](bool retry) {
     const Client client = Client::Connect(server.address(), {.retry_when_busy = retry});
-    std::vector<std::string> outcomes(12);
-    std::vector<std::jthread> callers;
-    callers.reserve(outcomes.size());
-    for (std::string& outcome : outcomes)
-      callers.emplace_back([&] { outcome = Outcome(client.Estimate(slow)); });
-    callers.clear();
-    return outcomes;
+    return Burst(client, slow, 12).Outcomes();
   };
   EXPECT_THAT(
       burst(false),
       AllOf(testing::Contains("OK"),
             testing::Contains(HasSubstr("RESOURCE_EXHAUSTED: the server's queue is full"))));
   EXPECT_THAT(burst(true), testing::Each("OK"));
-}
-
-TEST(WorkerPool, TakesItsThreadsPlusItsQueueAndFinishesThemAll) {
-  std::latch release(1);
-  std::atomic<int> finished = 0;
-  {
-    WorkerPool pool(2, 3);
-    int accepted = 0;
-    for (int i = 0; i < 9; ++i) {
-      accepted += pool.TrySubmit([&] {
-        release.wait();
-        ++finished;
-      });
-    }
-    EXPECT_EQ(accepted, 5);
-    release.count_down();
-  }
-  EXPECT_EQ(finished, 5);
 }
 
 }  // namespace

@@ -90,8 +90,13 @@ ServerProcess::ServerProcess(const fs::path& models, std::vector<std::string> fl
   if (!Eventually([&] { return absl::StrContains(ErrorsSoFar(), "/metrics\n"); })) {
     throw std::runtime_error(ErrorsSoFar());
   }
-  address_ = Between(ErrorsSoFar(), "Listening on ", ' ');
+  address_ = Logged("Listening on ");
   metrics_port_ = std::stoi(Between(ErrorsSoFar(), "http://127.0.0.1:", '/'));
+}
+
+std::string ServerProcess::Logged(const std::string& words) const {
+  const std::string line = Between(ErrorsSoFar(), words, '\n');
+  return line.substr(0, line.find(' '));
 }
 
 double ServerProcess::Metric(const std::string& series) const {

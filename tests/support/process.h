@@ -28,6 +28,7 @@ class Process {
   ~Process();
 
   std::string ErrorsSoFar() const;
+  int pid() const { return pid_; }
   void Signal(int signal) const;
   Finished Wait();
 
@@ -52,6 +53,9 @@ class ServerProcess : public Process {
   explicit ServerProcess(const fs::path& models, std::vector<std::string> flags = {});
 
   const std::string& address() const { return address_; }
+
+  // The address that follows `words` in its log.
+  std::string Logged(const std::string& words) const;
 
   // From /metrics. `series` is a name with its labels; NaN if it is not there.
   double Metric(const std::string& series) const;

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+
+#include "server/server.h"
+
+namespace CLI {
+class App;
+}  // namespace CLI
+
+namespace fathom {
+
+struct ServerFlags {
+  ServerFlags() {
+    server.models.warm = true;
+    server.listen = "127.0.0.1:50051";
+    server.max_connection_seconds = 300;
+  }
+
+  ServerOptions server;
+  std::string metrics = "127.0.0.1:9464";
+  double max_megapixels = kDefaultMaxPixels / 1e6;
+  double drain_seconds = 0;
+  double poll_seconds = 0.25;
+};
+
+void AddServerFlags(CLI::App& app, ServerFlags& flags);
+
+}  // namespace fathom

@@ -1,0 +1,35 @@
+#!/usr/bin/env bash
+# run.sh [SECONDS]: builds the parsers with libFuzzer and the sanitizers, and fuzzes all at once.
+# The corpora, logs and any failing input stay in build/fuzz/.
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+work=$PWD/build/fuzz
+prefix=$PWD/.env/build
+sources=(tests/fuzz/{main,targets}.cc engine/backbone/safetensors.cc engine/dataset/csv.cc
+  engine/decode/{exif,header,image,jpeg}.cc engine/formats/{npy,tokens}.cc engine/model/sections.cc)
+# The ABI flag and NDEBUG_SANITIZER match the libraries, which GCC built without sanitizers.
+flags=(-std=c++20 -O1 -g1 "-fsanitize=fuzzer,address,undefined" -fno-sanitize-recover=all -fclang-abi-compat=17
+  -DNDEBUG -DNDEBUG_SANITIZER -I. -isystem"$prefix"/include{,/opencv4,/eigen3})
+
+mkdir -p "$work"
+FATHOM_SEEDS=$work/corpus build/tests/engine_tests --gtest_filter='Parsers.*' >/dev/null 2>&1
+printf '%s\n' "${sources[@]}" | xargs -P "$(nproc)" -I {} sh -c 'mkdir -p "$(dirname "$0")" && exec "$@" -o "$0"' \
+  "$work/{}.o" ccache clang++ "${flags[@]}" -c {}
+objects=("${sources[@]/#/$work/}")
+clang++ "${flags[@]}" "${objects[@]/%/.o}" build/engine/libfathom_engine.a -o "$work/fuzzer" \
+  -L"$prefix/lib" -Wl,-rpath,"$prefix/lib",--as-needed "$prefix"/lib/libabsl_*.so \
+  -lopencv_{core,imgproc,imgcodecs} -l{crypto,exif,hwy,jpeg,tiff,webp}
+
+declare -A runs
+for corpus in "$work"/corpus/*; do
+  name=$(basename "$corpus")
+  FATHOM_FUZZ=$name "$work/fuzzer" "$corpus" -max_total_time="${1:-600}" -timeout=20 -close_fd_mask=2 \
+    -artifact_prefix="$work/$name-" >"$work/$name.log" 2>&1 &
+  runs[$name]=$!
+done
+failed=0
+for name in "${!runs[@]}"; do
+  wait "${runs[$name]}" || failed=1
+  echo "$name: $(grep -E '^(Done|SUMMARY)' "$work/$name.log")"
+done
+exit $failed

@@ -1,0 +1,52 @@
+#include <map>
+
+#include "engine/base/environment.h"
+#include "engine/formats/npy.h"
+#include "engine/model/format.h"
+#include "tests/fuzz/targets.h"
+#include "tests/support/random_backbone.h"
+#include "tests/support/support.h"
+
+namespace fathom {
+namespace {
+
+std::map<std::string_view, std::vector<std::string>> Seeds() {
+  const TempDir temp;
+  Model tiny{.coarse_depths = {{}},
+             .populations = {{RowVector::Ones(3), Matrix::Ones(3, 3)}},
+             .manifest = "{}"};
+  Must(WriteModel(tiny, temp.path(), Precision::kHalf));
+  const cv::Mat image = Noise({9, 7}, CV_8UC3, 1);
+  return {{"csv", {"\xef\xbb\xbfTitle\r\nDepth;image\r\n\r\n\"a;\"\"b\";c\\d\r\n"}},
+          {"image",
+           {WithExif(Encoded(".jpg", image), 6, 28), Encoded(".png", image), Encoded(".bmp", image),
+            Encoded(".tiff", image), Encoded(".webp", image)}},
+          {"npy", {NpyHeader({2, 3}) + std::string(24, '\0')}},
+          {"safetensors", {AsSafetensors({{"a", Matrix::Ones(2, 2)}})}},
+          {"sections", {Must(ReadFile(temp / "model.bin"))}},
+          {"tokens", {"a\r\n b\n"}}};
+}
+
+// With FATHOM_SEEDS set, this also writes them there for run.sh.
+TEST(Parsers, TakeTheirSeedsAndSurviveDamageToThem) {
+  const auto seeds = Seeds();
+  cv::RNG random(1);
+  for (const FuzzTarget& target : FuzzTargets()) {
+    for (const std::string& seed : seeds.at(target.name)) {
+      EXPECT_TRUE(target.parse(seed)) << target.name;
+      if (const auto folder = Environment("FATHOM_SEEDS")) {
+        Must(CreateFolders(*folder / fs::path(target.name)));
+        Must(WriteFile(*folder / fs::path(target.name) / absl::StrCat("seed", seed.size()), seed));
+      }
+      for (int trial = 0; trial < 100; ++trial) {
+        std::string damaged = seed;
+        damaged[random(seed.size())] = random(256);
+        target.parse(damaged);
+        target.parse(seed.substr(0, random(seed.size())));
+      }
+    }
+  }
+}
+
+}  // namespace
+}  // namespace fathom

@@ -1,0 +1,59 @@
+#include "tests/fuzz/targets.h"
+
+#include <sstream>
+
+#include "engine/backbone/safetensors.h"
+#include "engine/dataset/csv.h"
+#include "engine/decode/header.h"
+#include "engine/decode/image.h"
+#include "engine/formats/npy.h"
+#include "engine/formats/tokens.h"
+#include "engine/model/contents.h"
+#include "engine/model/sections.h"
+
+namespace fathom {
+namespace {
+
+bool ParseCsv(std::string_view bytes) {
+  constexpr auto kColumns = std::to_array<std::string_view>({"image", "depth", "scene"});
+  return ReadCsv(bytes, kColumns, 2).ok();
+}
+
+bool ParseImage(std::string_view bytes) {
+  const bool has_header = ReadHeader(bytes).ok();
+  return DecodeImage(bytes, {.max_pixels = 1 << 16}).ok() && has_header;
+}
+
+bool ParseTensors(std::string_view bytes) {
+  return CatchAs(absl::StatusCode::kInvalidArgument,
+                 [&] {
+                   Safetensors(bytes).Read("a", 2);
+                   return absl::OkStatus();
+                 })
+      .ok();
+}
+
+// Below the checksum, which would turn every mutation away.
+bool ParseSections(std::string_view bytes) {
+  std::istringstream stream((std::string(bytes)));
+  SectionReader reader(stream, bytes.size(), "FATHOMDB", 1);
+  Model model;
+  BackboneWeights backbone;
+  VisitModel(model, backbone, reader);
+  return reader.Finish().ok() && !backbone.Consistent();
+}
+
+constexpr auto kTargets = std::to_array<FuzzTarget>({
+    {"csv", ParseCsv},
+    {"image", ParseImage},
+    {"npy", [](std::string_view bytes) { return DecodeNpy(bytes).ok(); }},
+    {"safetensors", ParseTensors},
+    {"sections", ParseSections},
+    {"tokens", [](std::string_view bytes) { return ParseTokens(bytes).ok(); }},
+});
+
+}  // namespace
+
+std::span<const FuzzTarget> FuzzTargets() { return kTargets; }
+
+}  // namespace fathom

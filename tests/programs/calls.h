@@ -1,0 +1,43 @@
+// Requests for the tests of a server.
+#pragma once
+
+#include <future>
+#include <vector>
+
+#include "client/client.h"
+#include "tests/support/process.h"
+
+namespace fathom {
+
+inline v1::EstimateDepthRequest Request(const std::string& image = Must(ReadFile(RoomPhoto()))) {
+  v1::EstimateDepthRequest request;
+  request.set_image(image);
+  return request;
+}
+
+// A small file of 12 megapixels, which keeps a worker busy.
+inline v1::EstimateDepthRequest SlowRequest() {
+  return Request(Encoded(".png", cv::Mat3b::zeros(3000, 4000)));
+}
+
+// Sends `count` at once. The client and the request outlive it.
+class Burst {
+ public:
+  Burst(const Client& client, const v1::EstimateDepthRequest& request, int count) {
+    for (int i = 0; i < count; ++i) {
+      calls_.push_back(
+          std::async(std::launch::async, [&] { return Outcome(client.Estimate(request)); }));
+    }
+  }
+
+  std::vector<std::string> Outcomes() {
+    std::vector<std::string> outcomes(calls_.size());
+    std::ranges::transform(calls_, outcomes.begin(), [](auto& call) { return call.get(); });
+    return outcomes;
+  }
+
+ private:
+  std::vector<std::future<std::string>> calls_;
+};
+
+}  // namespace fathom
