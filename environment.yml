@@ -5,6 +5,7 @@ dependencies:
   # toolchain
   - cxx-compiler
   - gxx=15
+  - binutils
   - cmake>=3.28
   - ninja
   - ccache

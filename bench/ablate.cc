@@ -64,10 +64,10 @@ Pair Zoomed(const Pair& pair) {
           .depth_m = middle(pair.depth_m)};
 }
 
-void ScoreZoomed(const Model& model, std::vector<Pair> pairs, const Flags& flags) {
+void ScoreZoomed(const Model& model, std::vector<Pair> pairs, double fov_degrees) {
   std::ranges::transform(pairs, pairs.begin(), Zoomed);
   const Table table(std::move(pairs), /*eigen_crop=*/false);  // The zoom has cut off more.
-  const double fov = std::atan(std::tan(*flags.fov_degrees * CV_PI / 360) / kZoom) * 360 / CV_PI;
+  const double fov = std::atan(std::tan(fov_degrees * CV_PI / 360) / kZoom) * 360 / CV_PI;
   for (const Method method : MethodsOf(model)) {
     table.Row(absl::StrCat("`", Name(method), "`, zoomed"), model, {method, fov});
   }
@@ -137,7 +137,7 @@ absl::Status Ablate(const Flags& flags) {
     ASSIGN_OR_RETURN(pairs.emplace_back(), ReadPair(files, {}));
   }
   if (flags.fov_degrees) {
-    ScoreZoomed(model, std::move(pairs), flags);
+    ScoreZoomed(model, std::move(pairs), *flags.fov_degrees);
     return absl::OkStatus();
   }
   const Table table(std::move(pairs), flags.eigen_crop);

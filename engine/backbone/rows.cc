@@ -23,6 +23,7 @@ HWY_INLINE void StoreReal(Floats value, hwy::bfloat16_t* to) {
              reinterpret_cast<uint16_t*>(to));
 }
 
+// NOLINTBEGIN(modernize-use-std-numbers): these coefficients are only near such constants.
 // To one part in ten thousand, for exponents within +-100.
 HWY_INLINE Floats PowerOfTwo(Floats exponent) {
   const Floats rounder = All(0x1.8p23f);  // Adding it leaves the nearest integer in the low bits.
@@ -41,6 +42,8 @@ HWY_INLINE Floats Gelu(Floats x) {
       bounded * hn::MulAdd(bounded * bounded, All(-0.1029432f), All(-2.302208f));
   return x * hn::ApproximateReciprocal(All(1) + PowerOfTwo(exponent));
 }
+
+// NOLINTEND(modernize-use-std-numbers)
 
 struct Extremes {
   Floats low = All(3e38f);

@@ -63,6 +63,7 @@ float CondensedK(float k) { return kSides * std::max(k / kEntriesPerCluster, 6.0
 Entry MeanEntry(const Index& index, const std::vector<int32_t>& members) {
   Entry mean{.signature = MeanSignature(index, members)};
   std::vector<Candidate> voters;
+  voters.reserve(members.size());
   for (const int entry : members) voters.push_back({entry, 1});
   mean.parameters = QueryParameters(index, voters);
   mean.parameters.k = CondensedK(mean.parameters.k);

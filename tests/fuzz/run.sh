@@ -8,15 +8,17 @@ prefix=$PWD/.env/build
 sources=(tests/fuzz/{main,targets}.cc engine/backbone/safetensors.cc engine/dataset/csv.cc
   engine/decode/{exif,header,image,jpeg}.cc engine/formats/{npy,tokens}.cc engine/model/sections.cc)
 # The ABI flag and NDEBUG_SANITIZER match the libraries, which GCC built without sanitizers.
-flags=(-std=c++20 -O1 -g1 "-fsanitize=fuzzer,address,undefined" -fno-sanitize-recover=all -fclang-abi-compat=17
-  -DNDEBUG -DNDEBUG_SANITIZER -I. -isystem"$prefix"/include{,/opencv4,/eigen3})
+flags=(--driver-mode=g++ -std=c++20 -O1 -g1 "-fsanitize=fuzzer,address,undefined" -fno-sanitize-recover=all -fclang-abi-compat=17
+  -DNDEBUG -DNDEBUG_SANITIZER -I. -isystem"$prefix"/include{,/opencv4,/eigen3}
+  --no-default-config --target="$(g++ -dumpmachine)" --sysroot="$(g++ -print-sysroot)"
+  --gcc-install-dir="$(dirname "$(g++ -print-libgcc-file-name)")")
 
 mkdir -p "$work"
 FATHOM_SEEDS=$work/corpus build/tests/engine_tests --gtest_filter='Parsers.*' >/dev/null 2>&1
-printf '%s\n' "${sources[@]}" | xargs -P "$(nproc)" -I {} sh -c 'mkdir -p "$(dirname "$0")" && exec "$@" -o "$0"' \
-  "$work/{}.o" ccache clang++ "${flags[@]}" -c {}
+(cd "$work" && dirname "${sources[@]}" | xargs mkdir -p)
+printf '%s\n' "${sources[@]}" | xargs -P "$(nproc)" -I {} ccache clang "${flags[@]}" -c {} -o "$work/{}.o"
 objects=("${sources[@]/#/$work/}")
-clang++ "${flags[@]}" "${objects[@]/%/.o}" build/engine/libfathom_engine.a -o "$work/fuzzer" \
+clang "${flags[@]}" "${objects[@]/%/.o}" build/engine/libfathom_engine.a -o "$work/fuzzer" \
   -L"$prefix/lib" -Wl,-rpath,"$prefix/lib",--as-needed "$prefix"/lib/libabsl_*.so \
   -lopencv_{core,imgproc,imgcodecs} -l{crypto,exif,hwy,jpeg,tiff,webp}
 
