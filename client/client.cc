@@ -25,6 +25,34 @@ std::optional<std::chrono::milliseconds> RetryHint(const grpc::ClientContext& co
   return std::chrono::milliseconds(ms);
 }
 
+// gRPC retries a call only until its reply begins, and a server can die part of the way through
+// one.
+constexpr int kRetriesAfterLoss = 1;
+
+bool ServerWasLost(const grpc::Status& status) { return status.error_code() == grpc::UNAVAILABLE; }
+
+struct AsyncCall {
+  v1::DepthService::Stub* stub;
+  const v1::EstimateDepthRequest* request;
+  std::function<void(grpc::ClientContext&)> prepare;
+  std::function<void(Client::Reply)> done;
+};
+
+void Start(const AsyncCall& call, int retries) {
+  const auto context = std::make_shared<grpc::ClientContext>();
+  const auto reply = std::make_shared<v1::EstimateDepthResponse>();
+  call.prepare(*context);
+  call.stub->async()->EstimateDepth(
+      context.get(), call.request, reply.get(),
+      [call, retries, context, reply](const grpc::Status& status) {
+        if (retries > 0 && ServerWasLost(status)) {
+          Start(call, retries - 1);
+        } else {
+          call.done(status.ok() ? Client::Reply(std::move(*reply)) : FromGrpc(status));
+        }
+      });
+}
+
 }  // namespace
 
 grpc::ChannelArguments Client::ChannelArguments() {
@@ -52,6 +80,7 @@ void Client::Prepare(grpc::ClientContext& context) const {
 
 Client::Reply Client::Estimate(const v1::EstimateDepthRequest& request) const {
   const auto deadline = Deadline();
+  int retries = kRetriesAfterLoss;
   while (true) {
     grpc::ClientContext context;
     Prepare(context);
@@ -59,6 +88,7 @@ Client::Reply Client::Estimate(const v1::EstimateDepthRequest& request) const {
     v1::EstimateDepthResponse reply;
     const grpc::Status status = stub_->EstimateDepth(&context, request, &reply);
     if (status.ok()) return reply;
+    if (ServerWasLost(status) && retries-- > 0) continue;
     const auto wait = options_.retry_when_busy ? RetryHint(context) : std::nullopt;
     if (!wait || std::chrono::system_clock::now() + *wait >= deadline) return FromGrpc(status);
     std::this_thread::sleep_for(*wait);
@@ -67,17 +97,11 @@ Client::Reply Client::Estimate(const v1::EstimateDepthRequest& request) const {
 
 void Client::StartEstimate(const v1::EstimateDepthRequest& request,
                            std::function<void(Reply)> done) const {
-  struct Call {
-    grpc::ClientContext context;
-    v1::EstimateDepthResponse reply;
+  const auto prepare = [this, deadline = Deadline()](grpc::ClientContext& context) {
+    Prepare(context);
+    context.set_deadline(deadline);
   };
-  const auto call = std::make_shared<Call>();
-  Prepare(call->context);
-  stub_->async()->EstimateDepth(
-      &call->context, &request, &call->reply,
-      [call, done = std::move(done)](const grpc::Status& status) {
-        done(status.ok() ? Reply(std::move(call->reply)) : FromGrpc(status));
-      });
+  Start({stub_.get(), &request, prepare, std::move(done)}, kRetriesAfterLoss);
 }
 
 absl::StatusOr<v1::GetModelInfoResponse> Client::ModelInfo() const {
