@@ -7,6 +7,7 @@
 #include <opencv2/imgcodecs.hpp>
 
 #include "engine/base/statistics.h"
+#include "engine/decode/png.h"
 #include "engine/formats/buffer.h"
 #include "engine/formats/npy.h"
 
@@ -22,6 +23,11 @@ constexpr float kFarthestMedian = 400;
 absl::StatusOr<cv::Mat> DecodeValues(std::string_view bytes) {
   if (bytes.empty()) return absl::InvalidArgumentError("the depth map is empty");
   if (IsNpy(bytes)) return DecodeNpy(bytes);
+  std::string png;
+  if (IsPng(bytes)) {
+    ASSIGN_OR_RETURN(png, EssentialPng(bytes));
+    bytes = png;
+  }
   cv::Mat values = cv::imdecode(AsBuffer(bytes), cv::IMREAD_UNCHANGED);
   if (values.empty()) {
     return absl::InvalidArgumentError("damaged, or not a PNG, TIFF, EXR, PFM or npy depth map");

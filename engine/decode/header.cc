@@ -1,8 +1,7 @@
 #include "engine/decode/header.h"
 
-#include <bit>
+#include <algorithm>
 #include <cstdlib>
-#include <cstring>
 
 #include <absl/cleanup/cleanup.h>
 #include <absl/strings/str_format.h>
@@ -10,18 +9,13 @@
 #include <webp/decode.h>
 
 #include "engine/decode/jpeg.h"
+#include "engine/decode/png.h"
+#include "engine/formats/buffer.h"
 
 namespace fathom {
 namespace {
 
 using std::string_view_literals::operator""sv;
-
-// Zero where the file ends first.
-uint32_t ReadUint32(std::string_view bytes, size_t offset, std::endian order) {
-  uint32_t value = 0;
-  if (bytes.size() >= offset + 4) std::memcpy(&value, bytes.data() + offset, 4);
-  return order == std::endian::native ? value : __builtin_bswap32(value);
-}
 
 Header PngHeader(std::string_view bytes) {
   return {"PNG", ReadUint32(bytes, 16, std::endian::big), ReadUint32(bytes, 20, std::endian::big)};
@@ -79,11 +73,18 @@ Header TiffHeader(std::string_view bytes) {
   TiffSource source{bytes};
   uint32_t width = 0;
   uint32_t height = 0;
+  uint32_t tile_width = 0;
+  uint32_t tile_height = 0;
   if (TIFF* tiff = OpenTiff(source, options)) {
     TIFFGetField(tiff, TIFFTAG_IMAGEWIDTH, &width);
     TIFFGetField(tiff, TIFFTAG_IMAGELENGTH, &height);
+    TIFFGetField(tiff, TIFFTAG_TILEWIDTH, &tile_width);
+    TIFFGetField(tiff, TIFFTAG_TILELENGTH, &tile_height);
     TIFFClose(tiff);
   }
+  // A tile is decoded whole, however little of it the image covers.
+  const double largest_tile = std::max(2.0 * width * height, 2048.0 * 2048);
+  if (static_cast<double>(tile_width) * tile_height > largest_tile) return {"TIFF"};
   return {"TIFF", width, height};
 }
 
@@ -94,7 +95,7 @@ absl::StatusOr<Header> ReadHeader(std::string_view bytes) {
   if (IsJpeg(bytes)) {
     const cv::Size size = JpegSize(bytes);
     header = {"JPEG", size.width, size.height};
-  } else if (bytes.starts_with("\x89PNG")) {
+  } else if (IsPng(bytes)) {
     header = PngHeader(bytes);
   } else if (bytes.starts_with("RIFF") && bytes.substr(0, 12).ends_with("WEBP")) {
     header = WebpHeader(bytes);

@@ -8,6 +8,7 @@
 #include "engine/base/files.h"
 #include "engine/decode/header.h"
 #include "engine/decode/jpeg.h"
+#include "engine/decode/png.h"
 #include "engine/formats/buffer.h"
 
 namespace fathom {
@@ -16,6 +17,11 @@ namespace {
 absl::StatusOr<Image> DecodeWithOpenCv(std::string_view bytes, const DecodeOptions& options) {
   ASSIGN_OR_RETURN(const Header header, ReadHeader(bytes));
   RETURN_IF_ERROR(CheckPixelCount(header.width, header.height, options.max_pixels));
+  std::string png;
+  if (IsPng(bytes)) {
+    ASSIGN_OR_RETURN(png, EssentialPng(bytes));
+    bytes = png;
+  }
   std::vector<int> kinds;
   std::vector<cv::Mat> metadata;
   Image image;

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <bit>
+#include <cstdint>
+#include <cstring>
 #include <string_view>
 
 #include <opencv2/core.hpp>
@@ -9,6 +12,13 @@ namespace fathom {
 // `bytes` as cv::imdecode takes them. Some of its decoders refuse signed characters.
 inline cv::_InputArray AsBuffer(std::string_view bytes) {
   return {reinterpret_cast<const uint8_t*>(bytes.data()), static_cast<int>(bytes.size())};
+}
+
+// Zero where the file ends first.
+inline uint32_t ReadUint32(std::string_view bytes, size_t offset, std::endian order) {
+  uint32_t value = 0;
+  if (bytes.size() >= offset + 4) std::memcpy(&value, bytes.data() + offset, 4);
+  return order == std::endian::native ? value : __builtin_bswap32(value);
 }
 
 }  // namespace fathom

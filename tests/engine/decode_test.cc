@@ -1,6 +1,9 @@
 #include <opencv2/imgcodecs.hpp>
 
+#include "engine/decode/header.h"
 #include "engine/decode/image.h"
+#include "engine/decode/png.h"
+#include "engine/formats/mark.h"
 #include "engine/formats/buffer.h"
 #include "tests/support/support.h"
 
@@ -80,6 +83,29 @@ TEST(Decode, SizeIsCheckedFromTheHeader) {
   png[17] = png[21] = 1;
   EXPECT_THAT(Outcome(DecodeImage(png)),
               HasSubstr("66176x66016, over the limit of 256 megapixels"));
+}
+
+TEST(Decode, OpenCvSeesNoPngChunkThatIsNeedlessOrLongerThanTheFile) {
+  const std::string png = Encoded(".png", Noise({9, 7}, CV_8UC3, 1));
+  EXPECT_EQ(Must(EssentialPng(MarkPng(png) + "trailer")), png);
+  std::string boastful = png;
+  boastful[png.find("IDAT") - 4] = '\xf0';
+  EXPECT_EQ(Outcome(EssentialPng(boastful)), "INVALID_ARGUMENT: damaged or truncated PNG");
+  EXPECT_EQ(Outcome(DecodeImage(boastful)), "INVALID_ARGUMENT: damaged or truncated PNG");
+}
+
+TEST(Decode, ASmallTiffMayNotDeclareHugeTiles) {
+  const auto tiled = [](uint16_t side) {
+    std::vector<uint16_t> words = {0x4949, 42, 8, 0, 7};
+    for (const auto& [tag, value] : std::vector<std::pair<uint16_t, uint16_t>>{
+             {256, 9}, {257, 7}, {262, 1}, {322, side}, {323, side}, {324, 8}, {325, 32}}) {
+      words.insert(words.end(), {tag, 3, 1, 0, value, 0});
+    }
+    words.resize(words.size() + 2);
+    return std::string(reinterpret_cast<const char*>(words.data()), 2 * words.size());
+  };
+  EXPECT_EQ(Must(ReadHeader(tiled(16))).width, 9);
+  EXPECT_EQ(Outcome(ReadHeader(tiled(16000))), "INVALID_ARGUMENT: damaged or truncated TIFF");
 }
 
 TEST(Decode, CorruptedBytesGiveAnImageOrAnError) {

@@ -1,12 +1,12 @@
 #!/usr/bin/env bash
-# run.sh [SECONDS]: builds the parsers with libFuzzer and the sanitizers, and fuzzes all at once.
+# run.sh [SECONDS [SEED]]: builds the parsers with libFuzzer and the sanitizers, and fuzzes all at once.
 # The corpora, logs and any failing input stay in build/fuzz/.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 work=$PWD/build/fuzz
 prefix=$PWD/.env/build
 sources=(tests/fuzz/{main,targets}.cc engine/backbone/safetensors.cc engine/dataset/csv.cc
-  engine/decode/{exif,header,image,jpeg}.cc engine/formats/{npy,tokens}.cc engine/model/sections.cc)
+  engine/decode/{exif,header,image,jpeg,png}.cc engine/formats/{npy,tokens}.cc engine/model/sections.cc)
 # The ABI flag and NDEBUG_SANITIZER match the libraries, which GCC built without sanitizers.
 flags=(--driver-mode=g++ -std=c++20 -O1 -g1 "-fsanitize=fuzzer,address,undefined" -fno-sanitize-recover=all -fclang-abi-compat=17
   -DNDEBUG -DNDEBUG_SANITIZER -I. -isystem"$prefix"/include{,/opencv4,/eigen3}
@@ -25,13 +25,13 @@ clang "${flags[@]}" "${objects[@]/%/.o}" build/engine/libfathom_engine.a -o "$wo
 declare -A runs
 for corpus in "$work"/corpus/*; do
   name=$(basename "$corpus")
-  FATHOM_FUZZ=$name "$work/fuzzer" "$corpus" -max_total_time="${1:-600}" -timeout=20 -close_fd_mask=2 \
+  FATHOM_FUZZ=$name "$work/fuzzer" "$corpus" -max_total_time="${1:-600}" -timeout=20 -close_fd_mask=2 -seed="${2:-0}" \
     -artifact_prefix="$work/$name-" >"$work/$name.log" 2>&1 &
   runs[$name]=$!
 done
 failed=0
 for name in "${!runs[@]}"; do
-  wait "${runs[$name]}" || failed=1
+  wait "${runs[$name]}" || { failed=1 && tail -n 60 "$work/$name.log"; }
   echo "$name: $(grep -E '^(Done|SUMMARY)' "$work/$name.log")"
 done
 exit $failed
