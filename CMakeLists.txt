@@ -52,6 +52,12 @@ add_subdirectory(client)
 add_subdirectory(demo)
 add_custom_target(programs DEPENDS fathom fathom-server fathom-train fathom-rooms)
 
+option(FATHOM_VIDEO "Build fathom-video, which links FFmpeg" ON)
+if(FATHOM_VIDEO)
+  add_subdirectory(video)
+  add_dependencies(programs fathom-video)
+endif()
+
 if(BUILD_TESTING)
   enable_testing()
   add_subdirectory(tests)

@@ -32,6 +32,8 @@ dependencies:
   - libwebp-base
   - nlohmann_json=3
   - zlib
+  # video conversion alone, for this build is GPL
+  - ffmpeg=8.1=gpl*
   # command line
   - cli11=2
   - indicators=2

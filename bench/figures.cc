@@ -59,7 +59,7 @@ struct Subject {
   }
 
   Frame frame;
-  ColourRange range{};
+  ViewRange range{};
   cv::Mat truth;
 };
 

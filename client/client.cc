@@ -9,6 +9,8 @@
 #include <grpcpp/generic/generic_stub.h>
 #include <grpcpp/grpcpp.h>
 
+#include "client/frame_relay.h"
+#include "engine/decode/raw.h"
 #include "proto/conversions.h"
 
 namespace fathom {
@@ -68,12 +70,12 @@ Client::Client(const std::shared_ptr<grpc::Channel>& channel, ClientOptions opti
       channel_(channel),
       stub_(v1::DepthService::NewStub(channel)) {}
 
-std::chrono::system_clock::time_point Client::Deadline() const {
+Client::Time Client::Deadline() const {
   return std::chrono::system_clock::now() + options_.timeout;
 }
 
-void Client::Prepare(grpc::ClientContext& context) const {
-  context.set_deadline(Deadline());
+void Client::Prepare(grpc::ClientContext& context, Time deadline) const {
+  context.set_deadline(deadline);
   if (!options_.bearer_token.empty())
     context.AddMetadata("authorization", "Bearer " + options_.bearer_token);
 }
@@ -83,8 +85,7 @@ Client::Reply Client::Estimate(const v1::EstimateDepthRequest& request) const {
   int retries = kRetriesAfterLoss;
   while (true) {
     grpc::ClientContext context;
-    Prepare(context);
-    context.set_deadline(deadline);
+    Prepare(context, deadline);
     v1::EstimateDepthResponse reply;
     const grpc::Status status = stub_->EstimateDepth(&context, request, &reply);
     if (status.ok()) return reply;
@@ -98,15 +99,33 @@ Client::Reply Client::Estimate(const v1::EstimateDepthRequest& request) const {
 void Client::StartEstimate(const v1::EstimateDepthRequest& request,
                            std::function<void(Reply)> done) const {
   const auto prepare = [this, deadline = Deadline()](grpc::ClientContext& context) {
-    Prepare(context);
-    context.set_deadline(deadline);
+    Prepare(context, deadline);
   };
   Start({stub_.get(), &request, prepare, std::move(done)}, kRetriesAfterLoss);
 }
 
+absl::Status Client::Stream(const v1::StreamSettings& settings, const FrameSource& source,
+                            const ReplySink& sink) const {
+  FrameRelay relay(settings, source, sink);
+  for (Time give_up = Deadline();;) {
+    grpc::ClientContext context;
+    Prepare(context, Time::max());
+    const int64_t answered = relay.answered();
+    ASSIGN_OR_RETURN(const grpc::Status status, relay.Run(*stub_, context));
+    if (relay.answered() > answered) give_up = Deadline();
+    // A stopping server cancels a stream that is between two frames.
+    const bool lost =
+        relay.answered() > 0 && (ServerWasLost(status) || status.error_code() == grpc::CANCELLED);
+    auto wait = options_.retry_when_busy ? RetryHint(context) : std::nullopt;
+    if (lost) wait = std::chrono::milliseconds(100);
+    if (!wait || std::chrono::system_clock::now() + *wait >= give_up) return FromGrpc(status);
+    std::this_thread::sleep_for(*wait);
+  }
+}
+
 absl::StatusOr<v1::GetModelInfoResponse> Client::ModelInfo() const {
   grpc::ClientContext context;
-  Prepare(context);
+  Prepare(context, Deadline());
   v1::GetModelInfoResponse reply;
   RETURN_IF_ERROR(FromGrpc(stub_->GetModelInfo(&context, {}, &reply)));
   return reply;
@@ -118,7 +137,7 @@ absl::Status Client::Ready() const {
   const google::protobuf::Int32Value request;
   google::protobuf::Int32Value reply;
   grpc::ClientContext context;
-  Prepare(context);
+  Prepare(context, Deadline());
   std::promise<grpc::Status> done;
   grpc::TemplatedGenericStub<google::protobuf::Int32Value, google::protobuf::Int32Value> stub(
       channel_);
@@ -136,6 +155,24 @@ absl::StatusOr<cv::Mat1f> FloatsOf(const v1::Map& map) {
   }
   return cv::Mat1f(map.height(), map.width(),
                    reinterpret_cast<float*>(const_cast<char*>(map.data().data())));
+}
+
+absl::StatusOr<cv::Mat3b> PixelsOf(const v1::Picture& picture) {
+  if (picture.encoding() != v1::PICTURE_ENCODING_BGR)
+    return absl::InvalidArgumentError("the picture is not raw BGR");
+  ASSIGN_OR_RETURN(const Image image,
+                   ImageOf({picture.data(), picture.width(), picture.height(), PixelFormat::kBgr},
+                           picture.data().size()));
+  return image.pixels;
+}
+
+cv::Mat3b AllocateBgr(cv::Size size, v1::Pixels& pixels) {
+  pixels.set_width(size.width);
+  pixels.set_height(size.height);
+  pixels.set_format(v1::PIXEL_FORMAT_BGR);
+  pixels.set_row_bytes(0);
+  pixels.mutable_data()->resize(size_t{3} * size.width * size.height);
+  return cv::Mat(size, CV_8UC3, pixels.mutable_data()->data());
 }
 
 }  // namespace fathom

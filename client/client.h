@@ -50,14 +50,26 @@ class Client {
   void StartEstimate(const v1::EstimateDepthRequest& request,
                      std::function<void(Reply)> done) const;
 
+  // Fills in one frame, or returns false at the end.
+  using FrameSource = std::function<absl::StatusOr<bool>(v1::StreamDepthRequest&)>;
+  using ReplySink = std::function<absl::Status(const v1::StreamDepthResponse&)>;
+
+  // Converts a whole video. `source` runs on another thread, as fast as the server takes frames,
+  // and `sink` on this one. If the server is lost or busy, the unanswered frames go to a new
+  // stream, where they begin a shot; the timeout is for finding one.
+  absl::Status Stream(const v1::StreamSettings& settings, const FrameSource& source,
+                      const ReplySink& sink) const;
+
   absl::StatusOr<v1::GetModelInfoResponse> ModelInfo() const;
 
   // By the standard health service: OK once the server has a model, and until it is told to stop.
   absl::Status Ready() const;
 
  private:
-  std::chrono::system_clock::time_point Deadline() const;
-  void Prepare(grpc::ClientContext& context) const;
+  using Time = std::chrono::system_clock::time_point;
+
+  Time Deadline() const;
+  void Prepare(grpc::ClientContext& context, Time deadline) const;
 
   ClientOptions options_;
   std::shared_ptr<void> keep_alive_;
@@ -67,5 +79,11 @@ class Client {
 
 // The values of an ENCODING_FLOAT32 map. They share its memory, and are not to be written.
 absl::StatusOr<cv::Mat1f> FloatsOf(const v1::Map& map);
+
+// The same for a PICTURE_ENCODING_BGR picture.
+absl::StatusOr<cv::Mat3b> PixelsOf(const v1::Picture& picture);
+
+// Sizes `pixels` for a BGR image, and returns their memory to draw it in.
+cv::Mat3b AllocateBgr(cv::Size size, v1::Pixels& pixels);
 
 }  // namespace fathom

@@ -24,7 +24,8 @@ Client Open(const std::string& target, const std::shared_ptr<grpc::ChannelCreden
   arguments.SetServiceConfigJSON(R"({
     "loadBalancingConfig": [{"round_robin": {}}],
     "methodConfig": [{
-      "name": [{"service": "fathom.v1.DepthService"}],
+      "name": [{"service": "fathom.v1.DepthService", "method": "EstimateDepth"},
+               {"service": "fathom.v1.DepthService", "method": "GetModelInfo"}],
       "retryPolicy": {"maxAttempts": 5, "initialBackoff": "0.05s", "maxBackoff": "1s",
                       "backoffMultiplier": 2, "retryableStatusCodes": ["UNAVAILABLE", "CANCELLED"]}}]})");
   // By default, a request of over 256 KiB is never retried.

@@ -12,24 +12,6 @@
 namespace fathom {
 namespace {
 
-absl::Status Check(const Model& model, const EstimateOptions& options) {
-  const std::vector<Method> methods = MethodsOf(model);
-  if (options.method && std::ranges::count(methods, *options.method) == 0) {
-    return absl::FailedPreconditionError(absl::StrCat(
-        "model version ", model.version, " has no method '", Name(*options.method), "'; it has ",
-        absl::StrJoin(methods, ", ", [](std::string* out, Method m) { out->append(Name(m)); }),
-        ", and that method needs ",
-        model.stack.empty() ? absl::StrCat(kLeastPairsToStack, " training pairs") : "a backbone"));
-  }
-  const double fov = options.fov_degrees.value_or(kWidestFovDegrees);
-  if (std::isnan(fov) || fov < kNarrowestFovDegrees || fov > kWidestFovDegrees) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("the field of view is ", fov, " degrees, and must be from ",
-                     kNarrowestFovDegrees, " to ", kWidestFovDegrees));
-  }
-  return absl::OkStatus();
-}
-
 std::vector<Neighbour> SimilarByGist(const Index& index, const Signature& signature,
                                      SearchOptions options) {
   options.weights = OnlyDescriptor("gist");
@@ -42,10 +24,6 @@ cv::Mat1f Bounded(const cv::Mat1f& log_depth, const Model& model, Method method)
   const float slack = method == Method::kAccurate ? 2 : 0;
   return cv::min(cv::max(log_depth, model.log_depth_range[0] - slack),
                  model.log_depth_range[1] + slack);
-}
-
-Method MethodFor(const Model& model, const EstimateOptions& options) {
-  return options.method.value_or(MethodsOf(model).back());
 }
 
 }  // namespace
@@ -63,13 +41,39 @@ std::vector<Method> MethodsOf(const Model& model) {
   return {Method::kTransfer, Method::kStack, Method::kFast, Method::kAccurate};
 }
 
+Method MethodFor(const Model& model, const EstimateOptions& options) {
+  return options.method.value_or(MethodsOf(model).back());
+}
+
+absl::Status CheckOptions(const Model& model, const EstimateOptions& options) {
+  const std::vector<Method> methods = MethodsOf(model);
+  if (options.method && std::ranges::count(methods, *options.method) == 0) {
+    return absl::FailedPreconditionError(absl::StrCat(
+        "model version ", model.version, " has no method '", Name(*options.method), "'; it has ",
+        absl::StrJoin(methods, ", ", [](std::string* out, Method m) { out->append(Name(m)); }),
+        ", and that method needs ",
+        model.stack.empty() ? absl::StrCat(kLeastPairsToStack, " training pairs") : "a backbone"));
+  }
+  const double fov = options.fov_degrees.value_or(kWidestFovDegrees);
+  if (std::isnan(fov) || fov < kNarrowestFovDegrees || fov > kWidestFovDegrees) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("the field of view is ", fov, " degrees, and must be from ",
+                     kNarrowestFovDegrees, " to ", kWidestFovDegrees));
+  }
+  return absl::OkStatus();
+}
+
+DecodeOptions DecodingFor(const Model& model, const EstimateOptions& options) {
+  const bool outlines = MethodFor(model, options) == Method::kAccurate;
+  return {options.max_pixels, kFrameGrid.size(), outlines ? options.outline_pixels / 2 : 0};
+}
+
 absl::StatusOr<Estimate> EstimateDepth(const Model& model, std::string_view image,
                                        const EstimateOptions& options) {
   StageTimes times;
-  RETURN_IF_ERROR(Check(model, options));
-  const bool outlines = MethodFor(model, options) == Method::kAccurate;
-  ASSIGN_OR_RETURN(const Frame frame, DecodeFrame(image, options.max_pixels,
-                                                  outlines ? options.outline_pixels / 2 : 0));
+  RETURN_IF_ERROR(CheckOptions(model, options));
+  ASSIGN_OR_RETURN(Image decoded, DecodeImage(image, DecodingFor(model, options)));
+  const Frame frame = MakeFrame(std::move(decoded));
   times.Finish(Stage::kDecode);
   return EstimateFrame(model, frame, options, times);
 }

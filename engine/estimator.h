@@ -56,12 +56,21 @@ std::vector<Neighbour> SimilarByBackbone(const Model& model, const Signature& si
 // Best last.
 std::vector<Method> MethodsOf(const Model& model);
 
-// Thread-safe. A bad image or field of view is INVALID_ARGUMENT, and a method that the model lacks
-// is FAILED_PRECONDITION.
+// The one that `options` name, or else the best.
+Method MethodFor(const Model& model, const EstimateOptions& options);
+
+// A bad field of view is INVALID_ARGUMENT, and a method that the model lacks is
+// FAILED_PRECONDITION.
+absl::Status CheckOptions(const Model& model, const EstimateOptions& options);
+
+// How far an image may be reduced while it is decoded for these options.
+DecodeOptions DecodingFor(const Model& model, const EstimateOptions& options);
+
+// Thread-safe. Checks the options, and a bad image is INVALID_ARGUMENT too.
 absl::StatusOr<Estimate> EstimateDepth(const Model& model, std::string_view image,
                                        const EstimateOptions& options = {});
 
-// The same from a decoded image, with options that are known to be valid.
+// The same from a decoded image, with options that have passed the check.
 Estimate EstimateFrame(const Model& model, const Frame& frame, const EstimateOptions& options,
                        const StageTimes& so_far = {});
 

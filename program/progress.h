@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string_view>
 
 #include <absl/functional/function_ref.h>
@@ -10,7 +11,22 @@
 
 namespace fathom {
 
-// Shows the backbone's download on standard error, as Workers do their loops.
+// On standard error, with the time that remains: as a bar on a terminal, and as plain lines in a
+// log. Thread-safe.
+class Progress {
+ public:
+  Progress(std::string_view label, int count);
+  ~Progress();
+
+  void Tick();
+  void Reach(int done);
+
+ private:
+  class Display;
+  std::unique_ptr<Display> display_;
+};
+
+// Shows the backbone's download .
 DownloadProgress ShowDownload();
 
 // Runs the long loops of a program.
@@ -18,7 +34,7 @@ struct Workers {
   int threads = AvailableCpus();
   bool show_progress = false;
 
-  // ParallelFor, shown on standard error: as a bar on a terminal, and as plain lines in a log.
+  // ParallelFor, with its progress.
   void Run(std::string_view label, int count, absl::FunctionRef<void(int)> work) const;
 
   // The same for work that can fail. Returns the failure with the lowest index.

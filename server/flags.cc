@@ -28,6 +28,9 @@ void AddLimits(CLI::App& app, ServerFlags& flags) {
   app.add_option("--max-connection-seconds", flags.server.max_connection_seconds,
                  "Then clients connect anew, and find new replicas; 0 for never")
       ->check(Between(0, 1e6));
+  app.add_option("--stall-seconds", service.stall_seconds,
+                 "Then an unread reply or an idle stream is cancelled")
+      ->check(Between(0.001, 1e6));
   app.add_option("--drain-seconds", flags.drain_seconds,
                  "After SIGTERM, how long to go on serving while not ready")
       ->check(Between(0, 3600));

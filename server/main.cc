@@ -47,6 +47,7 @@ void WatchFilesUntil(const sigset_t& stop, double poll_seconds, Server& server) 
   absl::Status tokens;
   while (sigtimedwait(&stop, nullptr, &interval) < 0) {
     Log(server, server.RefreshModel());
+    server.CancelStalledCalls();
     const absl::Status before = std::exchange(tokens, server.RefreshTokens());
     LOG_IF(WARNING, !tokens.ok() && tokens != before)
         << "Keeping the old tokens: " << tokens.message();

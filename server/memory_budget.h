@@ -10,10 +10,10 @@ class MemoryBudget {
  public:
   explicit MemoryBudget(int64_t bytes) : limit_(bytes) {}
 
-  // One request may exceed the limit if it is alone, or it could never be served.
-  [[nodiscard]] bool TryTake(int64_t bytes) {
+  // A request may exceed the limit if it is alone, or it could never be served. It has `held`.
+  [[nodiscard]] bool TryTake(int64_t bytes, int64_t held = 0) {
     int64_t taken = taken_;
-    while (taken == 0 || taken + bytes <= limit_) {
+    while (taken == held || taken + bytes <= limit_) {
       if (taken_.compare_exchange_weak(taken, taken + bytes)) return true;
     }
     return false;

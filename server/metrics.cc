@@ -44,7 +44,11 @@ Metrics::Metrics()
       admitted_bytes_(
           Add<Gauge>(*registry_, "admitted_bytes", "Memory set aside for admitted requests.")
               .Add({})),
-      workers_(Add<Gauge>(*registry_, "workers", "Threads that estimate.").Add({})) {
+      workers_(Add<Gauge>(*registry_, "workers", "Threads that estimate.").Add({})),
+      streams_(Add<Gauge>(*registry_, "streams", "Open streams.").Add({})),
+      dropped_frames_(Add<Counter>(*registry_, "dropped_frames_total",
+                                   "Frames of live streams that a newer one replaced.")
+                          .Add({})) {
   model_version_.Set(-1);
   auto& scales = Add<Counter>(*registry_, "estimates_total", "Estimates, by scale and its reason.");
   for (const VerdictText& verdict : kVerdicts) {
@@ -58,9 +62,18 @@ Metrics::Metrics()
   }
 }
 
-void Metrics::RequestEnded(std::string_view method, absl::StatusCode code, double seconds) {
+void Metrics::Count(std::string_view method, absl::StatusCode code) {
   requests_.Add({{"method", std::string(method)}, {"code", absl::StatusCodeToString(code)}})
       .Increment();
+}
+
+void Metrics::StreamEnded(absl::StatusCode code) {
+  streams_.Decrement();
+  Count("stream", code);
+}
+
+void Metrics::RequestEnded(std::string_view method, absl::StatusCode code, double seconds) {
+  Count(method, code);
   // Instant refusals would make an overloaded server look fast.
   if (code != absl::StatusCode::kResourceExhausted) request_seconds_.Observe(seconds);
 }

@@ -24,6 +24,9 @@ class Metrics {
   const std::shared_ptr<prometheus::Registry>& registry() const { return registry_; }
 
   void RequestEnded(std::string_view method, absl::StatusCode code, double seconds);
+  void StreamOpened() { streams_.Increment(); }
+  void StreamEnded(absl::StatusCode code);
+  void FrameDropped() { dropped_frames_.Increment(); }
   void RequestQueued() { queue_depth_.Increment(); }
   void RequestRefused() { queue_depth_.Decrement(); }
   void RequestStarted(double seconds_in_queue);
@@ -37,6 +40,8 @@ class Metrics {
   void ModelsRefused(int count) { load_failures_.Increment(count); }
 
  private:
+  void Count(std::string_view method, absl::StatusCode code);
+
   std::shared_ptr<prometheus::Registry> registry_ = std::make_shared<prometheus::Registry>();
   prometheus::Family<prometheus::Counter>& requests_;
   prometheus::Histogram& request_seconds_;
@@ -48,6 +53,8 @@ class Metrics {
   prometheus::Gauge& model_age_;
   prometheus::Gauge& admitted_bytes_;
   prometheus::Gauge& workers_;
+  prometheus::Gauge& streams_;
+  prometheus::Counter& dropped_frames_;
   std::vector<prometheus::Histogram*> stage_seconds_;
   std::vector<prometheus::Counter*> verdicts_;
 };

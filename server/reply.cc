@@ -3,15 +3,16 @@
 #include <algorithm>
 #include <cmath>
 
-#include "engine/decode/header.h"
+#include <absl/functional/function_ref.h>
+
 #include "engine/formats/encode.h"
 #include "engine/simd/interpolate.h"
+
 #include "proto/conversions.h"
+#include "server/request.h"
 
 namespace fathom {
 namespace {
-
-constexpr int64_t kMapBudgetBytes = kStockMessageBytes - 1024;  // The other fields need less.
 
 // The largest size of the same shape with at most `pixels`.
 cv::Size Shrink(cv::Size size, double pixels) {
@@ -28,7 +29,7 @@ void SetShape(cv::Size size, v1::Encoding encoding, v1::Map& map) {
 }
 
 absl::Status FillMap(const cv::Mat1f& values, cv::Size size, v1::Encoding encoding,
-                     double png16_units, v1::Map& map) {
+                     double png16_units, ViewRange range, v1::Map& map) {
   if (encoding == v1::ENCODING_FLOAT32) {
     FillFloats(values, size, map);
     return absl::OkStatus();
@@ -37,25 +38,66 @@ absl::Status FillMap(const cv::Mat1f& values, cv::Size size, v1::Encoding encodi
   const cv::Mat1f resized = ResizePlane(values, size);
   ASSIGN_OR_RETURN(*map.mutable_data(), encoding == v1::ENCODING_PNG16
                                             ? EncodePng16(resized, png16_units)
-                                            : EncodePreview(resized));
+                                            : EncodePreview(resized, range));
   return absl::OkStatus();
 }
 
-}  // namespace
-
-absl::StatusOr<int64_t> BytesNeeded(const v1::EstimateDepthRequest& request, int64_t max_pixels) {
-  constexpr int64_t kPerPixel = 9;        // A decoder's own copy or coefficients, and its result.
-  constexpr int64_t kPerReplyPixel = 12;  // The floats, their encoding, and gRPC's copy.
-  const int64_t sent = request.image().size();
-  const absl::StatusOr<Header> header = ReadHeader(request.image());
-  if (!header.ok()) return sent;  // Decoding says more of what is wrong.
-  RETURN_IF_ERROR(CheckPixelCount(header->width, header->height, max_pixels));
-  const int64_t pixels = header->width * header->height;
-  const bool whole = request.full_size() || request.encoding() > v1::ENCODING_FLOAT32;
-  const int64_t reply_pixels =
-      whole ? pixels * (1 + request.uncertainty()) : std::min(pixels, kMapBudgetBytes / 4);
-  return sent + kPerPixel * pixels + kPerReplyPixel * reply_pixels;
+// Calls `fill` with `size`, and then with smaller ones until the reply fits. A file's length is
+// known only once it is made.
+absl::Status FillToFit(cv::Size size, double known_bytes_per_pixel,
+                       const v1::EstimateDepthRequest& request,
+                       const v1::EstimateDepthResponse& reply,
+                       absl::FunctionRef<absl::Status(cv::Size)> fill) {
+  if (request.full_size()) return fill(size);
+  if (known_bytes_per_pixel > 0) size = Shrink(size, kReplyBudgetBytes / known_bytes_per_pixel);
+  while (true) {
+    RETURN_IF_ERROR(fill(size));
+    const size_t bytes = reply.depth().data().size() + reply.uncertainty().data().size() +
+                         reply.stereo().data().size();
+    if (bytes <= kReplyBudgetBytes) return absl::OkStatus();
+    size = Shrink(size, 0.85 * size.area() * kReplyBudgetBytes / bytes);
+  }
 }
+
+absl::Status FillMaps(const Estimate& estimate, ViewRange range,
+                      const v1::EstimateDepthRequest& request, v1::EstimateDepthResponse& reply) {
+  const v1::Encoding encoding = std::max(request.encoding(), v1::ENCODING_FLOAT32);
+  const double units =
+      request.png16_units_per_metre() > 0 ? request.png16_units_per_metre() : kMillimetresPerMetre;
+  const int float_maps = (encoding == v1::ENCODING_FLOAT32) + request.uncertainty();
+  return FillToFit(
+      estimate.image_size, sizeof(float) * float_maps, request, reply, [&](cv::Size size) {
+        if (request.uncertainty())
+          FillFloats(estimate.uncertainty, size, *reply.mutable_uncertainty());
+        return FillMap(estimate.depth_m, size, encoding, units, range, *reply.mutable_depth());
+      });
+}
+
+absl::Status FillStereo(const Scene& scene, const v1::EstimateDepthRequest& request,
+                        v1::EstimateDepthResponse& reply) {
+  ASSIGN_OR_RETURN(const StereoOptions options, ReadStereo(request.stereo()));
+  v1::Picture& picture = *reply.mutable_stereo();
+  picture.set_encoding(std::max(request.stereo().encoding(), v1::PICTURE_ENCODING_JPEG));
+  const bool raw = picture.encoding() == v1::PICTURE_ENCODING_BGR;
+  const double growth = static_cast<double>(StereoSize({2, 2}, options.layout).area()) / 4;
+  return FillToFit(
+      scene.image.size(), raw ? 3 * growth : 0, request, reply, [&](cv::Size size) -> absl::Status {
+        const cv::Size whole = StereoSize(size, options.layout);
+        picture.set_width(whole.width);
+        picture.set_height(whole.height);
+        std::string& data = *picture.mutable_data();
+        data.resize(size_t{3} * whole.width * whole.height);
+        const cv::Mat in_message(whole, CV_8UC3, data.data());
+        RenderStereoInto(scene.Resized(size), options, in_message);
+        if (raw) return absl::OkStatus();
+        ASSIGN_OR_RETURN(
+            data, EncodeStereo(picture.encoding() == v1::PICTURE_ENCODING_PNG ? ".png" : ".jpg",
+                               in_message));
+        return absl::OkStatus();
+      });
+}
+
+}  // namespace
 
 void FillFloats(const cv::Mat1f& values, cv::Size size, v1::Map& map) {
   SetShape(size, v1::ENCODING_FLOAT32, map);
@@ -64,26 +106,8 @@ void FillFloats(const cv::Mat1f& values, cv::Size size, v1::Map& map) {
   ResizePlaneInto(values, in_message);
 }
 
-absl::StatusOr<EstimateOptions> ReadOptions(const v1::EstimateDepthRequest& request) {
-  if (!v1::Method_IsValid(request.method())) {
-    return absl::InvalidArgumentError(absl::StrCat("no method has the number ", request.method()));
-  }
-  if (!v1::Encoding_IsValid(request.encoding())) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("no encoding has the number ", request.encoding()));
-  }
-  if (!std::isfinite(request.png16_units_per_metre()) || request.png16_units_per_metre() < 0) {
-    return absl::InvalidArgumentError("png16_units_per_metre must be positive, or 0 for 1000");
-  }
-  EstimateOptions options{.uncertainty = request.uncertainty()};
-  if (request.full_size()) options.outline_pixels = kMostOutlinePixels;
-  if (request.fov_degrees() != 0) options.fov_degrees = request.fov_degrees();
-  if (request.method() != v1::METHOD_UNSPECIFIED) options.method = FromProto(request.method());
-  return options;
-}
-
-absl::Status FillReply(const Estimate& estimate, const v1::EstimateDepthRequest& request,
-                       v1::EstimateDepthResponse& reply) {
+void FillReply(const Model& model, const Estimate& estimate, v1::EstimateDepthResponse& reply) {
+  reply.set_model_version(model.version);
   reply.set_image_width(estimate.image_size.width);
   reply.set_image_height(estimate.image_size.height);
   reply.set_method(ToProto(estimate.method));
@@ -91,25 +115,15 @@ absl::Status FillReply(const Estimate& estimate, const v1::EstimateDepthRequest&
   reply.set_scale(TextOf(estimate.verdict).metric ? v1::SCALE_METRIC : v1::SCALE_RELATIVE);
   reply.set_scale_reason(static_cast<v1::ScaleReason>(static_cast<int>(estimate.verdict) + 1));
   reply.set_scale_explanation(TextOf(estimate.verdict).reason);
+}
 
-  const v1::Encoding encoding =
-      request.encoding() == v1::ENCODING_UNSPECIFIED ? v1::ENCODING_FLOAT32 : request.encoding();
-  const double units =
-      request.png16_units_per_metre() > 0 ? request.png16_units_per_metre() : kMillimetresPerMetre;
-  cv::Size size = estimate.image_size;
-  const int float_maps = (encoding == v1::ENCODING_FLOAT32) + request.uncertainty();
-  if (!request.full_size() && float_maps > 0)
-    size = Shrink(size, kMapBudgetBytes / (4.0 * float_maps));
-  // A PNG's length is known only once it is made.
-  while (true) {
-    RETURN_IF_ERROR(FillMap(estimate.depth_m, size, encoding, units, *reply.mutable_depth()));
-    if (request.uncertainty()) FillFloats(estimate.uncertainty, size, *reply.mutable_uncertainty());
-    const double excess =
-        static_cast<double>(reply.depth().data().size() + reply.uncertainty().data().size()) /
-        kMapBudgetBytes;
-    if (request.full_size() || excess <= 1) return absl::OkStatus();
-    size = Shrink(size, 0.85 * size.area() / excess);
-  }
+absl::Status FillPictures(Estimate& estimate, const Scene& scene,
+                          const v1::EstimateDepthRequest& request,
+                          v1::EstimateDepthResponse& reply) {
+  RETURN_IF_ERROR(request.has_stereo() ? FillStereo(scene, request, reply)
+                                       : FillMaps(estimate, scene.range, request, reply));
+  estimate.times.Finish(request.has_stereo() ? Stage::kStereo : Stage::kEncode);
+  return absl::OkStatus();
 }
 
 }  // namespace fathom

@@ -1,24 +1,25 @@
-// From a request to the engine's options, and from its estimate to the reply.
+// From the engine's estimate to a reply.
 #pragma once
 
 #include "engine/estimator.h"
+#include "engine/stereo/stereo.h"
 #include "fathom/v1/depth.pb.h"
 
 namespace fathom {
 
 // What stock gRPC clients accept.
 inline constexpr int kStockMessageBytes = 4 << 20;
-
-// Checks every field but the image.
-absl::StatusOr<EstimateOptions> ReadOptions(const v1::EstimateDepthRequest& request);
-
-// At most what answering takes in memory, by the image's header. An over-large image is an error.
-absl::StatusOr<int64_t> BytesNeeded(const v1::EstimateDepthRequest& request, int64_t max_pixels);
+inline constexpr int kReplyBudgetBytes = kStockMessageBytes - 1024;  // The other fields need less.
 
 // Resizes `values` straight into the message.
 void FillFloats(const cv::Mat1f& values, cv::Size size, v1::Map& map);
 
-absl::Status FillReply(const Estimate& estimate, const v1::EstimateDepthRequest& request,
-                       v1::EstimateDepthResponse& reply);
+// Every field but the maps and the stereo picture.
+void FillReply(const Model& model, const Estimate& estimate, v1::EstimateDepthResponse& reply);
+
+// Those of them that `request` asks for. The time is booked to `estimate`.
+absl::Status FillPictures(Estimate& estimate, const Scene& scene,
+                          const v1::EstimateDepthRequest& request,
+                          v1::EstimateDepthResponse& reply);
 
 }  // namespace fathom

@@ -38,8 +38,6 @@ void Configure(const ServerOptions& options, grpc::ServerBuilder& builder) {
   if (options.max_connection_seconds > 0) {
     builder.AddChannelArgument(GRPC_ARG_MAX_CONNECTION_AGE_MS,
                                static_cast<int>(options.max_connection_seconds * 1e3));
-    // Then a reply that nobody reads gives its memory back.
-    builder.AddChannelArgument(GRPC_ARG_MAX_CONNECTION_AGE_GRACE_MS, 600'000);
   }
 }
 

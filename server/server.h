@@ -38,6 +38,8 @@ class Server {
 
   absl::Status RefreshTokens() { return tokens_.Refresh(); }
 
+  void CancelStalledCalls() { service_.CancelStalledCalls(); }
+
   // What health reports. Requests are served either way.
   void SetReady(bool ready);
 

@@ -17,11 +17,11 @@ void WorkerPool::Drain() {
   threads_.clear();
 }
 
-WorkerPool::Submitted WorkerPool::TrySubmit(Job job) {
+WorkerPool::Submitted WorkerPool::TrySubmit(Job job, bool already_admitted) {
   {
     const std::scoped_lock lock(mutex_);
     if (draining_) return Submitted::kDraining;
-    if (running_ + queue_.size() >= capacity_) return Submitted::kFull;
+    if (!already_admitted && running_ + queue_.size() >= capacity_) return Submitted::kFull;
     queue_.push_back(std::move(job));
   }
   changed_.notify_one();

@@ -22,8 +22,8 @@ class WorkerPool {
   WorkerPool(int threads, int queue_limit);
   ~WorkerPool() { Drain(); }
 
-  // Returns at once.
-  [[nodiscard]] Submitted TrySubmit(Job job);
+  // Returns at once. A job that is `already_admitted` is never refused for a full queue.
+  [[nodiscard]] Submitted TrySubmit(Job job, bool already_admitted = false);
 
   // Accepts no more, and finishes every job that it has. One thread calls it.
   void Drain();

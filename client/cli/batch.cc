@@ -45,10 +45,12 @@ Inputs FindInputs(const std::vector<fs::path>& arguments) {
   return inputs;
 }
 
-Client::Reply Context::EstimateFullSize(std::string image) const {
+Client::Reply Context::EstimateFullSize(std::string image,
+                                        std::optional<double> fov_degrees) const {
   v1::EstimateDepthRequest whole = request;
   whole.set_image(std::move(image));
   whole.set_full_size(true);
+  if (fov_degrees) whole.set_fov_degrees(*fov_degrees);
   return client.Estimate(whole);
 }
 

@@ -34,7 +34,7 @@ struct Context {
   fs::path models;  // Empty for a remote server.
   bool json;
 
-  Client::Reply EstimateFullSize(std::string image) const;
+  Client::Reply EstimateFullSize(std::string image, std::optional<double> fov_degrees = {}) const;
 };
 
 // Requests in flight: enough to keep the workers busy while files are read and written.

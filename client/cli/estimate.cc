@@ -10,6 +10,7 @@
 #include "client/cli/output_formats.h"
 #include "client/cli/output_names.h"
 #include "client/cli/scale_tally.h"
+#include "engine/decode/lens.h"
 #include "engine/formats/encode.h"
 #include "engine/formats/mark.h"
 #include "program/progress.h"
@@ -78,15 +79,31 @@ class Batch {
                      is_input ? "" : ", which Fathom did not write", "; choose another --out"));
   }
 
+  // Fills in what a point cloud needs, and returns the field of view that the flags give.
+  absl::StatusOr<std::optional<double>> FindCamera(std::string_view bytes, Result& result) const {
+    std::optional<double> fov_degrees;
+    if (context_.request.fov_degrees() != 0) fov_degrees = context_.request.fov_degrees();
+    const std::vector<double>& given = flags_.intrinsics;
+    if (given.empty() && !flags_.formats.contains("ply")) return fov_degrees;
+    ASSIGN_OR_RETURN(const Image image, DecodeImage(bytes));
+    result.image = image.pixels;
+    result.camera = given.empty() ? IntrinsicsOf(image, fov_degrees)
+                                  : Intrinsics{given[0], given[1], given[2], given[3]};
+    return given.empty() ? fov_degrees : FovDegrees(image.size.width, given[0]);
+  }
+
   absl::Status EstimateAndWrite(const fs::path& image, const fs::path& base) {
     for (const OutputFormat& format : formats_) {
       RETURN_IF_ERROR(About(image.string(), CheckReplaceable(format.PathFor(base))));
     }
     ASSIGN_OR_RETURN(std::string bytes, ReadFile(image));
-    ASSIGN_OR_RETURN(const v1::EstimateDepthResponse reply,
-                     About(image.string(), context_.EstimateFullSize(std::move(bytes))));
     Result result{.png16_units_per_metre =
                       flags_.png16_units_per_metre.value_or(kMillimetresPerMetre)};
+    ASSIGN_OR_RETURN(const std::optional<double> fov_degrees,
+                     About(image.string(), FindCamera(bytes, result)));
+    ASSIGN_OR_RETURN(
+        const v1::EstimateDepthResponse reply,
+        About(image.string(), context_.EstimateFullSize(std::move(bytes), fov_degrees)));
     ASSIGN_OR_RETURN(result.depth_m, FloatsOf(reply.depth()));
     if (context_.request.uncertainty()) {
       ASSIGN_OR_RETURN(result.uncertainty, FloatsOf(reply.uncertainty()));

@@ -23,16 +23,22 @@ absl::Status SavePng(absl::StatusOr<std::string> png, const fs::path& path) {
 
 }  // namespace
 
-constexpr std::array<OutputFormat, 4> kOutputFormats = {{
+constexpr std::array<OutputFormat, 5> kOutputFormats = {{
     {"npy", ".npy", [](const Result& r, const fs::path& path) { return SaveNpy(r.depth_m, path); }},
     {"preview", ".preview.png",
-     [](const Result& r, const fs::path& path) { return SavePng(EncodePreview(r.depth_m), path); }},
+     [](const Result& r, const fs::path& path) {
+       return SavePng(EncodePreview(r.depth_m, RangeOf(r.depth_m)), path);
+     }},
     {"png16", ".png",
      [](const Result& r, const fs::path& path) {
        return SavePng(EncodePng16(r.depth_m, r.png16_units_per_metre), path);
      }},
     {"exr", ".exr",
      [](const Result& r, const fs::path& path) { return Save(EncodeExr(r.depth_m), path); }},
+    {"ply", ".ply",
+     [](const Result& r, const fs::path& path) {
+       return WriteFile(path, EncodePly(r.depth_m, r.image, r.camera));
+     }},
 }};
 
 constexpr OutputFormat kUncertaintyFormat = {

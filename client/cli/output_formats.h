@@ -7,6 +7,7 @@
 #include <opencv2/core.hpp>
 
 #include "engine/base/files.h"
+#include "engine/formats/ply.h"
 
 namespace fathom {
 
@@ -14,6 +15,8 @@ struct Result {
   cv::Mat1f depth_m;
   cv::Mat1f uncertainty;
   double png16_units_per_metre;
+  cv::Mat3b image;  // For a point cloud, as is the camera.
+  Intrinsics camera{};
 };
 
 struct OutputFormat {
@@ -24,7 +27,7 @@ struct OutputFormat {
   fs::path PathFor(fs::path base) const { return base += suffix; }
 };
 
-extern const std::array<OutputFormat, 4> kOutputFormats;
+extern const std::array<OutputFormat, 5> kOutputFormats;
 extern const OutputFormat kUncertaintyFormat;
 
 }  // namespace fathom

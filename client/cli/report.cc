@@ -62,7 +62,7 @@ cv::Mat3b Heat(const cv::Mat1f& values) {
   return colours;
 }
 
-absl::Status AddNeighbours(const ReportExample& example, ColourRange range, std::string& page) {
+absl::Status AddNeighbours(const ReportExample& example, ViewRange range, std::string& page) {
   if (example.neighbours.empty()) return absl::OkStatus();
   page += "<div class=\"row small\">";
   for (const RetrievedView& view : example.neighbours) {
@@ -83,7 +83,7 @@ absl::Status AddExample(const ReportExample& example, std::string& page) {
                       std::ceil(example.size.height * scale));
   const cv::Mat1f truth = Fitted(example.truth_m, size);
   const cv::Mat1f estimate = Fitted(example.estimate_m, size);
-  const ColourRange range = RangeOf(truth);
+  const ViewRange range = RangeOf(truth);
   cv::Mat3b error = Heat(cv::abs(estimate - truth) / truth);
   error.setTo(cv::Scalar::all(128), truth == 0);
 

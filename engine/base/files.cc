@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <deque>
 #include <fstream>
+#include <random>
 #include <set>
 
 #include <absl/cleanup/cleanup.h>
@@ -36,15 +37,23 @@ absl::StatusOr<std::string> ReadFile(const fs::path& path, int64_t max_bytes) {
   return contents;
 }
 
+PartialFile::PartialFile(fs::path path)
+    : path_(std::move(path)),
+      hidden_(path_.parent_path() /
+              absl::StrCat(".partial-", absl::Hex(std::random_device()()), gettid())) {}
+
+PartialFile::~PartialFile() { unlink(hidden_.c_str()); }
+
+absl::Status PartialFile::Commit() const {
+  return std::rename(hidden_.c_str(), path_.c_str()) == 0 ? absl::OkStatus() : SystemError(path_);
+}
+
 absl::Status WriteFile(const fs::path& path, std::span<const std::string_view> pieces) {
-  const fs::path partial = path.parent_path() / absl::StrCat(".partial-", gettid());
-  std::ofstream file(partial, std::ios::binary);
+  const PartialFile partial(path);
+  std::ofstream file(partial.hidden(), std::ios::binary);
   for (const std::string_view piece : pieces) file << piece;
   file.close();
-  if (file && std::rename(partial.c_str(), path.c_str()) == 0) return absl::OkStatus();
-  absl::Status status = SystemError(path);
-  unlink(partial.c_str());
-  return status;
+  return file ? partial.Commit() : SystemError(path);
 }
 
 absl::Status WriteFile(const fs::path& path, std::string_view contents) {

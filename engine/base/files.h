@@ -17,6 +17,22 @@ namespace fs = std::filesystem;
 // Refuses a file of more than `max_bytes` without reading it.
 absl::StatusOr<std::string> ReadFile(const fs::path& path, int64_t max_bytes = int64_t{1} << 31);
 
+// A hidden file that takes the place of `path` once it is whole, or else goes with this object.
+class PartialFile {
+ public:
+  explicit PartialFile(fs::path path);
+  ~PartialFile();
+  PartialFile(const PartialFile&) = delete;
+  PartialFile& operator=(const PartialFile&) = delete;
+
+  const fs::path& hidden() const { return hidden_; }
+  absl::Status Commit() const;
+
+ private:
+  const fs::path path_;
+  const fs::path hidden_;
+};
+
 // Readers see the old file or the whole new one, never a part.
 absl::Status WriteFile(const fs::path& path, std::span<const std::string_view> pieces);
 absl::Status WriteFile(const fs::path& path, std::string_view contents);

@@ -10,6 +10,7 @@ namespace fathom {
 
 enum class Stage : uint8_t {
   kDecode,
+  kTrack,
   kBackbone,
   kDescribe,
   kRetrieve,
@@ -18,12 +19,13 @@ enum class Stage : uint8_t {
   kRegister,
   kRefine,
   kJudge,
+  kStereo,
   kEncode
 };
 
 inline constexpr auto kStageNames =
-    std::to_array<std::string_view>({"decode", "backbone", "describe", "retrieve", "fuse", "stack",
-                                     "register", "refine", "judge", "encode"});
+    std::to_array<std::string_view>({"decode", "track", "backbone", "describe", "retrieve", "fuse",
+                                     "stack", "register", "refine", "judge", "stereo", "encode"});
 
 class StageTimes {
  public:

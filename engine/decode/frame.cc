@@ -14,9 +14,8 @@ Frame MakeFrame(Image image) {
   return frame;
 }
 
-absl::StatusOr<Frame> DecodeFrame(std::string_view bytes, int64_t max_pixels,
-                                  int64_t enough_pixels) {
-  ASSIGN_OR_RETURN(Image image, DecodeImage(bytes, {max_pixels, kFrameGrid.size(), enough_pixels}));
+absl::StatusOr<Frame> DecodeFrame(std::string_view bytes) {
+  ASSIGN_OR_RETURN(Image image, DecodeImage(bytes, {.enough = kFrameGrid.size()}));
   return MakeFrame(std::move(image));
 }
 

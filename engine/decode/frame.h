@@ -17,8 +17,7 @@ struct Frame {
 
 Frame MakeFrame(Image image);
 
-absl::StatusOr<Frame> DecodeFrame(std::string_view bytes, int64_t max_pixels = kDefaultMaxPixels,
-                                  int64_t enough_pixels = 0);
+absl::StatusOr<Frame> DecodeFrame(std::string_view bytes);
 
 // Left and right swapped.
 Frame Mirror(const Frame& frame);

@@ -21,6 +21,10 @@ struct Lens {
   float aspect() const { return static_cast<float>(width) / height; }
 };
 
+// Of a pinhole camera, along a side of `pixels`.
+double FocalPixels(double pixels, double fov_degrees);
+double FovDegrees(double pixels, double focal_pixels);
+
 // From the horizontal field of view if it is given, and otherwise from EXIF.
 Lens LensOf(const Image& image, std::optional<double> fov_degrees = {});
 

@@ -8,18 +8,23 @@
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
-#include "engine/base/statistics.h"
-
 namespace fathom {
 
-absl::StatusOr<std::string> EncodeImage(const std::string& extension, const cv::Mat& image) {
+absl::StatusOr<std::string> EncodeImage(const std::string& extension, const cv::Mat& image,
+                                        const std::vector<int>& options) {
   return CatchAs(absl::StatusCode::kInternal, [&]() -> absl::StatusOr<std::string> {
     std::vector<uint8_t> bytes;
-    if (!cv::imencode(extension, image, bytes)) {
-      return absl::InternalError(absl::StrCat("could not encode a ", extension, " file"));
+    if (!cv::imencode(extension, image, bytes, options)) {
+      return absl::InternalError(absl::StrFormat("could not encode %dx%d pixels as a %s file",
+                                                 image.cols, image.rows, extension));
     }
     return std::string(bytes.begin(), bytes.end());
   });
+}
+
+absl::StatusOr<std::string> EncodeStereo(const std::string& extension, const cv::Mat3b& picture) {
+  return EncodeImage(extension, picture,
+                     {cv::IMWRITE_JPEG_SAMPLING_FACTOR, cv::IMWRITE_JPEG_SAMPLING_FACTOR_444});
 }
 
 absl::StatusOr<std::string> EncodePng16(const cv::Mat1f& depth_m, double units_per_metre) {
@@ -43,18 +48,7 @@ absl::StatusOr<std::string> EncodeExr(const cv::Mat1f& depth_m) {
   return EncodeImage(".exr", depth_m);
 }
 
-ColourRange RangeOf(const cv::Mat1f& depth_m) {
-  std::vector<float> sample;
-  for (int y = 0; y < depth_m.rows; y += depth_m.rows / 64 + 1) {
-    for (int x = 0; x < depth_m.cols; x += depth_m.cols / 64 + 1) {
-      if (depth_m(y, x) > 0) sample.push_back(depth_m(y, x));
-    }
-  }
-  if (sample.empty()) return {1, 1};
-  return {Quantile(sample, 0.01), Quantile(sample, 0.99)};
-}
-
-cv::Mat3b Colourise(const cv::Mat1f& depth_m, ColourRange range) {
+cv::Mat3b Colourise(const cv::Mat1f& depth_m, ViewRange range) {
   const double steps = 255 / std::max(std::log(range.far_m / range.near_m), 0.01f);
   cv::Mat1f log_depth;
   cv::log(cv::max(depth_m, range.near_m), log_depth);
@@ -66,8 +60,8 @@ cv::Mat3b Colourise(const cv::Mat1f& depth_m, ColourRange range) {
   return colours;
 }
 
-absl::StatusOr<std::string> EncodePreview(const cv::Mat1f& depth_m) {
-  return EncodeImage(".png", Colourise(depth_m, RangeOf(depth_m)));
+absl::StatusOr<std::string> EncodePreview(const cv::Mat1f& depth_m, ViewRange range) {
+  return EncodeImage(".png", Colourise(depth_m, range));
 }
 
 }  // namespace fathom

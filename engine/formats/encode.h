@@ -2,10 +2,12 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include <opencv2/core.hpp>
 
 #include "engine/base/status.h"
+#include "engine/base/view_range.h"
 
 namespace fathom {
 
@@ -17,21 +19,16 @@ absl::StatusOr<std::string> EncodePng16(const cv::Mat1f& depth_m, double units_p
 // One float channel, Y. OpenCV needs OPENCV_IO_ENABLE_OPENEXR=1 in the environment.
 absl::StatusOr<std::string> EncodeExr(const cv::Mat1f& depth_m);
 
-// The depths at the two ends of the colour scale.
-struct ColourRange {
-  float near_m;
-  float far_m;
-};
-
-// All but the nearest and farthest 1% of the map; 0 counts as no depth.
-ColourRange RangeOf(const cv::Mat1f& depth_m);
-
 // Near is red and far is blue, on a logarithmic scale. No depth is black.
-cv::Mat3b Colourise(const cv::Mat1f& depth_m, ColourRange range);
+cv::Mat3b Colourise(const cv::Mat1f& depth_m, ViewRange range);
 
-absl::StatusOr<std::string> EncodePreview(const cv::Mat1f& depth_m);
+absl::StatusOr<std::string> EncodePreview(const cv::Mat1f& depth_m, ViewRange range);
 
 // In the format that `extension` names, as for cv::imencode.
-absl::StatusOr<std::string> EncodeImage(const std::string& extension, const cv::Mat& image);
+absl::StatusOr<std::string> EncodeImage(const std::string& extension, const cv::Mat& image,
+                                        const std::vector<int>& options = {});
+
+// The same for a stereo picture. An anaglyph needs its colours at full resolution.
+absl::StatusOr<std::string> EncodeStereo(const std::string& extension, const cv::Mat3b& picture);
 
 }  // namespace fathom

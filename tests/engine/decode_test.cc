@@ -3,8 +3,8 @@
 #include "engine/decode/header.h"
 #include "engine/decode/image.h"
 #include "engine/decode/png.h"
-#include "engine/formats/mark.h"
 #include "engine/formats/buffer.h"
+#include "engine/formats/mark.h"
 #include "tests/support/support.h"
 
 namespace fathom {

@@ -1,0 +1,93 @@
+#include <unistd.h>
+
+#include <algorithm>
+#include <iostream>
+
+#include <absl/strings/str_join.h>
+#include <nlohmann/json.hpp>
+
+#include "client/cli/commands.h"
+#include "client/cli/scale_tally.h"
+#include "engine/decode/image.h"
+#include "engine/formats/encode.h"
+#include "proto/conversions.h"
+
+namespace fathom {
+namespace {
+
+constexpr auto kPictureTypes =
+    std::to_array<std::string_view>({".jpg", ".jpeg", ".png", ".webp", ".tif", ".tiff", ".bmp"});
+constexpr auto kVideoTypes = std::to_array<std::string_view>({".mp4", ".m4v", ".mov", ".mkv"});
+
+}  // namespace
+
+bool StereoFlags::IsVideo() const { return std::ranges::count(kVideoTypes, Extension(out)) > 0; }
+
+absl::Status StereoFlags::Check() const {
+  if (!IsVideo() && std::ranges::count(kPictureTypes, Extension(out)) == 0) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("--out must end in one of ", absl::StrJoin(kPictureTypes, " "),
+                     " for a photograph, or ", absl::StrJoin(kVideoTypes, " "), " for a video"));
+  }
+  if (access(input.c_str(), R_OK) != 0) return SystemError(input);
+  if (fs::is_directory(input))
+    return absl::InvalidArgumentError(input.string() + " is a folder; give one file");
+  if (fs::is_directory(out)) return absl::InvalidArgumentError(out.string() + " is a folder");
+  if (fs::exists(out) && fs::equivalent(input, out)) {
+    return absl::AlreadyExistsError(
+        absl::StrCat("the result would overwrite the input ", input.string()));
+  }
+  if (end_seconds <= start_seconds)
+    return absl::InvalidArgumentError("--end must be after --start");
+  return out.has_parent_path() ? CreateFolders(out.parent_path()) : absl::OkStatus();
+}
+
+v1::EstimateDepthRequest StereoRequest(const Context& context, const StereoFlags& flags) {
+  v1::EstimateDepthRequest request = context.request;
+  request.set_full_size(true);
+  v1::Stereo& stereo = *request.mutable_stereo();
+  stereo.set_layout(static_cast<v1::Layout>(static_cast<int>(flags.stereo.layout) + 1));
+  stereo.set_strength_percent(flags.stereo.strength_percent);
+  stereo.set_convergence(flags.stereo.convergence);
+  stereo.set_encoding(v1::PICTURE_ENCODING_BGR);
+  return request;
+}
+
+void PrintStereo(const Context& context, const StereoFlags& flags,
+                 const v1::EstimateDepthResponse& first, int64_t frames) {
+  const std::string_view layout = kLayoutNames[static_cast<int>(flags.stereo.layout)];
+  if (context.json) {
+    PrintJson({{"image", flags.input.string()},
+               {"method", Name(first.method())},
+               {"model_version", first.model_version()},
+               {"scale", ScaleName(first)},
+               {"file", flags.out.string()},
+               {"layout", layout},
+               {"width", first.stereo().width()},
+               {"height", first.stereo().height()},
+               {"frames", frames}});
+  } else {
+    std::cout << "Wrote " << flags.out.string() << ": " << first.stereo().width() << "x"
+              << first.stereo().height() << ", " << layout
+              << (flags.IsVideo() ? absl::StrCat(", ", frames, " frames") : "") << ", by "
+              << Name(first.method()) << "\n";
+  }
+}
+
+absl::Status RunStereoPhoto(const Context& context, const StereoFlags& flags) {
+  v1::EstimateDepthRequest request = StereoRequest(context, flags);
+  const std::string subject =
+      HasImageExtension(flags.input)
+          ? flags.input.string()
+          : flags.input.string() + " (for a video, --out must end in .mp4 or .mkv)";
+  ASSIGN_OR_RETURN(*request.mutable_image(), ReadFile(flags.input));
+  ASSIGN_OR_RETURN(const v1::EstimateDepthResponse reply,
+                   About(subject, context.client.Estimate(request)));
+  ASSIGN_OR_RETURN(const cv::Mat3b picture, PixelsOf(reply.stereo()));
+  ASSIGN_OR_RETURN(const std::string file, EncodeStereo(Extension(flags.out), picture));
+  RETURN_IF_ERROR(WriteFile(flags.out, file));
+  PrintStereo(context, flags, reply, 1);
+  return absl::OkStatus();
+}
+
+}  // namespace fathom

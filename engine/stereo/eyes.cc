@@ -1,0 +1,161 @@
+#include "engine/stereo/eyes.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <vector>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "engine/stereo/eyes.cc"
+#include <hwy/foreach_target.h>
+
+#include "engine/simd/lanes-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace fathom::HWY_NAMESPACE {
+namespace {
+
+// Neighbours that land further apart than this are on two surfaces.
+constexpr float kMostStretch = 1.5f;
+
+struct Offsets {
+  int least = std::numeric_limits<int>::max();
+  int most = std::numeric_limits<int>::min();
+};
+
+// A vector of results draws on few distinct whole offsets. Trying each of them in turn, from far to
+// near, needs neither a depth buffer nor a gather.
+class RowRenderer {
+ public:
+  RowRenderer(int width, int reach)
+      : width_(width),
+        margin_(hwy::RoundUpTo(2 * reach + 4, kLanes) + kLanes),
+        padded_(hwy::RoundUpTo(width, kLanes) + 2 * margin_),
+        colours_(padded_ + kLanes),
+        shifts_(padded_ + kLanes),
+        leaving_(padded_ / kLanes) {}
+
+  void Take(const cv::Vec3b* pixels, const float* shifts) {
+    for (int x = 0; x < width_; x += kLanes) {
+      std::array<cv::Vec3b, kLanes> last;
+      const cv::Vec3b* from = pixels + x;
+      if (x + kLanes > width_) {
+        std::copy(from, pixels + width_, last.begin());
+        from = last.data();
+      }
+      std::array<hn::Vec<decltype(kBytes)>, 3> bgr;
+      hn::LoadInterleaved3(kBytes, from->val, bgr[0], bgr[1], bgr[2]);
+      hn::StoreU(hn::Or3(hn::PromoteTo(kI, bgr[0]), hn::ShiftLeft<8>(hn::PromoteTo(kI, bgr[1])),
+                         hn::ShiftLeft<16>(hn::PromoteTo(kI, bgr[2]))),
+                 kI, &colours_[margin_ + x]);
+    }
+    std::copy_n(shifts, width_, &shifts_[margin_]);
+    RepeatEnds(colours_);
+    RepeatEnds(shifts_);
+    for (int x = kLanes; x < padded_; x += kLanes) {
+      const Floats before = Load(&shifts_[x - 1]);
+      const Floats after = Load(&shifts_[x + 1]);
+      leaving_[x / kLanes] = {
+          hn::ReduceMin(kI, hn::ConvertTo(kI, hn::Floor(hn::Min(before, after)))),
+          hn::ReduceMax(kI, hn::ConvertTo(kI, hn::Ceil(hn::Max(before, after))))};
+    }
+  }
+
+  // `way` is 1 where a positive shift moves pixels right, and -1 where left.
+  void Render(int way, cv::Vec3b* out) {
+    FindArrivals(way);
+    for (int x = 0; x < width_; x += kLanes) {
+      std::array<cv::Vec3b, kLanes> last;
+      const bool whole = x + kLanes <= width_;
+      RenderVector(way, margin_ + x, whole ? out[x].val : last[0].val);
+      if (!whole) std::copy_n(last.begin(), width_ - x, out + x);
+    }
+  }
+
+ private:
+  template <class T>
+  void RepeatEnds(std::vector<T>& row) const {
+    std::fill_n(row.begin(), margin_, row[margin_]);
+    std::fill(row.begin() + margin_ + width_, row.end(), row[margin_ + width_ - 1]);
+  }
+
+  void FindArrivals(int way) {
+    arriving_.assign(leaving_.size(), {});
+    for (int block = 1; block < leaving_.size(); ++block) {
+      const auto [least, most] = leaving_[block];
+      const int first = std::max(block * kLanes + std::min(way * least, way * most) - 1, 0);
+      const int last =
+          std::min((block + 1) * kLanes + std::max(way * least, way * most), padded_ - 1);
+      for (int to = first / kLanes; to <= last / kLanes; ++to) {
+        arriving_[to] = {std::min(arriving_[to].least, least), std::max(arriving_[to].most, most)};
+      }
+    }
+  }
+
+  HWY_INLINE void RenderVector(int way, int x, uint8_t* out) const {
+    const Offsets offsets = arriving_[x / kLanes];
+    // The result lies between the landings of taps[1] and taps[2], `short_by` before the second.
+    std::array<Ints, 4> taps = {hn::Zero(kI), hn::Zero(kI), hn::Zero(kI), hn::Zero(kI)};
+    Floats short_by = All(0);
+    Floats stretch = All(1);
+    for (int offset = offsets.least; offset <= offsets.most; ++offset) {
+      const int source = x - way * offset;
+      const Floats next = Load(&shifts_[source + way]);
+      const Floats beyond = next - All(offset - 1);
+      const auto covers = beyond > All(0);
+      short_by = hn::IfThenElse(covers, beyond, short_by);
+      stretch = hn::IfThenElse(covers, All(1) + next - Load(&shifts_[source]), stretch);
+      for (int i = 0; i < 4; ++i) {
+        taps[i] = hn::IfThenElse(hn::RebindMask(kI, covers),
+                                 hn::LoadU(kI, &colours_[source + way * (i - 1)]), taps[i]);
+      }
+    }
+    const Floats back =
+        hn::Min(short_by / hn::Clamp(stretch, All(1e-3f), All(kMostStretch)), All(1));
+    const Floats on = All(1) - back;
+    const Floats bend = All(-0.5f) * on * back;
+    const std::array<Floats, 4> weights = {
+        bend * back, hn::MulAdd(bend, hn::MulAdd(All(3), on, All(-2)), back),
+        hn::MulAdd(bend, hn::MulAdd(All(3), back, All(-2)), on), bend * on};
+    const auto channel = [&](int bits) HWY_ATTR {
+      Floats sum = All(0);
+      for (int i = 0; i < 4; ++i) {
+        const Ints level = hn::ShiftRightSame(taps[i], bits) & hn::Set(kI, 255);
+        sum = hn::MulAdd(hn::ConvertTo(kF, level), weights[i], sum);
+      }
+      return hn::DemoteTo(kBytes, hn::NearestInt(sum));
+    };
+    hn::StoreInterleaved3(channel(0), channel(8), channel(16), kBytes, out);
+  }
+
+  const int width_;
+  const int margin_;
+  const int padded_;
+  std::vector<int32_t> colours_;
+  std::vector<float> shifts_;
+  std::vector<Offsets> leaving_;   // For each vector of sources.
+  std::vector<Offsets> arriving_;  // For each vector of results.
+};
+
+void RenderRows(const cv::Mat3b& image, const cv::Mat1f& shift, cv::Mat3b& left, cv::Mat3b& right) {
+  RowRenderer renderer(image.cols, std::ceil(cv::norm(shift, cv::NORM_INF)));
+  for (int y = 0; y < image.rows; ++y) {
+    renderer.Take(image[y], shift[y]);
+    renderer.Render(1, left[y]);
+    renderer.Render(-1, right[y]);
+  }
+}
+
+}  // namespace
+}  // namespace fathom::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace fathom {
+
+void RenderEyes(const cv::Mat3b& image, const cv::Mat1f& shift, cv::Mat3b left, cv::Mat3b right) {
+  FATHOM_DISPATCH(RenderRows, image, shift, left, right);
+}
+
+}  // namespace fathom
+#endif

@@ -1,0 +1,109 @@
+#include "engine/stereo/stereo.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include <opencv2/imgproc.hpp>
+
+#include "engine/base/without_ipp.h"
+#include "engine/simd/interpolate.h"
+#include "engine/simd/matrix.h"
+#include "engine/simd/resize.h"
+#include "engine/stereo/anaglyph.h"
+#include "engine/stereo/eyes.h"
+
+namespace fathom {
+namespace {
+
+// `scale` * (n - `zero`), where n is inverse depth, from 0 at the far end of the range to 1 at the
+// near end.
+cv::Mat1f Nearness(const Scene& scene, float scale, float zero) {
+  constexpr float kLeastRatio = 1.25f;  // Or a flat wall's noise would fill the range.
+  const float middle = (1 / scene.range.near_m + 1 / scene.range.far_m) / 2;
+  const float span = std::max(1 / scene.range.near_m - 1 / scene.range.far_m,
+                              2 * middle * (kLeastRatio - 1) / (kLeastRatio + 1));
+  const cv::Mat1f depth_m = scene.depth_m.isContinuous() ? scene.depth_m : scene.depth_m.clone();
+  cv::Mat1f nearness(depth_m.size());
+  Flat(nearness) =
+      scale * (((Flat(depth_m).inverse() - middle) / span + 0.5f).max(0.0f).min(1.0f) - zero);
+  return nearness;
+}
+
+// Nearer surfaces grow by a cell of the depth map. The pixels of an outline then move with their
+// object and leave no halo, and only background is stretched.
+cv::Mat1f ShiftOf(const Scene& scene, const StereoOptions& options) {
+  const cv::Size eye = scene.image.size();
+  cv::Mat1f shift =
+      Nearness(scene, options.strength_percent / 200 * eye.width, options.convergence);
+  const bool coarse = shift.rows < eye.height;
+  cv::dilate(shift, shift, cv::Mat1b::ones(coarse ? 3 : 1, 3));
+  return shift.size() == eye ? shift : ResizePlane(shift, eye);
+}
+
+void RenderPair(const Scene& whole, const StereoOptions& options, cv::Mat3b left, cv::Mat3b right) {
+  const Scene scene = whole.Resized(left.size());
+  const cv::Rect picture = scene.picture;
+  if (picture.size() != left.size()) {
+    scene.image.copyTo(left);
+    scene.image.copyTo(right);
+  }
+  RenderEyes(scene.image(picture), ShiftOf(scene, options)(picture), left(picture), right(picture));
+}
+
+cv::Size EyeSize(cv::Size image, Layout layout) {
+  return {layout == Layout::kHalfSbs ? (image.width + 1) / 2 : image.width,
+          layout == Layout::kHalfTb ? (image.height + 1) / 2 : image.height};
+}
+
+}  // namespace
+
+absl::Status StereoOptions::Check() const {
+  const auto within = [](std::string_view name, double value, double most) {
+    if (value >= 0 && value <= most) return absl::OkStatus();
+    return absl::InvalidArgumentError(
+        absl::StrCat(name, " is ", value, ", and must be from 0 to ", most));
+  };
+  RETURN_IF_ERROR(within("strength_percent", strength_percent, kMostStrengthPercent));
+  return within("convergence", convergence, 1);
+}
+
+Scene Scene::Resized(cv::Size size) const {
+  const auto moved = [&](cv::Point point) {
+    return cv::Point(int64_t{point.x} * size.width / image.cols,
+                     int64_t{point.y} * size.height / image.rows);
+  };
+  const cv::Rect inside(moved(picture.tl()), moved(picture.br()));
+  return {ResizeImage(image, size), depth_m, range, inside.empty() ? cv::Rect({}, size) : inside};
+}
+
+cv::Size StereoSize(cv::Size image, Layout layout) {
+  cv::Size size = EyeSize(image, layout);
+  if (layout == Layout::kAnaglyph) return size;
+  (layout == Layout::kTb || layout == Layout::kHalfTb ? size.height : size.width) *= 2;
+  return size;
+}
+
+void RenderStereoInto(const Scene& scene, const StereoOptions& options, cv::Mat3b out) {
+  const WithoutIpp without_ipp;
+  const cv::Size eye = EyeSize(scene.image.size(), options.layout);
+  cv::Mat3b first = out({{}, eye});
+  cv::Mat3b second = out({cv::Point(out.size() - eye), eye});
+  if (options.layout == Layout::kRgbd) {
+    scene.image.copyTo(first);
+    cv::cvtColor(cv::Mat1b(ResizePlane(Nearness(scene, 255, 0), eye)), second, cv::COLOR_GRAY2BGR);
+  } else if (options.layout == Layout::kAnaglyph) {
+    const cv::Mat3b right(eye);
+    RenderPair(scene, options, out, right);
+    MixAnaglyph(out, right, out);
+  } else {
+    RenderPair(scene, options, first, second);
+  }
+}
+
+cv::Mat3b RenderStereo(const Scene& scene, const StereoOptions& options) {
+  cv::Mat3b out(StereoSize(scene.image.size(), options.layout));
+  RenderStereoInto(scene, options, out);
+  return out;
+}
+
+}  // namespace fathom

@@ -1,0 +1,76 @@
+#include "engine/stream/change.h"
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "engine/base/statistics.h"
+#include "engine/simd/filter.h"
+#include "engine/simd/matrix.h"
+
+namespace fathom {
+namespace {
+
+// The largest difference of any channel, less any change of exposure.
+cv::Mat1f Difference(const std::array<cv::Mat1f, 3>& a, const std::array<cv::Mat1f, 3>& b) {
+  cv::Mat1f largest = cv::Mat1f::zeros(a[0].size());
+  for (int c = 0; c < 3; ++c) {
+    const Eigen::ArrayXf difference = Flat(a[c]) - Flat(b[c]);
+    Flat(largest) = Flat(largest).max((difference - difference.mean()).abs());
+  }
+  return largest;
+}
+
+// In levels: differences below this are the sensor's.
+float Noise(const cv::Mat1f& difference) {
+  std::vector<float> sample;
+  for (int i = 0; i < difference.total(); i += 37) sample.push_back(difference(i));
+  return std::min(2 + 2.5f * Quantile(std::move(sample), 0.5), 10.0f);
+}
+
+cv::Mat1f Exceeds(const cv::Mat1f& difference, float noise) {
+  cv::Mat1f surely(difference.size());
+  Flat(surely) = (Flat(difference) / noise - 1).max(0.0f).min(1.0f);
+  return surely;
+}
+
+// Grows each patch of certainty by about `reach` pixels.
+cv::Mat1f Spread(const cv::Mat1f& surely, float reach) {
+  cv::Mat1f spread = Blur(surely, reach);
+  Flat(spread) = (2 * reach * Flat(spread)).min(1.0f);
+  return spread;
+}
+
+float NewDetail(const cv::Mat1f& now, const cv::Mat1f& carried) {
+  constexpr float kFaintDetail = 4;  // Squared levels. Without it, a blank wall's noise is all new.
+  
+  const cv::Mat1f a = now - Blur(now, 2);
+  const cv::Mat1f b = carried - Blur(carried, 2);
+  return (Flat(a) - Flat(b)).square().mean() /
+                       (Flat(a).square().mean() + Flat(b).square().mean() + kFaintDetail);
+  
+}
+
+}  // namespace
+
+Change MeasureChange(const Glimpse& now, const Glimpse& before) {
+  const Flow flow = Track(now, before);
+  std::array<cv::Mat1f, 3> carried;
+  for (int c = 0; c < 3; ++c) carried[c] = flow.Carry(before.colour[c]);
+  const cv::Mat1f unexplained = Difference(now.colour, carried);
+  const float noise = Noise(unexplained);
+  const cv::Mat1f unmatched = Spread(Exceeds(unexplained, 1.5f * noise), 1);
+  const float new_detail = NewDetail(now.grey[0], (carried[0] + carried[1] + carried[2]) / 3);
+  return {.flow = flow,
+          .unmatched = unmatched,
+          .activity = Spread(Exceeds(Difference(now.colour, before.colour), noise), 5),
+          .novelty = std::max(new_detail, Flat(unmatched).mean())};
+}
+
+bool CutDetector::IsCut(float novelty) {
+  constexpr float kSurely = 0.55f;
+  constexpr float kSuddenRise = 0.35f;
+  return novelty > std::min(kSurely, std::exchange(last_, novelty) + kSuddenRise);
+}
+
+}  // namespace fathom

@@ -1,0 +1,108 @@
+#include "engine/stream/depth_stream.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "engine/base/without_ipp.h"
+#include "engine/decode/lens.h"
+#include "engine/stream/bars.h"
+#include "engine/stream/steady.h"
+
+namespace fathom {
+namespace {
+
+constexpr float kMostLost = 0.5f;  // Then the key frame is too old to carry.
+
+}  // namespace
+
+absl::Status StreamOptions::Check() const {
+  if (key_interval < 1 || key_interval > kMostKeyInterval) {
+    return absl::InvalidArgumentError(absl::StrCat("key_interval is ", key_interval,
+                                                   ", and must be from 1 to ", kMostKeyInterval));
+  }
+  if (pixel_aspect >= 0.1 && pixel_aspect <= 10) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      absl::StrCat("pixel_aspect is ", pixel_aspect, ", and must be from 0.1 to 10"));
+}
+
+DepthStream::DepthStream(const Model& model, EstimateOptions estimate, const StreamOptions& options)
+    : model_(model), estimate_(std::move(estimate)), options_(options) {}
+
+Frame DepthStream::Cropped(const Image& image, cv::Rect picture) const {
+  const double scale = static_cast<double>(image.size.width) / image.pixels.cols;
+  const cv::Size shown = picture.size() == image.pixels.size()
+                             ? image.size
+                             : cv::Size(cv::Size2d(picture.size()) * scale);
+  return MakeFrame({image.pixels(picture),
+                    {std::max(cvRound(shown.width * options_.pixel_aspect), 1), shown.height},
+                    image.exif});
+}
+
+std::optional<Change> DepthStream::Continue(Shot& shot, const Image& image, Frame& frame) {
+  if (image.pixels.size() != shot.size || FollowPicture(image.pixels, shot.picture) != shot.picture)
+    return std::nullopt;
+  frame = Cropped(image, shot.picture);
+  Glimpse glimpse(frame.colour);
+  Change change = MeasureChange(glimpse, shot.glimpse);
+  if (cuts_.IsCut(change.novelty)) return std::nullopt;
+  shot.glimpse = std::move(glimpse);
+  ++shot.frames;
+  return change;
+}
+
+Sight DepthStream::Look(Shot& shot, const Frame& frame, const std::optional<Change>& change) const {
+  if (change && shot.key) {
+    Key& key = *shot.key;
+    key.lost += Flat(change->unmatched).mean();
+    if (++key.frames <= options_.key_interval && key.lost < kMostLost) {
+      key.flow = change->flow.Then(key.flow);
+      return {key.sight.descriptor, key.flow.Carry(key.sight.log_depth)};
+    }
+  }
+  shot.key = {See(*model_.pretrained.backbone, model_.pretrained.decoders, frame.image)};
+  return shot.key->sight;
+}
+
+StreamedFrame DepthStream::Next(const Image& image, StageTimes times) {
+  const WithoutIpp without_ipp;
+  Frame frame;
+  const std::optional<Change> change = shot_ ? Continue(*shot_, image, frame) : std::nullopt;
+  if (!shot_ || !change) {
+    const cv::Rect picture = FindPicture(image.pixels);
+    frame = Cropped(image, picture);
+    shot_ = {image.pixels.size(), picture, Glimpse(frame.colour)};
+  }
+  Shot& shot = *shot_;
+  times.Finish(Stage::kTrack);
+
+  EstimateOptions options = estimate_;
+  if (options.fov_degrees) {
+    // It is given across the whole image, bars and all.
+    options.fov_degrees =
+        FovDegrees(shot.picture.width, FocalPixels(shot.size.width, *options.fov_degrees));
+  }
+  Sight sight;
+  if (MethodFor(model_, options) == Method::kAccurate) {
+    sight = Look(shot, frame, change);
+    options.sight = &sight;
+    times.Finish(Stage::kBackbone);
+  }
+  Estimate estimate = EstimateFrame(model_, frame, options, times);
+
+  const bool steadied = change && options_.steady;
+  shot.log_depth = steadied ? SteadyDepth(estimate.trace.log_depth, shot.log_depth, *change,
+                                          estimate.trace.prior.trust, shot.frames)
+                            : estimate.trace.log_depth;
+  if (steadied) cv::exp(shot.log_depth, estimate.depth_m);
+  const ViewRange range = RangeOf(estimate.depth_m);
+  shot.range = steadied ? SteadyRange(range, shot.range, shot.frames) : range;
+
+  estimate.image_size = image.size;
+  estimate.depth_m = WithBars(estimate.depth_m, shot.picture, shot.size, shot.range.far_m);
+  estimate.uncertainty = WithBars(estimate.uncertainty, shot.picture, shot.size, 0);
+  estimate.times.Finish(Stage::kTrack);
+  Scene scene{image.pixels, estimate.depth_m, shot.range, shot.picture};
+  return {std::move(estimate), std::move(scene), !change, !shot.key || shot.key->frames == 1};
+}
+
+}  // namespace fathom

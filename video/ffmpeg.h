@@ -1,0 +1,80 @@
+// Ownership and errors for FFmpeg's C API. Inside video/, a failure is an exception, which
+// main.cc turns into a status.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <stdexcept>
+#include <string_view>
+
+#include <absl/strings/str_cat.h>
+
+extern "C" {
+#include <libavcodec/avcodec.h>
+#include <libavfilter/avfilter.h>
+#include <libavformat/avformat.h>
+}
+
+namespace fathom {
+
+struct FfmpegDeleter {
+  void operator()(AVFrame* frame) const { av_frame_free(&frame); }
+  void operator()(AVPacket* packet) const { av_packet_free(&packet); }
+  void operator()(AVCodecContext* codec) const { avcodec_free_context(&codec); }
+  void operator()(AVFilterGraph* graph) const { avfilter_graph_free(&graph); }
+  void operator()(AVFormatContext* file) const {
+    if (file->iformat != nullptr) {
+      avformat_close_input(&file);
+    } else {
+      avio_closep(&file->pb);
+      avformat_free_context(file);
+    }
+  }
+};
+
+template <class T>
+using Owned = std::unique_ptr<T, FfmpegDeleter>;
+
+template <class T>
+Owned<T> Own(T* allocated) {
+  if (allocated == nullptr) throw std::bad_alloc();
+  return Owned<T>(allocated);
+}
+
+// Passes on a result that is no error.
+inline int Check(int result, std::string_view subject) {
+  if (result >= 0) return result;
+  std::array<char, AV_ERROR_MAX_STRING_SIZE> words{};
+  av_strerror(result, words.data(), words.size());
+  throw std::runtime_error(absl::StrCat(subject, ": ", words.data()));
+}
+
+// For the functions that give out frames or packets: whether one came.
+inline bool Received(int result, std::string_view subject) {
+  return result != AVERROR(EAGAIN) && result != AVERROR_EOF && Check(result, subject) >= 0;
+}
+
+inline Owned<AVCodecContext> OpenDecoder(const AVStream& stream, int threads = 1) {
+  const AVCodec* codec = avcodec_find_decoder(stream.codecpar->codec_id);
+  const std::string subject =
+      absl::StrCat("decoding ", avcodec_get_name(stream.codecpar->codec_id));
+  if (codec == nullptr) Check(AVERROR_DECODER_NOT_FOUND, subject);
+  Owned<AVCodecContext> decoder = Own(avcodec_alloc_context3(codec));
+  Check(avcodec_parameters_to_context(decoder.get(), stream.codecpar), subject);
+  decoder->pkt_timebase = stream.time_base;
+  decoder->thread_count = threads;
+  Check(avcodec_open2(decoder.get(), codec, nullptr), subject);
+  return decoder;
+}
+
+// To be set up, and then opened.
+inline Owned<AVCodecContext> NewEncoder(const char* name, AVRational time_base) {
+  const AVCodec* codec = avcodec_find_encoder_by_name(name);
+  if (codec == nullptr) Check(AVERROR_ENCODER_NOT_FOUND, name);
+  Owned<AVCodecContext> encoder = Own(avcodec_alloc_context3(codec));
+  encoder->time_base = time_base;
+  encoder->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
+  return encoder;
+}
+
+}  // namespace fathom

@@ -1,0 +1,97 @@
+// fathom-video: `fathom`, with FFmpeg. `fathom stereo` becomes this program to convert a video.
+#include <deque>
+#include <mutex>
+
+#include "client/cli/command_line.h"
+#include "program/progress.h"
+#include "video/encoder.h"
+#include "video/tracks.h"
+
+namespace fathom {
+namespace {
+
+// Send() and Receive() run on two threads.
+class Conversion {
+ public:
+  explicit Conversion(const StereoFlags& flags)
+      : reader_(flags.input, flags.start_seconds, flags.end_seconds),
+        muxer_(flags.out, reader_.file(), reader_.stretch()),
+        encoder_(reader_, flags, muxer_),
+        tracks_(reader_.file(), reader_.stretch(), muxer_),
+        seconds_(std::ceil(reader_.seconds())),
+        tick_(av_q2d(reader_.video().time_base)),
+        progress_("Converting, seconds", seconds_) {
+    muxer_.Start();
+  }
+
+  absl::Status Run(const Context& context, const StereoFlags& flags) {
+    v1::StreamSettings settings = flags.stream;
+    *settings.mutable_each_frame() = StereoRequest(context, flags);
+    settings.set_pixel_aspect(av_q2d(reader_.look().pixel_aspect));
+    RETURN_IF_ERROR(context.client.Stream(
+        settings, [this](v1::StreamDepthRequest& request) { return Send(request); },
+        [this](const v1::StreamDepthResponse& reply) { return Receive(reply); }));
+    if (frames_ == 0) {
+      return absl::InvalidArgumentError(flags.start_seconds > 0
+                                            ? "it has no frame between --start and --end"
+                                            : "no frame could be decoded");
+    }
+    encoder_.Finish();
+    tracks_.Finish();
+    muxer_.Finish();
+    progress_.Reach(seconds_);
+    PrintStereo(context, flags, first_, frames_);
+    if (reader_.damaged_frames() == 0) return absl::OkStatus();
+    return absl::DataLossError(
+        absl::StrCat(reader_.damaged_frames(), " frames were damaged, and the result lacks them"));
+  }
+
+ private:
+  bool Send(v1::StreamDepthRequest& request) {
+    const Owned<AVFrame> frame = reader_.Next([this](AVPacket& packet) { tracks_.Take(packet); });
+    if (frame == nullptr) return false;
+    const cv::Mat picture(frame->height, frame->width, CV_8UC3, frame->data[0], frame->linesize[0]);
+    const cv::Size extra = encoder_.eye_size() - picture.size();
+    cv::Mat3b sent = AllocateBgr(encoder_.eye_size(), *request.mutable_pixels());
+    cv::copyMakeBorder(picture, sent, 0, extra.height, 0, extra.width, cv::BORDER_REPLICATE);
+    const std::scoped_lock lock(mutex_);
+    timings_.push_back({frame->pts, frame->duration});
+    return true;
+  }
+
+  absl::Status Receive(const v1::StreamDepthResponse& reply) {
+    std::unique_lock lock(mutex_);
+    const Timing timing = timings_.front();
+    timings_.pop_front();
+    lock.unlock();
+    ASSIGN_OR_RETURN(const cv::Mat3b picture, PixelsOf(reply.result().stereo()));
+    encoder_.Write(picture, timing);
+    if (frames_++ == 0) first_ = reply.result();
+    progress_.Reach(timing.pts * tick_);
+    return absl::OkStatus();
+  }
+
+  VideoReader reader_;
+  Muxer muxer_;
+  VideoEncoder encoder_;
+  Tracks tracks_;
+  const int seconds_;
+  const double tick_;
+  Progress progress_;
+  std::mutex mutex_;
+  std::deque<Timing> timings_;  // Of the frames that are with the server.
+  int64_t frames_ = 0;
+  v1::EstimateDepthResponse first_;
+};
+
+absl::Status ConvertVideo(const Context& context, const StereoFlags& flags) {
+  av_log_set_level(AV_LOG_FATAL);
+  return About(flags.input.string(), CatchAs(absl::StatusCode::kInvalidArgument, [&] {
+                 return Conversion(flags).Run(context, flags);
+               }));
+}
+
+}  // namespace
+}  // namespace fathom
+
+int main(int argc, char** argv) { return fathom::RunCommandLine(argc, argv, fathom::ConvertVideo); }
