@@ -128,7 +128,26 @@ speed() {
   done
 }
 
-[[ $# -gt 0 ]] || set -- train accuracy curve ablations speed peers operations
+video() {
+  local clip=$data/clips/big_buck_bunny.mp4 frames=$work/frames
+  heading "Rendering, flicker and key frames, with the starter"
+  rm -rf "$frames"
+  mkdir -p "$frames"
+  ffmpeg -v error -i "$data/clips/tears_of_steel.webm" -t 20 "$frames/%04d.bmp"
+  taskset --cpu-list 0 fathom-motion --photos "$data/nyu/val/rgb" --frames "$frames"
+  heading "tum/val as a stream"
+  fathom-motion --recording "$data/tum/val" --models "$work/tum"
+  heading "Converting 720p, once and ten times over"
+  for loops in 0 9; do
+    ffmpeg -v error -y -stream_loop $loops -i "$clip" -c copy "$work/clip.mp4"
+    for method in fast accurate; do
+      command time --format '%e s, %M KiB at the peak' fathom stereo "$work/clip.mp4" --out "$work/stereo.mp4" \
+        --method $method 2>&1 | tail -n 2
+    done
+  done
+}
+
+[[ $# -gt 0 ]] || set -- train accuracy curve ablations speed peers operations video
 for part in "$@"; do
   case $part in
     train) train ;;
@@ -137,6 +156,7 @@ for part in "$@"; do
     ablations) ablations ;;
     speed) speed ;;
     peers) peers ;;
+    video) video ;;
     operations) "$root/bench/operations.sh" "$work/nyu" "$data/nyu/val/rgb" "$work" ;;
     figures) fathom-figures "$work/rooms" "$root/docs/images" ;;
     *) echo "unknown part '$part'; see docs/benchmarks.md" >&2 && exit 2 ;;

@@ -1,32 +1,22 @@
 // Median times on one core, in milliseconds and in decodes. Every job runs in turn on each image,
 // so a machine whose speed drifts changes no ratio.
-#include <chrono>
-#include <iostream>
-#include <map>
-
-#include <absl/strings/str_format.h>
 #include <opencv2/features2d.hpp>
-#include <opencv2/imgcodecs.hpp>
 #include <opencv2/ximgproc.hpp>
 
+#include "bench/timings.h"
 #include "client/client.h"
-#include "engine/base/statistics.h"
 #include "engine/estimator.h"
-#include "engine/formats/buffer.h"
 #include "engine/model/store.h"
 #include "engine/refine/segmentation.h"
 #include "engine/refine/weighted_median.h"
 #include "engine/simd/filter.h"
 #include "engine/simd/interpolate.h"
-#include "engine/simd/resize.h"
 #include "program/flags.h"
 #include "program/run.h"
 #include "proto/conversions.h"
 
 namespace fathom {
 namespace {
-
-constexpr std::string_view kUnit = "one decode";
 
 struct Flags {
   fs::path models;
@@ -37,56 +27,6 @@ struct Flags {
   int count = 300;
   bool peers = false;
 };
-
-class Timings {
- public:
-  void Add(std::string_view name, double seconds) {
-    std::vector<double>& samples = samples_[std::string(name)];
-    if (samples.empty()) order_.emplace_back(name);
-    samples.push_back(seconds);
-  }
-
-  template <class Job>
-  static double Time(const Job& job) {
-    const auto start = std::chrono::steady_clock::now();
-    job();
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-  }
-
-  void Print() const {
-    const double unit = Quantile(samples_.at(std::string(kUnit)), 0.5);
-    std::cout << absl::StrFormat("%-44s %6s %8s %8s\n", "", "runs", "ms", "decodes");
-    for (const std::string& name : order_) {
-      const double median = Quantile(samples_.at(name), 0.5);
-      std::cout << absl::StrFormat("%-44s %6d %8.2f %8.2f\n", name, samples_.at(name).size(),
-                                   median * 1e3, median / unit);
-    }
-  }
-
- private:
-  std::vector<std::string> order_;
-  std::map<std::string, std::vector<double>> samples_;
-};
-
-// As cv::imencode saves them by default, after resizing to `width` unless that is 0.
-absl::StatusOr<std::vector<std::string>> Resaved(const fs::path& folder, int count, int width) {
-  std::vector<fs::path> files = ListFiles(folder).files;
-  if (files.empty()) return absl::NotFoundError(folder.string() + " holds no images");
-  files.resize(std::min<size_t>(files.size(), count));
-  std::vector<std::string> images;
-  for (const fs::path& file : files) {
-    cv::Mat3b image = cv::imread(file);
-    if (width > 0) image = ResizeImage(image, {width, image.rows * width / image.cols});
-    std::vector<uint8_t> bytes;
-    cv::imencode(".jpg", image, bytes);
-    images.emplace_back(bytes.begin(), bytes.end());
-  }
-  return images;
-}
-
-double TimeDecode(const std::string& image) {
-  return Timings::Time([&] { cv::imdecode(AsBuffer(image), cv::IMREAD_COLOR); });
-}
 
 absl::Status TimeRequest(const Model& model, const Client& client, Method method,
                          const std::string& image, Timings& timings) {

@@ -1,6 +1,8 @@
 #include "program/run.h"
 
 #include <malloc.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 #include <cstdlib>
 #include <iostream>
@@ -77,6 +79,11 @@ int RunProgram(CLI::App& app, int argc, char** argv, absl::FunctionRef<absl::Sta
   if (status.ok()) return 0;
   PrintProblem(absl::StrCat(app.get_name(), ": ", status.message()));
   return 1;
+}
+
+void GiveWayToOtherThreads() {
+  constexpr int kNiceness = 5;
+  setpriority(PRIO_PROCESS, gettid(), getpriority(PRIO_PROCESS, gettid()) + kNiceness);
 }
 
 void PrintProblem(std::string_view message) { std::cerr << absl::StrCat(message, "\n"); }

@@ -21,6 +21,9 @@ void PrepareProcess();
 int RunProgram(CLI::App& app, int argc, char** argv, absl::FunctionRef<absl::Status()> run,
                std::string_view environment_prefix = "");
 
+// Lowers the priority of this thread, and of those that it starts.
+void GiveWayToOtherThreads();
+
 // One line on standard error. Thread-safe.
 void PrintProblem(std::string_view message);
 

@@ -1,5 +1,4 @@
-#include <sys/resource.h>
-#include <unistd.h>
+
 
 #include <csignal>
 #include <thread>
@@ -41,9 +40,7 @@ void Log(const Server& server, const ModelSource::Changes& changes) {
 
 void WatchFilesUntil(const sigset_t& stop, double poll_seconds, Server& server) {
   const timespec interval = absl::ToTimespec(absl::Seconds(poll_seconds));
-  // On Linux this is for one thread: loading a model gives way to the workers.
-  constexpr int kNiceness = 5;
-  setpriority(PRIO_PROCESS, gettid(), getpriority(PRIO_PROCESS, gettid()) + kNiceness);
+  GiveWayToOtherThreads();  // Requests come before loading a model.
   absl::Status tokens;
   while (sigtimedwait(&stop, nullptr, &interval) < 0) {
     Log(server, server.RefreshModel());

@@ -40,6 +40,11 @@ add_tests(trainer fathom_trainer)
 add_tests(programs fathom_embedded)
 add_dependencies(programs_tests programs)
 add_custom_target(tests DEPENDS engine_tests trainer_tests programs_tests)
+if(FATHOM_VIDEO)
+  add_tests(video)
+  add_dependencies(video_tests programs)
+  add_dependencies(tests video_tests)
+endif()
 
 # Our own concurrent code, built again under ThreadSanitizer. gRPC's libraries are not, so code
 # that calls them would raise false alarms.

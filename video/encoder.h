@@ -3,7 +3,7 @@
 #include <opencv2/core.hpp>
 
 #include "client/cli/commands.h"
-#include "video/filter.h"
+
 #include "video/muxer.h"
 
 namespace fathom {
@@ -30,7 +30,7 @@ class VideoEncoder {
   const cv::Size eye_size_;
   const Owned<AVCodecContext> encoder_;
   AVStream* track_;
-  Filter to_yuv_;
+  const Owned<AVFrame> frame_ = Own(av_frame_alloc());
 };
 
 }  // namespace fathom

@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include <absl/strings/str_cat.h>
+#include <opencv2/core.hpp>
 
 extern "C" {
 #include <libavcodec/avcodec.h>
@@ -52,6 +53,10 @@ inline int Check(int result, std::string_view subject) {
 // For the functions that give out frames or packets: whether one came.
 inline bool Received(int result, std::string_view subject) {
   return result != AVERROR(EAGAIN) && result != AVERROR_EOF && Check(result, subject) >= 0;
+}
+
+inline cv::Mat1b PlaneOf(const AVFrame& frame, int index, cv::Size size) {
+  return cv::Mat(size, CV_8U, frame.data[index], frame.linesize[index]);
 }
 
 inline Owned<AVCodecContext> OpenDecoder(const AVStream& stream, int threads = 1) {

@@ -64,10 +64,12 @@ Look LookOf(AVFormatContext& file, AVStream& video) {
     std::swap(look.size.width, look.size.height);
     look.pixel_aspect = av_inv_q(look.pixel_aspect);
   }
+  // The default flags would darken the picture by a level or two.
   const bool interlaced = stored.field_order > AV_FIELD_PROGRESSIVE;
-  look.to_upright_bgr = absl::StrCat(interlaced ? "bwdif=mode=send_frame:deint=interlaced," : "",
-                                     kTurns.at(orientation), "scale=", look.size.width, ":",
-                                     look.size.height, ":", kExactColours, ",format=bgr24");
+  look.to_upright_rgb =
+      absl::StrCat(interlaced ? "bwdif=mode=send_frame:deint=interlaced," : "",
+                   kTurns.at(orientation), "scale=", look.size.width, ":", look.size.height,
+                   ":flags=bilinear+accurate_rnd+full_chroma_int,format=gbrp");
   return look;
 }
 

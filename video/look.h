@@ -15,13 +15,10 @@ struct Look {
   AVColorSpace matrix;      // Never unspecified: players guess it by the size, which we change.
   AVColorPrimaries primaries;
   AVColorTransferCharacteristic transfer;
-  std::string to_upright_bgr;  // A chain of filters.
+  std::string to_upright_rgb;  // A chain of filters. Planes are much faster than packed pixels.
 };
 
 // Refuses HDR by name.
 Look LookOf(AVFormatContext& file, AVStream& video);
-
-// Of the scale filter, both ways. Its defaults would darken the picture and blur its colours.
-inline constexpr std::string_view kExactColours = "flags=bicubic+accurate_rnd+full_chroma_int";
 
 }  // namespace fathom

@@ -3,7 +3,9 @@
 #include <mutex>
 
 #include "client/cli/command_line.h"
+#include "engine/base/without_ipp.h"
 #include "program/progress.h"
+#include "program/run.h"
 #include "video/encoder.h"
 #include "video/tracks.h"
 
@@ -50,10 +52,14 @@ class Conversion {
   bool Send(v1::StreamDepthRequest& request) {
     const Owned<AVFrame> frame = reader_.Next([this](AVPacket& packet) { tracks_.Take(packet); });
     if (frame == nullptr) return false;
-    const cv::Mat picture(frame->height, frame->width, CV_8UC3, frame->data[0], frame->linesize[0]);
-    const cv::Size extra = encoder_.eye_size() - picture.size();
-    cv::Mat3b sent = AllocateBgr(encoder_.eye_size(), *request.mutable_pixels());
-    cv::copyMakeBorder(picture, sent, 0, extra.height, 0, extra.width, cv::BORDER_REPLICATE);
+    const WithoutIpp without_ipp;
+    const cv::Size size(frame->width, frame->height);
+    const auto plane = [&](int i) { return PlaneOf(*frame, i, size); };
+    const cv::Mat3b sent = AllocateBgr(encoder_.eye_size(), *request.mutable_pixels());
+    const cv::Mat picture = sent({{}, size});
+    cv::merge(std::vector{plane(1), plane(0), plane(2)}, picture);
+    if (sent.cols > size.width) sent.col(size.width - 1).copyTo(sent.col(size.width));
+    if (sent.rows > size.height) sent.row(size.height - 1).copyTo(sent.row(size.height));
     const std::scoped_lock lock(mutex_);
     timings_.push_back({frame->pts, frame->duration});
     return true;
@@ -86,6 +92,7 @@ class Conversion {
 
 absl::Status ConvertVideo(const Context& context, const StereoFlags& flags) {
   av_log_set_level(AV_LOG_FATAL);
+  GiveWayToOtherThreads();  // The codecs' many threads must not hold up the one that does depth.
   return About(flags.input.string(), CatchAs(absl::StatusCode::kInvalidArgument, [&] {
                  return Conversion(flags).Run(context, flags);
                }));

@@ -48,7 +48,7 @@ VideoReader::VideoReader(const std::filesystem::path& path, double start, double
       video_(MainVideo(*file_)),
       look_(LookOf(*file_, *video_)),
       decoder_(OpenDecoder(*video_, std::min(AvailableCpus(), 4))),
-      filter_(look_.to_upright_bgr, video_->time_base),
+      filter_(look_.to_upright_rgb, video_->time_base),
       beginning_(std::max(Seconds(file_->start_time), 0.0)),
       stretch_{-std::numeric_limits<double>::infinity(), beginning_ + end, 0} {
   // A broadcast's clock starts anywhere.

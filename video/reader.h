@@ -23,8 +23,8 @@ class VideoReader {
   // `start` and `end` are seconds from the file's beginning.
   VideoReader(const std::filesystem::path& path, double start, double end);
 
-  // The next upright BGR frame, timed from the origin; null after the last. Packets of other tracks
-  // that it meets go to `other`.
+  // The next upright frame, as green, blue and red planes, timed from the origin; null after the
+  // last. Packets of other tracks that it meets go to `other`.
   Owned<AVFrame> Next(const std::function<void(AVPacket&)>& other);
 
   AVFormatContext& file() const { return *file_; }

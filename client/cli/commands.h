@@ -30,8 +30,8 @@ struct StereoFlags {
   v1::StreamSettings stream;
   double start_seconds = 0;
   double end_seconds = std::numeric_limits<double>::infinity();
-  double crf = 17;
-  std::string preset = "veryfast";
+  double crf = 18;
+  std::string preset = "superfast";
 
   bool IsVideo() const;  // By the name of `out`.
   absl::Status Check() const;

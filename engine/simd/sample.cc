@@ -25,10 +25,14 @@ void Sample(const cv::Mat1f& plane, const float* xs, const float* ys, int count,
     const Floats column = hn::Min(hn::Floor(x), All(plane.cols - 2));
     const Floats row = hn::Min(hn::Floor(y), All(plane.rows - 2));
     const Ints at = hn::ConvertTo(kI, hn::MulAdd(row, All(plane.cols), column));
-    const Floats upper =
-        Mix(hn::GatherIndex(kF, top, at), hn::GatherIndex(kF, top + 1, at), x - column);
-    const Floats lower =
-        Mix(hn::GatherIndex(kF, bottom, at), hn::GatherIndex(kF, bottom + 1, at), x - column);
+    // Under a smooth motion the sources mostly lie in a row, and a load beats a gather.
+    const int first = hn::GetLane(at);
+    const bool in_a_row = hn::AllTrue(kI, at == hn::Iota(kI, first));
+    const auto fetch = [&](const float* base) HWY_ATTR {
+      return in_a_row ? Load(base + first) : hn::GatherIndex(kF, base, at);
+    };
+    const Floats upper = Mix(fetch(top), fetch(top + 1), x - column);
+    const Floats lower = Mix(fetch(bottom), fetch(bottom + 1), x - column);
     Store(Mix(upper, lower, y - row), out + i);
   }
 }

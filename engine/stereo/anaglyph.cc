@@ -21,6 +21,7 @@ constexpr std::array<std::array<float, 6>, 3> kDubois = {
 template <size_t kCount>
 HWY_INLINE Floats Polynomial(Floats x, const std::array<float, kCount>& from_highest) {
   Floats sum = All(0);
+  HWY_UNROLL(8)
   for (const float coefficient : from_highest) sum = hn::MulAdd(sum, x, All(coefficient));
   return sum;
 }
@@ -44,8 +45,10 @@ HWY_INLINE Floats ToLevel(Floats light) {
 HWY_INLINE void MixVector(const cv::Vec3b* left, const cv::Vec3b* right, cv::Vec3b* out) {
   const std::array eyes = {LoadBgr(left->val), LoadBgr(right->val)};
   std::array<Floats, 3> mixed = {All(0), All(0), All(0)};
+  HWY_UNROLL(6)
   for (int i = 0; i < 6; ++i) {
     const Floats light = ToLight(eyes[i / 3][i % 3]);
+    HWY_UNROLL(3)
     for (int c = 0; c < 3; ++c) mixed[c] = hn::MulAdd(All(kDubois[c][i]), light, mixed[c]);
   }
   const auto level = [&](int c) HWY_ATTR {

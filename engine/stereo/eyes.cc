@@ -23,6 +23,18 @@ struct Offsets {
   int most = std::numeric_limits<int>::min();
 };
 
+// One channel of packed colours.
+template <int kBits>
+HWY_INLINE hn::Vec<decltype(kBytes)> Blend(const std::array<Ints, 4>& taps,
+                                           const std::array<Floats, 4>& weights) {
+  const auto level = [&](int i) HWY_ATTR {
+    return hn::ConvertTo(kF, hn::ShiftRight<kBits>(taps[i]) & hn::Set(kI, 255));
+  };
+  return hn::DemoteTo(kBytes,
+                      hn::NearestInt(hn::MulAdd(level(0), weights[0], level(1) * weights[1]) +
+                                     hn::MulAdd(level(2), weights[2], level(3) * weights[3])));
+}
+
 // A vector of results draws on few distinct whole offsets. Trying each of them in turn, from far to
 // near, needs neither a depth buffer nor a gather.
 class RowRenderer {
@@ -105,6 +117,7 @@ class RowRenderer {
       const auto covers = beyond > All(0);
       short_by = hn::IfThenElse(covers, beyond, short_by);
       stretch = hn::IfThenElse(covers, All(1) + next - Load(&shifts_[source]), stretch);
+      HWY_UNROLL(4)
       for (int i = 0; i < 4; ++i) {
         taps[i] = hn::IfThenElse(hn::RebindMask(kI, covers),
                                  hn::LoadU(kI, &colours_[source + way * (i - 1)]), taps[i]);
@@ -117,15 +130,8 @@ class RowRenderer {
     const std::array<Floats, 4> weights = {
         bend * back, hn::MulAdd(bend, hn::MulAdd(All(3), on, All(-2)), back),
         hn::MulAdd(bend, hn::MulAdd(All(3), back, All(-2)), on), bend * on};
-    const auto channel = [&](int bits) HWY_ATTR {
-      Floats sum = All(0);
-      for (int i = 0; i < 4; ++i) {
-        const Ints level = hn::ShiftRightSame(taps[i], bits) & hn::Set(kI, 255);
-        sum = hn::MulAdd(hn::ConvertTo(kF, level), weights[i], sum);
-      }
-      return hn::DemoteTo(kBytes, hn::NearestInt(sum));
-    };
-    hn::StoreInterleaved3(channel(0), channel(8), channel(16), kBytes, out);
+    hn::StoreInterleaved3(Blend<0>(taps, weights), Blend<8>(taps, weights),
+                          Blend<16>(taps, weights), kBytes, out);
   }
 
   const int width_;

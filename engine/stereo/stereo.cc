@@ -37,7 +37,7 @@ cv::Mat1f ShiftOf(const Scene& scene, const StereoOptions& options) {
       Nearness(scene, options.strength_percent / 200 * eye.width, options.convergence);
   const bool coarse = shift.rows < eye.height;
   cv::dilate(shift, shift, cv::Mat1b::ones(coarse ? 3 : 1, 3));
-  return shift.size() == eye ? shift : ResizePlane(shift, eye);
+  return shift;
 }
 
 void RenderPair(const Scene& whole, const StereoOptions& options, cv::Mat3b left, cv::Mat3b right) {
@@ -47,7 +47,15 @@ void RenderPair(const Scene& whole, const StereoOptions& options, cv::Mat3b left
     scene.image.copyTo(left);
     scene.image.copyTo(right);
   }
-  RenderEyes(scene.image(picture), ShiftOf(scene, options)(picture), left(picture), right(picture));
+  const cv::Mat1f shift = ShiftOf(scene, options);
+  constexpr int kBandRows = 24;  // So that the enlarged shift never leaves the cache.
+  cv::Mat1f band_shift;
+  for (int y = picture.y; y < picture.br().y; y += kBandRows) {
+    const cv::Rect band = picture & cv::Rect(0, y, left.cols, kBandRows);
+    band_shift.create(band.size());
+    ResizePartInto(shift, left.size(), band.tl(), band_shift);
+    RenderEyes(scene.image(band), band_shift, left(band), right(band));
+  }
 }
 
 cv::Size EyeSize(cv::Size image, Layout layout) {

@@ -21,11 +21,10 @@ cv::Mat1f Difference(const std::array<cv::Mat1f, 3>& a, const std::array<cv::Mat
   return largest;
 }
 
-// In levels: differences below this are the sensor's.
-float Noise(const cv::Mat1f& difference) {
+float Median(const cv::Mat1f& plane) {
   std::vector<float> sample;
-  for (int i = 0; i < difference.total(); i += 37) sample.push_back(difference(i));
-  return std::min(2 + 2.5f * Quantile(std::move(sample), 0.5), 10.0f);
+  for (int i = 0; i < plane.total(); i += 37) sample.push_back(plane(i));
+  return Quantile(std::move(sample), 0.5);
 }
 
 cv::Mat1f Exceeds(const cv::Mat1f& difference, float noise) {
@@ -43,12 +42,11 @@ cv::Mat1f Spread(const cv::Mat1f& surely, float reach) {
 
 float NewDetail(const cv::Mat1f& now, const cv::Mat1f& carried) {
   constexpr float kFaintDetail = 4;  // Squared levels. Without it, a blank wall's noise is all new.
-  
+
   const cv::Mat1f a = now - Blur(now, 2);
   const cv::Mat1f b = carried - Blur(carried, 2);
   return (Flat(a) - Flat(b)).square().mean() /
-                       (Flat(a).square().mean() + Flat(b).square().mean() + kFaintDetail);
-  
+         (Flat(a).square().mean() + Flat(b).square().mean() + kFaintDetail);
 }
 
 }  // namespace
@@ -58,12 +56,16 @@ Change MeasureChange(const Glimpse& now, const Glimpse& before) {
   std::array<cv::Mat1f, 3> carried;
   for (int c = 0; c < 3; ++c) carried[c] = flow.Carry(before.colour[c]);
   const cv::Mat1f unexplained = Difference(now.colour, carried);
-  const float noise = Noise(unexplained);
+  const float noise = std::min(2 + 2.5f * Median(unexplained), 10.0f);  // The sensor's, in levels.
+  cv::Mat1f speed;
+  cv::magnitude(flow.x, flow.y, speed);
   const cv::Mat1f unmatched = Spread(Exceeds(unexplained, 1.5f * noise), 1);
   const float new_detail = NewDetail(now.grey[0], (carried[0] + carried[1] + carried[2]) / 3);
   return {.flow = flow,
           .unmatched = unmatched,
           .activity = Spread(Exceeds(Difference(now.colour, before.colour), noise), 5),
+          .speed = speed,
+          .camera_speed = Median(speed),
           .novelty = std::max(new_detail, Flat(unmatched).mean())};
 }
 

@@ -12,7 +12,10 @@ struct Change {
   Flow flow;
   cv::Mat1f unmatched;  // 0 to 1: how surely the flow finds nothing like this pixel.
   cv::Mat1f activity;   // 0 to 1: how surely something moved nearby.
-  // The share of the frame's detail, or of its area if that is more, that the flow does not explain, from 0 to about 1.
+  cv::Mat1f speed;      // The flow's length.
+  float camera_speed;   // Its median.
+  // The share of the frame's detail, or of its area if that is more, that the flow does not
+  // explain, from 0 to about 1.
   float novelty;
 };
 

@@ -11,7 +11,8 @@
 namespace fathom {
 namespace {
 
-constexpr float kMostLost = 0.5f;  // Then the key frame is too old to carry.
+constexpr float kMostLost = 0.5f;                        // Then the key frame is too old to carry.
+constexpr float kLostByMotion = 5.0f / kFlowGrid.width;  // A tenth of the width is too far.
 
 }  // namespace
 
@@ -53,7 +54,7 @@ std::optional<Change> DepthStream::Continue(Shot& shot, const Image& image, Fram
 Sight DepthStream::Look(Shot& shot, const Frame& frame, const std::optional<Change>& change) const {
   if (change && shot.key) {
     Key& key = *shot.key;
-    key.lost += Flat(change->unmatched).mean();
+    key.lost += Flat(change->unmatched).mean() + kLostByMotion * change->camera_speed;
     if (++key.frames <= options_.key_interval && key.lost < kMostLost) {
       key.flow = change->flow.Then(key.flow);
       return {key.sight.descriptor, key.flow.Carry(key.sight.log_depth)};
@@ -91,7 +92,7 @@ StreamedFrame DepthStream::Next(const Image& image, StageTimes times) {
 
   const bool steadied = change && options_.steady;
   shot.log_depth = steadied ? SteadyDepth(estimate.trace.log_depth, shot.log_depth, *change,
-                                          estimate.trace.prior.trust, shot.frames)
+                                          estimate.trace.prior.views > 0, shot.frames)
                             : estimate.trace.log_depth;
   if (steadied) cv::exp(shot.log_depth, estimate.depth_m);
   const ViewRange range = RangeOf(estimate.depth_m);

@@ -15,7 +15,7 @@ struct StreamOptions {
   bool steady = true;
   // `accurate` runs its backbone on at least one frame in this many, and carries what it saw along
   // the motion in between. The other stages run on every frame.
-  int key_interval = 4;
+  int key_interval = 6;
   double pixel_aspect = 1;  // A pixel's width over its height.
 
   absl::Status Check() const;
@@ -42,7 +42,7 @@ class DepthStream {
     Sight sight;
     Flow flow = Flow::Still(kFlowGrid.size());  // From the last frame back to this one.
     int frames = 1;
-    float lost = 0;  // The share of the picture that has gone unmatched since.
+    float lost = 0;  // Grows as the picture goes unmatched or moves away.
   };
 
   struct Shot {

@@ -15,19 +15,18 @@ constexpr float kRangeRate = 0.08f;
 // The flow says where a surface went, but not how much nearer it came. At these speeds, in pixels
 // of the flow for each frame, the past is worth nothing: soon so beside a measured depth.
 constexpr float kTooFast = 12;
-constexpr float kTooFastIfRegistered = 0.5f;
+constexpr float kTooFastIfRegistered = 0.25f;
 constexpr float kOtherSurface = 0.15f;  // In log depth.
 
 }  // namespace
 
 cv::Mat1f SteadyDepth(const cv::Mat1f& fresh, const cv::Mat1f& before, const Change& change,
-                      const cv::Mat1f& trust, int64_t frames) {
-  const Eigen::ArrayXf speed = (Flat(change.flow.x).square() + Flat(change.flow.y).square()).sqrt();
+                      bool registered, int64_t frames) {
+  const float least = std::max(kDepthRate, 1.0f / frames) +
+                      (registered ? change.camera_speed / kTooFastIfRegistered : 0);
+  if (least >= 1) return fresh;
   cv::Mat1f rate(kFlowGrid.size());
-  Flat(rate) = std::max(kDepthRate, 1.0f / frames) + Flat(change.unmatched) + speed / kTooFast;
-  if (!trust.empty()) {
-    Flat(rate) += speed * Flat(ResamplePlane(trust, rate.size())) / kTooFastIfRegistered;
-  }
+  Flat(rate) = least + Flat(change.unmatched) + Flat(change.speed) / kTooFast;
   cv::Mat1f steady = change.flow.Carry(before);
   const cv::Mat1f fine_rate = ResizePlane(rate, fresh.size());
   const cv::Mat1f activity = ResizePlane(change.activity, fresh.size());
@@ -38,9 +37,14 @@ cv::Mat1f SteadyDepth(const cv::Mat1f& fresh, const cv::Mat1f& before, const Cha
 }
 
 ViewRange SteadyRange(ViewRange fresh, ViewRange before, int64_t frames) {
-  const float rate = std::max(kRangeRate, 1.0f / frames);
-  return {before.near_m * std::pow(fresh.near_m / before.near_m, rate),
-          before.far_m * std::pow(fresh.far_m / before.far_m, rate)};
+  const auto follow = [&](float from, float to, bool widens) {
+    // What lies outside the range is flattened, so it gives way at once to a real change.
+    const float urgency = widens ? 2 * std::abs(std::log(to / from)) : 0;
+    return from *
+           std::pow(to / from, std::min(std::max(kRangeRate, 1.0f / frames) + urgency, 1.0f));
+  };
+  return {follow(before.near_m, fresh.near_m, fresh.near_m < before.near_m),
+          follow(before.far_m, fresh.far_m, fresh.far_m > before.far_m)};
 }
 
 }  // namespace fathom

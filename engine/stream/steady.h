@@ -10,10 +10,9 @@ namespace fathom {
 
 // Blends `fresh` log depth with `before`, carried along the flow. The past counts most where
 // nothing moves, and not at all where the flow lost its way or near a moving thing whose depth
-// differs. `trust`, which may be empty, is how far each pixel of `fresh` rests on registration.
-// `frames` counts those of the shot, this one included.
+// differs. `frames` counts those of the shot, this one included.
 cv::Mat1f SteadyDepth(const cv::Mat1f& fresh, const cv::Mat1f& before, const Change& change,
-                      const cv::Mat1f& trust, int64_t frames);
+                      bool registered, int64_t frames);
 
 ViewRange SteadyRange(ViewRange fresh, ViewRange before, int64_t frames);
 

@@ -94,6 +94,10 @@ cv::Matx33f Turn(int axis, float degrees) {
   return turn;
 }
 
+cv::Matx33f ToRoom(const Camera& camera) {
+  return Turn(1, camera.yaw_degrees) * Turn(0, camera.pitch_degrees) * Turn(2, camera.roll_degrees);
+}
+
 absl::Status WritePair(const Rendering& rendering, const fs::path& folder,
                        const std::string& stem) {
   ASSIGN_OR_RETURN(const std::string image, EncodeImage(".jpg", rendering.image));
@@ -104,9 +108,13 @@ absl::Status WritePair(const Rendering& rendering, const fs::path& folder,
 
 }  // namespace
 
+Camera Sidestep(Camera camera, float metres) {
+  camera.position += ToRoom(camera) * cv::Vec3f(metres, 0, 0);
+  return camera;
+}
+
 Rendering Render(const Room& room, const Camera& camera) {
-  const cv::Matx33f to_room =
-      Turn(1, camera.yaw_degrees) * Turn(0, camera.pitch_degrees) * Turn(2, camera.roll_degrees);
+  const cv::Matx33f to_room = ToRoom(camera);
   const float focal =
       camera.size.width / 2.0f / std::tan(camera.fov_degrees * kRadiansPerDegree / 2);
   Rendering rendering{cv::Mat3b(camera.size), cv::Mat1f(camera.size)};

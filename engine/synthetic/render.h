@@ -14,6 +14,9 @@ struct Rendering {
 
 Rendering Render(const Room& room, const Camera& camera);
 
+// The camera of the other eye: moved to its own right, and looking the same way.
+Camera Sidestep(Camera camera, float metres);
+
 struct RoomSet {
   uint64_t first_room = 0;  // Sets whose rooms do not overlap show different places.
   int rooms = 24;

@@ -4,6 +4,7 @@
 
 #include "engine/estimator.h"
 #include "engine/model/store.h"
+#include "engine/stream/depth_stream.h"
 #include "starter/starter.h"
 #include "tests/support/process.h"
 #include "tests/support/random_backbone.h"
@@ -32,6 +33,20 @@ TEST_F(Offline, AVersionHoldsItsBackboneAndDefaultsToAccurate) {
   EXPECT_EQ(eval("new")["method"], "accurate");
   EXPECT_LT(eval("new")["abs_rel"], 0.3);
   EXPECT_LT(eval("revisit")["abs_rel"], 0.02);  // Registration still wins.
+
+  const Model model = Must(LoadVersion(temp / "models", 1));
+  DepthStream stream(model, {}, {.key_interval = 3});
+  const cv::Mat3b photo = cv::imread(RoomPhoto());
+  std::vector<bool> keys;
+  for (int x = 0; x < 5; ++x) {
+    const Image image{photo.colRange(4 * x, 4 * x + 600), {600, 480}};
+    const StreamedFrame frame = stream.Next(image);
+    keys.push_back(frame.key);
+    EXPECT_LT(cv::norm(frame.estimate.depth_m, EstimateFrame(model, MakeFrame(image), {}).depth_m,
+                       cv::NORM_L1 | cv::NORM_RELATIVE),
+              0.1);
+  }
+  EXPECT_THAT(keys, ElementsAre(true, false, false, true, false));
 }
 
 TEST_F(Offline, TooFewPairsForTheBackboneNeedNoDownload) {

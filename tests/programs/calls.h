@@ -20,6 +20,25 @@ inline v1::EstimateDepthRequest SlowRequest() {
   return Request(Encoded(".png", cv::Mat3b::zeros(3000, 4000)));
 }
 
+// Every reply to a stream of these files.
+inline absl::StatusOr<std::vector<v1::StreamDepthResponse>> Streamed(
+    const Client& client, const std::vector<std::string>& frames,
+    const v1::StreamSettings& settings = {}) {
+  std::vector<v1::StreamDepthResponse> replies;
+  size_t sent = 0;
+  RETURN_IF_ERROR(client.Stream(
+      settings,
+      [&](v1::StreamDepthRequest& request) {
+        if (sent < frames.size()) request.set_image(frames[sent]);
+        return sent++ < frames.size();
+      },
+      [&](const v1::StreamDepthResponse& reply) {
+        replies.push_back(reply);
+        return absl::OkStatus();
+      }));
+  return replies;
+}
+
 // Sends `count` at once. The client and the request outlive it.
 class Burst {
  public:

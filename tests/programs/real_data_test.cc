@@ -3,7 +3,10 @@
 #include <opencv2/imgproc.hpp>
 
 #include "engine/base/environment.h"
-#include "tests/support/process.h"
+#include "engine/dataset/dataset.h"
+#include "engine/dataset/depth_file.h"
+#include "engine/dataset/scores.h"
+#include "tests/programs/calls.h"
 
 namespace fathom {
 namespace {
@@ -65,6 +68,20 @@ class RealData : public testing::Test {
     EXPECT_GE(UnfamiliarShare(server, data / "kitti/val/rgb", method), 0.95);
   }
 
+  void ExpectAStreamToBeNoWorse(const ServerProcess& server, double frame_by_frame) const {
+    const std::vector<PairFiles> pairs = Must(OpenDataset(data / "tum/val")).pairs;
+    std::vector<std::string> frames(pairs.size());
+    std::ranges::transform(pairs, frames.begin(),
+                           [](const PairFiles& files) { return Must(ReadFile(files.image)); });
+    std::vector<Scores> scores;
+    for (const v1::StreamDepthResponse& reply :
+         Must(Streamed(Client::Connect(server.address()), frames))) {
+      scores.push_back(Must(Score(Must(FloatsOf(reply.result().depth())),
+                                  Must(ReadDepth(pairs[reply.frame_index()].depth, {})))));
+    }
+    EXPECT_LE(Average(scores).abs_rel, frame_by_frame + 1e-5);
+  }
+
   const TempDir temp;
   fs::path data;
 };
@@ -98,6 +115,7 @@ TEST_F(RealData, EachSetAloneAndAllTogether) {
       EXPECT_LE(accurate["abs_rel"], 0.095);
       EXPECT_NEAR(accurate["coverage"], 0.9, 0.05);
     }
+    if (limits.set == "tum") ExpectAStreamToBeNoWorse(alone, fast["abs_rel"]);
     if (limits.set != "nyu") continue;
 
     EXPECT_LE(fast["rmse"], 0.84);
