@@ -107,6 +107,7 @@ void Client::StartEstimate(const v1::EstimateDepthRequest& request,
 absl::Status Client::Stream(const v1::StreamSettings& settings, const FrameSource& source,
                             const ReplySink& sink) const {
   FrameRelay relay(settings, source, sink);
+  int first_tries = 10;  // A wrong address is to fail soon.
   for (Time give_up = Deadline();;) {
     grpc::ClientContext context;
     Prepare(context, Time::max());
@@ -114,8 +115,8 @@ absl::Status Client::Stream(const v1::StreamSettings& settings, const FrameSourc
     ASSIGN_OR_RETURN(const grpc::Status status, relay.Run(*stub_, context));
     if (relay.answered() > answered) give_up = Deadline();
     // A stopping server cancels a stream that is between two frames.
-    const bool lost =
-        relay.answered() > 0 && (ServerWasLost(status) || status.error_code() == grpc::CANCELLED);
+    const bool lost = (ServerWasLost(status) || status.error_code() == grpc::CANCELLED) &&
+                      (relay.answered() > 0 || --first_tries > 0);
     auto wait = options_.retry_when_busy ? RetryHint(context) : std::nullopt;
     if (lost) wait = std::chrono::milliseconds(100);
     if (!wait || std::chrono::system_clock::now() + *wait >= give_up) return FromGrpc(status);

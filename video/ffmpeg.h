@@ -55,6 +55,30 @@ inline bool Received(int result, std::string_view subject) {
   return result != AVERROR(EAGAIN) && result != AVERROR_EOF && Check(result, subject) >= 0;
 }
 
+// Decoders give all kinds of errors for bad bytes.
+inline bool IsDamage(int result) {
+  if (result == AVERROR(ENOMEM)) throw std::bad_alloc();
+  return result < 0 && result != AVERROR(EAGAIN) && result != AVERROR_EOF;
+}
+
+// Passes each frame that `packet` completes to `take`; null drains the decoder. False on damage.
+template <class Take>
+bool DecodeEach(AVCodecContext& decoder, const AVPacket* packet, const Take& take) {
+  constexpr int kMostErrors = 16;  // In case a decoder repeats one for ever.
+  int errors = IsDamage(avcodec_send_packet(&decoder, packet));
+  for (const Owned<AVFrame> frame = Own(av_frame_alloc()); errors < kMostErrors;) {
+    const int result = avcodec_receive_frame(&decoder, frame.get());
+    if (result >= 0) {
+      take(*frame);
+    } else if (IsDamage(result)) {
+      ++errors;
+    } else {
+      break;
+    }
+  }
+  return errors == 0;
+}
+
 inline cv::Mat1b PlaneOf(const AVFrame& frame, int index, cv::Size size) {
   return cv::Mat(size, CV_8U, frame.data[index], frame.linesize[index]);
 }

@@ -21,7 +21,7 @@ class Conversion {
         encoder_(reader_, flags, muxer_),
         tracks_(reader_.file(), reader_.stretch(), muxer_),
         seconds_(std::ceil(reader_.seconds())),
-        tick_(av_q2d(reader_.video().time_base)),
+
         progress_("Converting, seconds", seconds_) {
     muxer_.Start();
   }
@@ -43,9 +43,11 @@ class Conversion {
     muxer_.Finish();
     progress_.Reach(seconds_);
     PrintStereo(context, flags, first_, frames_);
-    if (reader_.damaged_frames() == 0) return absl::OkStatus();
+    const int damaged = reader_.damaged_packets() + tracks_.damaged_packets();
+    if (damaged == 0) return absl::OkStatus();
     return absl::DataLossError(
-        absl::StrCat(reader_.damaged_frames(), " frames were damaged, and the result lacks them"));
+        absl::StrCat("it is damaged in ", damaged,
+                     " places, where the result lacks frames, sound or a subtitle"));
   }
 
  private:
@@ -73,7 +75,12 @@ class Conversion {
     ASSIGN_OR_RETURN(const cv::Mat3b picture, PixelsOf(reply.result().stereo()));
     encoder_.Write(picture, timing);
     if (frames_++ == 0) first_ = reply.result();
-    progress_.Reach(timing.pts * tick_);
+    if (const int64_t version = reply.result().model_version(); version != first_.model_version()) {
+      PrintProblem(absl::StrCat("A new server goes on from frame ", frames_, " with model version ",
+                                version));
+      first_.set_model_version(version);
+    }
+    progress_.Reach(reader_.SecondsAt(timing.pts));
     return absl::OkStatus();
   }
 
@@ -82,7 +89,7 @@ class Conversion {
   VideoEncoder encoder_;
   Tracks tracks_;
   const int seconds_;
-  const double tick_;
+
   Progress progress_;
   std::mutex mutex_;
   std::deque<Timing> timings_;  // Of the frames that are with the server.

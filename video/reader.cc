@@ -29,7 +29,8 @@ Owned<AVFormatContext> Open(const std::filesystem::path& path) {
 AVStream* MainVideo(AVFormatContext& file) {
   const int index = av_find_best_stream(&file, AVMEDIA_TYPE_VIDEO, -1, -1, nullptr, 0);
   if (index < 0 || file.streams[index]->codecpar->width <= 0 ||
-      file.streams[index]->codecpar->height <= 0)
+      file.streams[index]->codecpar->height <= 0 ||
+      (file.streams[index]->disposition & AV_DISPOSITION_ATTACHED_PIC) != 0)
     throw std::runtime_error("it holds no video");
   const AVCodecParameters& video = *file.streams[index]->codecpar;
   const absl::Status fits = CheckPixelCount(video.width, video.height, kDefaultMaxPixels);
@@ -49,6 +50,7 @@ VideoReader::VideoReader(const std::filesystem::path& path, double start, double
       look_(LookOf(*file_, *video_)),
       decoder_(OpenDecoder(*video_, std::min(AvailableCpus(), 4))),
       filter_(look_.to_upright_rgb, video_->time_base),
+      tick_(av_q2d(video_->time_base)),
       beginning_(std::max(Seconds(file_->start_time), 0.0)),
       stretch_{-std::numeric_limits<double>::infinity(), beginning_ + end, 0} {
   // A broadcast's clock starts anywhere.
@@ -56,16 +58,35 @@ VideoReader::VideoReader(const std::filesystem::path& path, double start, double
     stretch_.origin = beginning_ + start;
   if (start == 0) return;
   stretch_.start = stretch_.origin;
-  // Some formats land between key frames, and a subtitle may have begun earlier. A file that can't
-  // seek is read from its beginning.
-  constexpr double kLeadSeconds = 10;
-  const auto target = static_cast<int64_t>((stretch_.start - kLeadSeconds) * AV_TIME_BASE);
-  if (start > kLeadSeconds) avformat_seek_file(file_.get(), -1, INT64_MIN, target, target, 0);
+  SeekBefore(stretch_.start);
+}
+
+// Well before, since a subtitle may have begun earlier. Some formats land between key frames, so
+// this looks for one. A file that can't seek is read from its beginning.
+void VideoReader::SeekBefore(double seconds) {
+  const auto seek = [&](double to) {
+    const auto target = static_cast<int64_t>(to * AV_TIME_BASE);
+    return avformat_seek_file(file_.get(), -1, INT64_MIN, target, target, 0) >= 0;
+  };
+  double lead = 10;
+  for (; seconds - lead > beginning_ && seek(seconds - lead); lead *= 4) {
+    for (const Owned<AVPacket> packet = Own(av_packet_alloc());
+         av_read_frame(file_.get(), packet.get()) >= 0; av_packet_unref(packet.get())) {
+      if (packet->stream_index != video_->index) continue;
+      if (std::max(packet->pts, packet->dts) * tick_ > seconds) break;
+      if ((packet->flags & AV_PKT_FLAG_KEY) != 0 && seek(seconds - lead)) return;
+    }
+  }
+  if (lead > 10) Check(av_seek_frame(file_.get(), -1, 0, AVSEEK_FLAG_BACKWARD), "seeking");
 }
 
 double VideoReader::seconds() const {
-  const double end = std::min(stretch_.end, beginning_ + Seconds(file_->duration));
-  return std::max(end - stretch_.origin, 0.0);
+  // Some formats count their length from 0, and not from their first frame.
+  const double stated = Seconds(file_->duration);
+  const bool from_zero = (file_->iformat->flags & AVFMT_TS_DISCONT) == 0 && stated > beginning_;
+  return std::max(std::min(stretch_.end, from_zero ? stated : beginning_ + stated) -
+                      std::max(stretch_.start, beginning_),
+                  0.0);
 }
 
 Owned<AVFrame> VideoReader::Next(const std::function<void(AVPacket&)>& other) {
@@ -76,8 +97,8 @@ Owned<AVFrame> VideoReader::Next(const std::function<void(AVPacket&)>& other) {
 
 void VideoReader::ReadPacket(const std::function<void(AVPacket&)>& other) {
   const Owned<AVPacket> packet = Own(av_packet_alloc());
-  const bool past_end = last_pts_ != AV_NOPTS_VALUE &&
-                        last_pts_ * av_q2d(video_->time_base) > stretch_.end + kSlackSeconds;
+  const bool past_end =
+      last_pts_ != AV_NOPTS_VALUE && last_pts_ * tick_ > stretch_.end + kSlackSeconds;
   ended_ = past_end || !Received(av_read_frame(file_.get(), packet.get()), "reading");
   if (ended_) {
     Decode(nullptr);
@@ -93,31 +114,21 @@ void VideoReader::ReadPacket(const std::function<void(AVPacket&)>& other) {
 
 void VideoReader::Decode(const AVPacket* packet) {
   // A recording may begin in the middle of a group of frames, which is no damage.
-  const auto is_damage = [&](int result) {
-    damaged_frames_ += result == AVERROR_INVALIDDATA && last_pts_ != AV_NOPTS_VALUE;
-    return result == AVERROR_INVALIDDATA;
-  };
-  if (const int sent = avcodec_send_packet(decoder_.get(), packet); !is_damage(sent))
-    Check(sent, "decoding");
-  for (const Owned<AVFrame> frame = Own(av_frame_alloc());;) {
-    const int result = avcodec_receive_frame(decoder_.get(), frame.get());
-    if (is_damage(result)) continue;
-    if (!Received(result, "decoding")) return;
-    Take(*frame);
-  }
+  const bool begun = last_pts_ != AV_NOPTS_VALUE;
+  damaged_packets_ += !DecodeEach(*decoder_, packet, [&](AVFrame& frame) { Take(frame); }) && begun;
 }
 
 void VideoReader::Take(AVFrame& frame) {
-  const double tick = av_q2d(video_->time_base);
   int64_t pts = frame.best_effort_timestamp;
   if (pts == AV_NOPTS_VALUE) pts = last_pts_ == AV_NOPTS_VALUE ? 0 : last_pts_ + frame.duration;
-  if (last_pts_ != AV_NOPTS_VALUE && (last_pts_ - pts) * tick > kSlackSeconds) {
+  if (last_pts_ != AV_NOPTS_VALUE && (last_pts_ - pts) * tick_ > kSlackSeconds) {
     throw std::runtime_error(absl::StrFormat(
         "its time stamps jump back at %.1f s; join its parts with ffmpeg -c copy first",
-        last_pts_ * tick - beginning_));
+        last_pts_ * tick_ - beginning_));
   }
   last_pts_ = std::max(pts, last_pts_ + 1);
-  if (last_pts_ * tick < stretch_.start - kRounding || last_pts_ * tick >= stretch_.end - kRounding)
+  if (last_pts_ * tick_ < stretch_.start - kRounding ||
+      last_pts_ * tick_ >= stretch_.end - kRounding)
     return;
   frame.pts = last_pts_ - stretch_.Origin(video_->time_base);
   if (frame.colorspace == AVCOL_SPC_UNSPECIFIED) frame.colorspace = look_.matrix;
@@ -125,7 +136,6 @@ void VideoReader::Take(AVFrame& frame) {
 }
 
 void VideoReader::CheckWhole() const {
-  // Some formats count their length from 0, and not from their first frame.
   const double stated = std::min(Seconds(file_->duration), stretch_.end);
   const bool guessed = file_->duration_estimation_method == AVFMT_DURATION_FROM_BITRATE;
   if (guessed || read_until_ > stated - std::min(kSlackSeconds, 0.25 + stated / 20)) return;

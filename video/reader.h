@@ -31,10 +31,15 @@ class VideoReader {
   const AVStream& video() const { return *video_; }
   const Look& look() const { return look_; }
   const Stretch& stretch() const { return stretch_; }
-  double seconds() const;  // Of the result, or 0 if the file does not say.
-  int damaged_frames() const { return damaged_frames_; }
+  // Of the stretch, or 0 if the file does not say; and how far into it a frame of the result is.
+  double seconds() const;
+  double SecondsAt(int64_t pts) const {
+    return pts * tick_ + stretch_.origin - std::max(stretch_.start, beginning_);
+  }
+  int damaged_packets() const { return damaged_packets_; }
 
  private:
+  void SeekBefore(double seconds);
   void ReadPacket(const std::function<void(AVPacket&)>& other);
   void Decode(const AVPacket* packet);
   void Take(AVFrame& frame);
@@ -45,11 +50,12 @@ class VideoReader {
   Look look_;
   Owned<AVCodecContext> decoder_;
   Filter filter_;
-  double beginning_;
+  const double tick_;
+  const double beginning_;
   Stretch stretch_;
   double read_until_ = 0;  // In seconds, of any track.
   int64_t last_pts_ = AV_NOPTS_VALUE;
-  int damaged_frames_ = 0;
+  int damaged_packets_ = 0;
   bool ended_ = false;
 };
 

@@ -3,29 +3,30 @@
 #include <algorithm>
 #include <span>
 
-#include <absl/cleanup/cleanup.h>
-#include <absl/strings/str_format.h>
-
 #include "program/run.h"
-#include "video/filter.h"
 
 namespace fathom {
 
-class Tracks::Track {
- public:
-  virtual ~Track() = default;
-  virtual void Take(AVPacket& packet) = 0;
-  virtual void Finish() {}
-};
-
 namespace {
 
-class Copied final : public Tracks::Track {
+class Copied final : public Track {
  public:
   Copied(const AVStream& source, Muxer& muxer)
-      : source_(source), muxer_(muxer), track_(muxer.AddCopy(source)) {}
+      : source_(source), muxer_(muxer), track_(muxer.AddCopy(source)) {
+    AVCodecParameters& codec = *track_.codecpar;
+    if (!muxer.IsMatroska() || codec.codec_type != AVMEDIA_TYPE_AUDIO) return;
+    // Matroska has no time before 0 but a declared lead-in, and would delay the video instead.
+    const AVRational sample = {1, codec.sample_rate};
+    const AVIndexEntry* first = avformat_index_get_entry(const_cast<AVStream*>(&source), 0);
+    if (codec.initial_padding == 0 && first != nullptr) {
+      codec.initial_padding = std::clamp<int64_t>(
+          av_rescale_q(-first->timestamp, source.time_base, sample), 0, codec.sample_rate / 10);
+    }
+    earliest_ = -av_rescale_q_rnd(codec.initial_padding, sample, source.time_base, AV_ROUND_UP);
+  }
 
-  void Take(AVPacket& packet) override {
+  bool Take(AVPacket& packet) override {
+    if (packet.pts != AV_NOPTS_VALUE && packet.pts < earliest_) return true;
     // Muxers refuse time stamps that do not rise, which recorders sometimes write.
     if (packet.dts == AV_NOPTS_VALUE) packet.dts = packet.pts;
     av_packet_rescale_ts(&packet, source_.time_base, track_.time_base);
@@ -33,112 +34,15 @@ class Copied final : public Tracks::Track {
       packet.pts = packet.dts = last_ + 1;
     last_ = packet.dts;
     muxer_.Write(packet, track_.time_base, track_);
+    return true;
   }
 
  private:
   const AVStream& source_;
   Muxer& muxer_;
   const AVStream& track_;
+  int64_t earliest_ = INT64_MIN;
   int64_t last_ = INT64_MIN;
-};
-
-class ToAac final : public Tracks::Track {
- public:
-  ToAac(const AVStream& source, Muxer& muxer)
-      : muxer_(muxer),
-        decoder_(OpenDecoder(source)),
-        encoder_(EncoderFor(*decoder_)),
-        track_(muxer.AddEncoded(source, *encoder_)),
-        filter_(ChainFor(*encoder_), encoder_->time_base) {}
-
-  void Take(AVPacket& packet) override { Convert(&packet); }
-
-  void Finish() override {
-    Convert(nullptr);
-    muxer_.Encode(nullptr, *encoder_, track_);
-  }
-
- private:
-  static Owned<AVCodecContext> EncoderFor(const AVCodecContext& decoder) {
-    constexpr int kBitsPerChannel = 96'000;
-    const int rate = decoder.sample_rate == 44'100 ? 44'100 : 48'000;
-    Owned<AVCodecContext> encoder = NewEncoder("aac", {1, rate});
-    encoder->sample_rate = rate;
-    encoder->sample_fmt = AV_SAMPLE_FMT_FLTP;
-    const int channels = decoder.ch_layout.nb_channels;
-    encoder->bit_rate = kBitsPerChannel * channels;
-    // Players know AAC's 5.1 only with its surround speakers at the back.
-    if (decoder.ch_layout.order == AV_CHANNEL_ORDER_UNSPEC || channels == 6) {
-      av_channel_layout_default(&encoder->ch_layout, channels);
-    } else {
-      Check(av_channel_layout_copy(&encoder->ch_layout, &decoder.ch_layout), "sound");
-    }
-    return encoder;
-  }
-
-  static std::string ChainFor(const AVCodecContext& encoder) {
-    std::array<char, 256> layout{};
-    av_channel_layout_describe(&encoder.ch_layout, layout.data(), layout.size());
-    return absl::StrFormat("aresample=async=1,aformat=f=fltp:r=%d:cl=%s,asetnsamples=n=%d",
-                           encoder.sample_rate, layout.data(), encoder.frame_size);
-  }
-
-  void Convert(const AVPacket* packet) {
-    // The filter fills the place of a damaged packet with silence.
-    if (const int sent = avcodec_send_packet(decoder_.get(), packet); sent != AVERROR_INVALIDDATA)
-      Check(sent, "decoding sound");
-    const Owned<AVFrame> frame = Own(av_frame_alloc());
-    while (Received(avcodec_receive_frame(decoder_.get(), frame.get()), "decoding sound")) {
-      frame->pts = av_rescale_q_rnd(
-          frame->best_effort_timestamp, decoder_->pkt_timebase, encoder_->time_base,
-          static_cast<AVRounding>(AV_ROUND_NEAR_INF | AV_ROUND_PASS_MINMAX));
-      filter_.Push(frame.get());
-    }
-    if (packet == nullptr) filter_.Push(nullptr);
-    while (const Owned<AVFrame> ready = filter_.Pop())
-      muxer_.Encode(ready.get(), *encoder_, track_);
-  }
-
-  Muxer& muxer_;
-  const Owned<AVCodecContext> decoder_;
-  const Owned<AVCodecContext> encoder_;
-  const AVStream& track_;
-  Filter filter_;
-};
-
-class ToText final : public Tracks::Track {
- public:
-  ToText(const AVStream& source, Muxer& muxer, const char* codec)
-      : muxer_(muxer), decoder_(OpenDecoder(source)), encoder_(NewEncoder(codec, {1, 1000})) {
-    encoder_->subtitle_header = static_cast<uint8_t*>(
-        av_memdup(decoder_->subtitle_header, decoder_->subtitle_header_size + 1));
-    encoder_->subtitle_header_size = decoder_->subtitle_header_size;
-    track_ = &muxer.AddEncoded(source, *encoder_);
-  }
-
-  void Take(AVPacket& packet) override {
-    AVSubtitle cue{};
-    const absl::Cleanup free_cue = [&] { avsubtitle_free(&cue); };
-    int got = 0;
-    Check(avcodec_decode_subtitle2(decoder_.get(), &cue, &got, &packet), "decoding a subtitle");
-    if (!got || cue.num_rects == 0) return;
-    const Owned<AVPacket> text = Own(av_packet_alloc());
-    Check(av_new_packet(text.get(), 4 * packet.size + 4096), "a subtitle");
-    av_shrink_packet(text.get(),
-                     Check(avcodec_encode_subtitle(encoder_.get(), text->data, text->size, &cue),
-                           "encoding a subtitle"));
-    av_packet_rescale_ts(&packet, decoder_->pkt_timebase, encoder_->time_base);
-    text->pts = text->dts = last_ = std::max(packet.pts, last_ + 1);
-    text->duration = packet.duration;
-    muxer_.Write(*text, encoder_->time_base, *track_);
-  }
-
- private:
-  Muxer& muxer_;
-  const Owned<AVCodecContext> decoder_;
-  const Owned<AVCodecContext> encoder_;
-  const AVStream* track_;
-  int64_t last_ = -1;
 };
 
 bool CanCopy(AVCodecID codec, const Muxer& muxer) {
@@ -155,15 +59,23 @@ bool CanCopy(AVCodecID codec, const Muxer& muxer) {
   return muxer.IsMatroska() || std::ranges::count(played, codec) > 0;
 }
 
-std::unique_ptr<Tracks::Track> Carry(const AVStream& source, Muxer& muxer) {
+std::unique_ptr<Track> Carry(const AVStream& source, Muxer& muxer) {
   const AVMediaType kind = source.codecpar->codec_type;
   const AVCodecID codec = source.codecpar->codec_id;
   if (kind == AVMEDIA_TYPE_ATTACHMENT && muxer.IsMatroska())
     muxer.AddCopy(source);  // Subtitles' fonts.
   if (kind != AVMEDIA_TYPE_AUDIO && kind != AVMEDIA_TYPE_SUBTITLE) return nullptr;
-  if (CanCopy(codec, muxer)) return std::make_unique<Copied>(source, muxer);
-
   const std::string name = absl::StrCat("track ", source.index, " (", avcodec_get_name(codec), ")");
+  const bool copied = CanCopy(codec, muxer);
+  if (kind == AVMEDIA_TYPE_AUDIO &&
+      (source.codecpar->sample_rate <= 0 || source.codecpar->ch_layout.nb_channels <= 0 ||
+       (!copied && avcodec_find_decoder(codec) == nullptr))) {
+    PrintProblem(absl::StrCat("Leaving out ", name,
+                              ": it is empty, or of a kind of sound that FFmpeg does not know"));
+    return nullptr;
+  }
+  if (copied) return std::make_unique<Copied>(source, muxer);
+
   const AVCodecDescriptor* about = avcodec_descriptor_get(codec);
   if (kind == AVMEDIA_TYPE_SUBTITLE &&
       (about == nullptr || (about->props & AV_CODEC_PROP_TEXT_SUB) == 0)) {
@@ -171,11 +83,9 @@ std::unique_ptr<Tracks::Track> Carry(const AVStream& source, Muxer& muxer) {
         absl::StrCat("the subtitles of ", name, " do not fit this kind of file; ",
                      muxer.IsMatroska() ? "remove them with ffmpeg -sn -c copy" : "write an .mkv"));
   }
-  const char* text = muxer.IsMatroska() ? "ass" : "mov_text";
-  PrintProblem(absl::StrCat("Converting ", name, " to ", kind == AVMEDIA_TYPE_AUDIO ? "aac" : text,
+  PrintProblem(absl::StrCat("Converting ", name, kind == AVMEDIA_TYPE_AUDIO ? " to AAC" : "",
                             ", to fit this kind of file"));
-  if (kind == AVMEDIA_TYPE_AUDIO) return std::make_unique<ToAac>(source, muxer);
-  return std::make_unique<ToText>(source, muxer, text);
+  return (kind == AVMEDIA_TYPE_AUDIO ? SoundToAac : SubtitlesToText)(source, muxer);
 }
 
 }  // namespace
@@ -185,8 +95,6 @@ Tracks::Tracks(const AVFormatContext& source, const Stretch& stretch, Muxer& mux
   for (const AVStream* track : std::span(source.streams, source.nb_streams))
     tracks_.push_back(Carry(*track, muxer));
 }
-
-Tracks::~Tracks() = default;
 
 void Tracks::Take(AVPacket& packet) {
   if (packet.stream_index >= tracks_.size() || tracks_[packet.stream_index] == nullptr) return;
@@ -207,7 +115,7 @@ void Tracks::Take(AVPacket& packet) {
     if (packet.pts * tick >= stretch_.end) return;
     packet.dts = packet.pts -= origin;
   }
-  tracks_[packet.stream_index]->Take(packet);
+  damaged_packets_ += !tracks_[packet.stream_index]->Take(packet);
 }
 
 void Tracks::Finish() {

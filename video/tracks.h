@@ -4,26 +4,27 @@
 #include <memory>
 #include <vector>
 
-#include "video/muxer.h"
+#include "video/track.h"
 
 namespace fathom {
 
-// Each track is copied or, if players would not take it in the new container, converted, which is
-// said on standard error. One that can be neither is an error. One thread calls it at a time.
+// Each track is copied or, if players would not take it in the new container, converted. That is
+// said on standard error, as is sound that nothing can read, which is left out. One thread calls it
+// at a time.
 class Tracks {
  public:
-  class Track;
-
   Tracks(const AVFormatContext& source, const Stretch& stretch, Muxer& muxer);
-  ~Tracks();
 
   void Take(AVPacket& packet);
   void Finish();
+
+  int damaged_packets() const { return damaged_packets_; }
 
  private:
   const AVFormatContext& source_;
   const Stretch stretch_;
   std::vector<std::unique_ptr<Track>> tracks_;  // By the source's index; null for other kinds.
+  int damaged_packets_ = 0;
 };
 
 }  // namespace fathom

@@ -30,10 +30,9 @@ Between Locate(int index, int from, int to) {
 
 class RowResizer {
  public:
-  RowResizer(int from, int to, int first, int count)
-      : from_(from), enlarging_(to >= from), source_(from + kLanes + 1) {
-    for (int x = 0; x < hwy::RoundUpTo(count, kLanes); ++x) {
-      const Between between = Locate(first + x, from, to);
+  RowResizer(int from, int to) : from_(from), enlarging_(to >= from), source_(from + kLanes + 1) {
+    for (int x = 0; x < hwy::RoundUpTo(to, kLanes); ++x) {
+      const Between between = Locate(x, from, to);
       befores_.push_back(between.before);
       shares_.push_back(between.share);
     }
@@ -62,8 +61,8 @@ class RowResizer {
   std::vector<float> shares_;
 };
 
-void Interpolate(const cv::Mat1f& plane, cv::Size size, cv::Point corner, cv::Mat1f& out) {
-  RowResizer resizer(plane.cols, size.width, corner.x, out.cols);
+void Interpolate(const cv::Mat1f& plane, cv::Size size, int first_row, cv::Mat1f& out) {
+  RowResizer resizer(plane.cols, size.width);
   std::array<std::vector<float>, 2> rows;  // An even source row and an odd one, resized.
   std::array held = {-1, -1};
   const auto row = [&](int y) {
@@ -73,7 +72,7 @@ void Interpolate(const cv::Mat1f& plane, cv::Size size, cv::Point corner, cv::Ma
   };
   const int width = out.cols;
   for (int y = 0; y < out.rows; ++y) {
-    const Between between = Locate(corner.y + y, plane.rows, size.height);
+    const Between between = Locate(first_row + y, plane.rows, size.height);
     const float* above = row(between.before);
     const float* below = row(between.before + 1);
     float* to = out[y];
@@ -92,11 +91,11 @@ HWY_AFTER_NAMESPACE();
 namespace fathom {
 
 void ResizePlaneInto(const cv::Mat1f& plane, cv::Mat1f& out) {
-  ResizePartInto(plane, out.size(), {}, out);
+  ResizeRowsInto(plane, out.size(), 0, out);
 }
 
-void ResizePartInto(const cv::Mat1f& plane, cv::Size size, cv::Point corner, cv::Mat1f& out) {
-  FATHOM_DISPATCH(Interpolate, plane, size, corner, out);
+void ResizeRowsInto(const cv::Mat1f& plane, cv::Size size, int first_row, cv::Mat1f& out) {
+  FATHOM_DISPATCH(Interpolate, plane, size, first_row, out);
 }
 
 void AddToRows(const cv::Mat1f& column, cv::Mat1f& plane) {

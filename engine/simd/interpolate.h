@@ -18,7 +18,7 @@ void AddToRows(const cv::Mat1f& column, cv::Mat1f& plane);
 // As ResizePlane, into memory that has the wanted size.
 void ResizePlaneInto(const cv::Mat1f& plane, cv::Mat1f& out);
 
-// Only the part of ResizePlane(plane, size) that `out` covers, with its corner at `corner`.
-void ResizePartInto(const cv::Mat1f& plane, cv::Size size, cv::Point corner, cv::Mat1f& out);
+// Only those rows of ResizePlane(plane, size) that fit in `out`, from `first_row` on.
+void ResizeRowsInto(const cv::Mat1f& plane, cv::Size size, int first_row, cv::Mat1f& out);
 
 }  // namespace fathom

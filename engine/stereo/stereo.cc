@@ -32,11 +32,11 @@ cv::Mat1f Nearness(const Scene& scene, float scale, float zero) {
 // Nearer surfaces grow by a cell of the depth map. The pixels of an outline then move with their
 // object and leave no halo, and only background is stretched.
 cv::Mat1f ShiftOf(const Scene& scene, const StereoOptions& options) {
-  const cv::Size eye = scene.image.size();
   cv::Mat1f shift =
-      Nearness(scene, options.strength_percent / 200 * eye.width, options.convergence);
-  const bool coarse = shift.rows < eye.height;
-  cv::dilate(shift, shift, cv::Mat1b::ones(coarse ? 3 : 1, 3));
+      Nearness(scene, options.strength_percent / 200 * scene.image.cols, options.convergence);
+  const int across = std::ceil(1.0 * shift.cols / scene.picture.width);  // And by a pixel at least.
+  cv::dilate(shift, shift,
+             cv::Mat1b::ones(shift.rows == scene.picture.height ? 1 : 3, 2 * across + 1));
   return shift;
 }
 
@@ -53,7 +53,7 @@ void RenderPair(const Scene& whole, const StereoOptions& options, cv::Mat3b left
   for (int y = picture.y; y < picture.br().y; y += kBandRows) {
     const cv::Rect band = picture & cv::Rect(0, y, left.cols, kBandRows);
     band_shift.create(band.size());
-    ResizePartInto(shift, left.size(), band.tl(), band_shift);
+    ResizeRowsInto(shift, picture.size(), y - picture.y, band_shift);
     RenderEyes(scene.image(band), band_shift, left(band), right(band));
   }
 }
@@ -98,7 +98,9 @@ void RenderStereoInto(const Scene& scene, const StereoOptions& options, cv::Mat3
   cv::Mat3b second = out({cv::Point(out.size() - eye), eye});
   if (options.layout == Layout::kRgbd) {
     scene.image.copyTo(first);
-    cv::cvtColor(cv::Mat1b(ResizePlane(Nearness(scene, 255, 0), eye)), second, cv::COLOR_GRAY2BGR);
+    if (scene.picture.size() != eye) second.setTo(0);
+    cv::cvtColor(cv::Mat1b(ResizePlane(Nearness(scene, 255, 0), scene.picture.size())),
+                 second(scene.picture), cv::COLOR_GRAY2BGR);
   } else if (options.layout == Layout::kAnaglyph) {
     const cv::Mat3b right(eye);
     RenderPair(scene, options, out, right);

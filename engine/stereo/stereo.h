@@ -30,7 +30,7 @@ struct StereoOptions {
   absl::Status Check() const;
 };
 
-// What is drawn. `depth_m` covers the whole image, at any size.
+// What is drawn. `depth_m` covers `picture`, at any size.
 struct Scene {
   cv::Mat3b image;
   cv::Mat1f depth_m;

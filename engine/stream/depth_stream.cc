@@ -98,11 +98,11 @@ StreamedFrame DepthStream::Next(const Image& image, StageTimes times) {
   const ViewRange range = RangeOf(estimate.depth_m);
   shot.range = steadied ? SteadyRange(range, shot.range, shot.frames) : range;
 
+  Scene scene{image.pixels, estimate.depth_m, shot.range, shot.picture};
   estimate.image_size = image.size;
   estimate.depth_m = WithBars(estimate.depth_m, shot.picture, shot.size, shot.range.far_m);
   estimate.uncertainty = WithBars(estimate.uncertainty, shot.picture, shot.size, 0);
   estimate.times.Finish(Stage::kTrack);
-  Scene scene{image.pixels, estimate.depth_m, shot.range, shot.picture};
   return {std::move(estimate), std::move(scene), !change, !shot.key || shot.key->frames == 1};
 }
 

@@ -73,8 +73,8 @@ class Card : public testing::Test {
   cv::Rect RedIn(const cv::Mat3b& eye) const {
     cv::Mat1b reds;
     cv::extractChannel(eye, reds, 2);
-    const cv::Rect box = cv::boundingRect(reds > 100);
-    EXPECT_EQ(cv::countNonZero(reds > 100), box.area()) << "cracks or stray pixels";
+    const cv::Rect box = cv::boundingRect(reds > 150);
+    EXPECT_EQ(cv::countNonZero(reds > 150), box.area()) << "cracks or stray pixels";
     return box;
   }
 

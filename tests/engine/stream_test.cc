@@ -28,7 +28,8 @@ cv::Mat3b Grainy(const cv::Mat3b& image, int seed) {
 
 cv::Mat3b Boxed(const cv::Mat3b& image, int rows, int columns) {
   cv::Mat3b boxed;
-  cv::copyMakeBorder(image, boxed, rows, rows, columns, columns, cv::BORDER_CONSTANT);
+  cv::copyMakeBorder(image, boxed, rows, rows, columns, columns,
+                     cv::BORDER_CONSTANT | cv::BORDER_ISOLATED);
   return boxed;
 }
 
@@ -139,7 +140,7 @@ TEST_F(Stream, BarsStayFlatAndChangeNothing) {
   EXPECT_EQ(cv::countNonZero(boxed.estimate.depth_m.rowRange(0, 60) != plain.scene.range.far_m), 0);
   const cv::Mat3b left =
       RenderStereo(boxed.scene, {.strength_percent = 2 * 640.0 / 840}).colRange(0, 840);
-  EXPECT_GT(cv::PSNR(left, Boxed(RenderStereo(plain.scene).colRange(0, 640), 60, 100)), 45);
+  EXPECT_GT(cv::PSNR(left, Boxed(RenderStereo(plain.scene).colRange(0, 640), 60, 100)), 60);
   EXPECT_EQ(cv::norm(left.colRange(0, 100)) + cv::norm(left.colRange(740, 840)), 0);
 }
 

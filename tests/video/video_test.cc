@@ -97,6 +97,32 @@ TEST_F(Video, AStretchStartsAtZeroWithItsSoundAndSubtitles) {
               HasSubstr("no frame between"));
 }
 
+TEST_F(Video, AStretchIsFoundLongAfterItsKeyFrame) {
+  Ffmpeg("-f lavfi -i testsrc2=s=64x64:r=5:d=60 -c:v libx264 -g 1000 -sc_threshold 0 @in.ts");
+  MustExecute(Stereo("@in.ts --out @out.mp4 --start 50 --end 52"));
+  EXPECT_EQ(Times("@out.mp4").size(), 10);
+}
+
+TEST_F(Video, OldSoundAndOverlappingSubtitlesFitAnMp4) {
+  temp.Write("cues.srt",
+             "1\n00:00:00,200 --> 00:00:02,500\nSign\n\n2\n00:00:01,000 --> 00:00:01,500\nWords\n");
+  Ffmpeg(pattern + "-f lavfi -i sine=d=3 -i @cues.srt -c:a wmav2 @in.mkv");
+  MustExecute(Stereo("@in.mkv --out @out.mp4"));
+  EXPECT_NEAR(Times("@out.mp4", "a").back(), 3, 0.15);
+  Ffmpeg("-i @out.mp4 @out.vtt");
+  EXPECT_THAT(
+      Must(ReadFile(temp / "out.vtt")),
+      testing::ContainsRegex("--> 00:01.5..\nSign\r?\nWords\n\n00:01.5.. --> 00:02.5..\nSign"));
+}
+
+TEST_F(Video, ATrimmedMp4DoesNotGetItsSoundBack) {
+  Ffmpeg(pattern + "-f lavfi -i sine=d=3 @whole.mp4");
+  Ffmpeg("-ss 2 -i @whole.mp4 -c copy @in.mp4");
+  MustExecute(Stereo("@in.mp4 --out @out.mkv"));
+  EXPECT_EQ(Times("@out.mkv").front(), 0);
+  EXPECT_NEAR(Times("@out.mkv", "a").back(), 1, 0.05);
+}
+
 TEST_F(Video, IsTurnedAsAPlayerTurnsIt) {
   Ffmpeg(pattern + "-t 0.2 -vf setsar=4/3 @plain.mp4");
   for (const std::string turn : {"-display_rotation 90", "-display_rotation 180",
