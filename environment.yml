@@ -28,6 +28,8 @@ dependencies:
   # formats
   - libjpeg-turbo
   - libexif
+  - libheif=*=lgpl*
+  - libmatio
   - libtiff
   - libwebp-base
   - nlohmann_json=3

@@ -2,6 +2,7 @@
 name: fathom-lint
 channels: [conda-forge, nodefaults]
 dependencies:
+  - buf
   - clang=22
   - clang-tools=22
   - compiler-rt=22

@@ -26,15 +26,16 @@ cv::Mat Heat(const cv::Mat& values) {
   return levels;
 }
 
-void Save(const Panels& panels, const fs::path& path) {
+void Save(const Panels& panels, const fs::path& path, cv::Size size = {240, 180}) {
   std::vector<cv::Mat> row;
   for (const auto& [title, picture] : panels) {
     cv::Mat panel;
-    cv::resize(picture, panel, {240, 180}, 0, 0,
-               picture.cols > 240 ? cv::INTER_AREA : cv::INTER_NEAREST);
+    cv::resize(picture, panel, size, 0, 0,
+               picture.cols > size.width ? cv::INTER_AREA : cv::INTER_NEAREST);
     if (panel.channels() == 1) cv::cvtColor(panel, panel, cv::COLOR_GRAY2BGR);
     cv::copyMakeBorder(panel, panel, 0, 24, 2, 2, cv::BORDER_CONSTANT, cv::Scalar::all(255));
-    cv::putText(panel, title, {4, 197}, cv::FONT_HERSHEY_SIMPLEX, 0.45, {}, 1, cv::LINE_AA);
+    cv::putText(panel, title, {4, size.height + 17}, cv::FONT_HERSHEY_SIMPLEX, 0.45, {}, 1,
+                cv::LINE_AA);
     row.push_back(panel);
   }
   cv::Mat strip;
@@ -141,6 +142,9 @@ void DrawRevisit(const Model& model, const fs::path& out) {
         {"registered", room.Depth(trace.log_depth)},
         {"truth", room.truth}},
        out / "register.jpg");
+  Save({{"a rendered room", room.frame.image.pixels},
+        {"its estimated depth: red is near", room.Depth(trace.log_depth)}},
+       out / "room.jpg", {400, 300});
 }
 
 }  // namespace

@@ -1,16 +1,17 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
 add_library(fathom_engine STATIC ${sources})
-target_include_directories(fathom_engine PUBLIC ${PROJECT_SOURCE_DIR})
+target_include_directories(fathom_engine PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>
+                                                $<INSTALL_INTERFACE:include/fathom>)
+target_compile_features(fathom_engine PUBLIC cxx_std_20)
 target_link_libraries(
   fathom_engine
   PUBLIC absl::cleanup absl::crc32c absl::function_ref absl::status absl::statusor absl::str_format
          absl::strings Eigen3::Eigen nlohmann_json::nlohmann_json opencv_core opencv_imgcodecs
          opencv_imgproc
-  PRIVATE CURL::libcurl DNNL::dnnl hwy::hwy JPEG::JPEG OpenSSL::Crypto PkgConfig::exif
-          PkgConfig::webp TIFF::TIFF)
+  PRIVATE CURL::libcurl DNNL::dnnl hwy::hwy JPEG::JPEG OpenSSL::Crypto PkgConfig::fathom_formats ${fathom_matio} TIFF::TIFF)
 # Vector code is built for the baseline, AVX2 and two levels of AVX-512 (NEON on Arm), and chosen at
 # run time. The other targets would add build time and no speed; scalable vectors can't be members.
 target_compile_definitions(
   fathom_engine
   PUBLIC
-    "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2|HWY_ALL_SVE)")
+    "$<BUILD_INTERFACE:HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2|HWY_ALL_SVE)>")

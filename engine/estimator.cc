@@ -26,6 +26,14 @@ cv::Mat1f Bounded(const cv::Mat1f& log_depth, const Model& model, Method method)
                  model.log_depth_range[1] + slack);
 }
 
+// As behind a lens cap. No model knows how far away that is, however lenient its familiarity.
+bool IsBlank(const Frame& frame) {
+  double darkest = 0;
+  double brightest = 0;
+  cv::minMaxIdx(frame.grey, &darkest, &brightest);
+  return brightest - darkest <= 8;
+}
+
 }  // namespace
 
 std::vector<Neighbour> SimilarByBackbone(const Model& model, const Signature& signature,
@@ -145,7 +153,8 @@ Estimate EstimateFrame(const Model& model, const Frame& frame, const EstimateOpt
   cv::exp(trace.log_depth, estimate.depth_m);
   estimate.times.Finish(Stage::kRefine);
 
-  estimate.verdict = JudgeScale(model, method, lens, trace);
+  estimate.verdict =
+      IsBlank(frame) ? Verdict::kUnfamiliarScene : JudgeScale(model, method, lens, trace);
   if (options.uncertainty) estimate.uncertainty = Uncertainty(calibration.uncertainty, trace);
   estimate.times.Finish(Stage::kJudge);
   return estimate;

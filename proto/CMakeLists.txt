@@ -3,7 +3,8 @@ file(MAKE_DIRECTORY ${generated})
 
 add_library(fathom_proto STATIC fathom/v1/depth.proto)
 target_link_libraries(fathom_proto PUBLIC gRPC::grpc++ protobuf::libprotobuf)
-target_include_directories(fathom_proto SYSTEM PUBLIC ${generated})
+target_include_directories(fathom_proto SYSTEM PUBLIC $<BUILD_INTERFACE:${generated}>
+                                                      $<INSTALL_INTERFACE:include>)
 protobuf_generate(TARGET fathom_proto PROTOC_OUT_DIR ${generated})
 protobuf_generate(
   TARGET fathom_proto

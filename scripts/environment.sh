@@ -31,7 +31,10 @@ use_environment() {
     manager=$(package_manager "$(dirname "$prefix")") || return
     echo "Installing the packages of $file ..." >&2
     rm -rf "$prefix"
-    "$manager" env create --yes --quiet --prefix "$prefix" --file "$file" >&2 || return
+    if ! "$manager" env create --yes --quiet --prefix "$prefix" --file "$file" >&2; then
+      echo "That failed. To see why, run: $manager env create --prefix $prefix --file $file" >&2
+      return 1
+    fi
     cp "$file" "$prefix/installed.yml"
   fi
   export PATH=$prefix/bin:$PATH

@@ -33,7 +33,7 @@ function(add_tests folder)
   gtest_discover_tests(${folder}_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 1500)
 endfunction()
 
-add_tests(engine)
+add_tests(engine PkgConfig::fathom_formats)
 add_test(NAME Backbone.MatchesOnAvx2 COMMAND engine_tests --gtest_filter=Backbone.Matches*)
 set_tests_properties(Backbone.MatchesOnAvx2 PROPERTIES ENVIRONMENT ONEDNN_MAX_CPU_ISA=AVX2)
 add_tests(trainer fathom_trainer)

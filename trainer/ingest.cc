@@ -24,7 +24,8 @@ Projection FitDescriptor(const std::vector<BothWays>& sample, int descriptor) {
 
 }  // namespace
 
-std::vector<std::string> ReadPairs(TrainingSet& set, const Workers& workers, Model& model) {
+absl::StatusOr<std::vector<std::string>> ReadPairs(TrainingSet& set, const Workers& workers,
+                                                   Model& model) {
   const int count = set.pairs.size();
   model.views.resize(count);
   model.coarse_depths.resize(count);
@@ -42,6 +43,7 @@ std::vector<std::string> ReadPairs(TrainingSet& set, const Workers& workers, Mod
 
   std::vector<std::string> problems;
   for (const absl::Status& result : results) {
+    if (absl::IsFailedPrecondition(result)) return result;
     if (!result.ok()) problems.emplace_back(result.message());
   }
   const auto keep_readable = [&](auto& records) {

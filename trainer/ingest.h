@@ -12,7 +12,9 @@ namespace fathom {
 
 // Reads every pair into the model's views and coarse depths. A pair that can't be read leaves
 // `set`, and is named in the result.
-std::vector<std::string> ReadPairs(TrainingSet& set, const Workers& workers, Model& model);
+// Depth of the wrong kind or unit is a failure instead.
+absl::StatusOr<std::vector<std::string>> ReadPairs(TrainingSet& set, const Workers& workers,
+                                                   Model& model);
 
 // Fits the model's embedding, and gives each pair its two entries in the index.
 absl::Status DescribePairs(const TrainingSet& set, const Workers& workers, Model& model);

@@ -24,7 +24,7 @@ struct Flags {
 absl::Status OpenBackboneIfOfUse(const std::string& source, TrainOptions& options) {
   size_t pairs = 0;
   for (const fs::path& folder : options.datasets) {
-    ASSIGN_OR_RETURN(const Dataset dataset, OpenDataset(folder));
+    ASSIGN_OR_RETURN(const Dataset dataset, OpenDataset(folder, Split::kTrain));
     pairs += dataset.pairs.size();
   }
   if (pairs < kLeastPairsToStack) return absl::OkStatus();
@@ -61,15 +61,14 @@ absl::Status TrainAndPublish(TrainOptions options, const Flags& flags) {
 }
 
 int Main(int argc, char** argv) {
-  TrainOptions options{.workers = {.show_progress = true},
-                       .report_left_out = [](std::string_view why) {
-                         PrintProblem(absl::StrCat("Left out: ", why));
-                       }};
+  TrainOptions options{.workers = {.show_progress = true}, .warn = PrintProblem};
   Flags flags;
   CLI::App app("Learns a depth model from RGBD pairs, and publishes it as a new version.",
                "fathom-train");
   app.footer("Example: fathom-train recordings/hall recordings/lab --out models");
-  app.add_option("DATASET", options.datasets, "Folders with rgb/ and depth/, or with pairs.csv")
+  app.add_option(
+         "DATASET", options.datasets,
+         "Folders with rgb/ and depth/ or with pairs.csv; or TUM, Make3D or NYU as distributed")
       ->required();
   AddPath(app, "--out", flags.store, "The folder of model versions")
       ->type_name("MODELS")
@@ -77,7 +76,8 @@ int Main(int argc, char** argv) {
   AddDepthScale(app, options.depth_units_per_metre, kDatasetScaleHelp);
   AddFov(app, options.fov_degrees);
   AddBackbone(app, flags.backbone, "The pretrained network for `accurate`");
-  app.add_flag("--strict", options.strict, "Fail if any pair is unreadable or unmatched");
+  app.add_flag("--strict", options.strict,
+               "Fail if any pair is unreadable or unmatched, or the depth is misaligned");
   app.add_option("--threads", options.workers.threads, "Default: one for each CPU")
       ->check(Between(1, 1024));
   AddPath(app, "--validate", flags.validation,

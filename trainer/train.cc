@@ -3,6 +3,7 @@
 #include <cmath>
 #include <set>
 
+#include "engine/dataset/alignment.h"
 #include "engine/model/validate.h"
 #include "trainer/cluster.h"
 #include "trainer/cross_validate.h"
@@ -36,25 +37,31 @@ absl::Status CheckDataset(const TrainingSet& set, int dataset, int listed,
 absl::StatusOr<int> ReadDatasets(const TrainOptions& options, TrainingSet& set, Model& model) {
   std::vector<std::string> left_out;
   const auto report = [&](const std::vector<std::string>& problems) {
-    for (const std::string& problem : problems) options.report_left_out(problem);
+    for (const std::string& problem : problems) options.warn("Left out: " + problem);
     left_out.insert(left_out.end(), problems.begin(), problems.end());
   };
   std::vector<int> listed;
-  std::set<fs::path> images;
+  std::set<std::pair<fs::path, std::optional<int>>> images;
   for (const fs::path& folder : set.folders) {
-    ASSIGN_OR_RETURN(const Dataset dataset, OpenDataset(folder));
+    ASSIGN_OR_RETURN(const Dataset dataset, OpenDataset(folder, Split::kTrain));
     report(dataset.problems);
+    if (const auto misalignment = FindMisalignment(dataset, set.depth_units_per_metre)) {
+      if (options.strict) return absl::InvalidArgumentError(*misalignment);
+      options.warn(*misalignment);
+    }
     for (const PairFiles& files : dataset.pairs) {
       // A second copy would be found as a perfect neighbour of the first, and flatter the scores.
-      if (images.insert(fs::weakly_canonical(files.image)).second) {
+      if (images.emplace(fs::weakly_canonical(files.image), files.record).second) {
         set.pairs.push_back({files, static_cast<int>(listed.size())});
       } else {
-        report({files.image.string() + ": listed twice"});
+        report({files.Name() + ": listed twice"});
       }
     }
     listed.push_back(dataset.pairs.size());
   }
-  report(ReadPairs(set, options.workers, model));
+  ASSIGN_OR_RETURN(const std::vector<std::string> unreadable,
+                   ReadPairs(set, options.workers, model));
+  report(unreadable);
   if (options.strict && !left_out.empty()) {
     return absl::InvalidArgumentError(
         absl::StrCat("unreadable or unmatched pairs: ", left_out.size()));

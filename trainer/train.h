@@ -22,9 +22,10 @@ struct TrainOptions {
   std::shared_ptr<const Backbone> backbone;  // Without one, the model lacks `accurate`.
   Lessons lessons;
 
-  bool strict = false;  // Fail, rather than leave out a pair that is unreadable or unmatched.
+  bool strict = false;  // Fail on what would only be warned of.
   Workers workers;
-  std::function<void(std::string_view)> report_left_out = [](std::string_view) {};
+  std::function<void(std::string_view)> warn = [](std::string_view) {
+  };  // Of pairs left out, and of misaligned depth.
 };
 
 absl::StatusOr<Model> Train(const TrainOptions& options);

@@ -8,9 +8,9 @@
 namespace fathom {
 
 absl::StatusOr<Frame> TrainingSet::ReadFrame(int pair, cv::Size enough) const {
-  const fs::path& path = pairs[pair].files.image;
-  ASSIGN_OR_RETURN(const std::string bytes, ReadFile(path));
-  ASSIGN_OR_RETURN(Image image, About(path.string(), DecodeImage(bytes, {.enough = enough})));
+  const PairFiles& files = pairs[pair].files;
+  ASSIGN_OR_RETURN(const std::string bytes, ReadImageFile(files));
+  ASSIGN_OR_RETURN(Image image, About(files.Name(), DecodeImage(bytes, {.enough = enough})));
   return MakeFrame(std::move(image));
 }
 

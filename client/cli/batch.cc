@@ -18,7 +18,7 @@ Inputs Expand(const fs::path& argument) {
   const Listing listing = ListFiles(argument);
   Inputs inputs{.problems = listing.problems};
   for (const fs::path& file : listing.files) {
-    if (HasImageExtension(file) && !IsMarkedPng(file))
+    if (IsImageFile(file) && !IsMarkedPng(file))
       inputs.images.push_back({file, file.lexically_relative(argument)});
   }
   if (inputs.images.empty() && inputs.problems.empty()) {

@@ -168,7 +168,7 @@ CLI::App& AddStereo(CLI::App& app, CommonFlags& common, StereoFlags& flags) {
 CLI::App& AddEval(CLI::App& app, CommonFlags& common, EvalFlags& flags) {
   CLI::App& command = AddCommand(app, "eval", "Scores a model against measured depth",
                                  "recordings/test --models models", common);
-  command.add_option("DATASET", flags.dataset, "A folder with rgb/ and depth/, or with pairs.csv")
+  command.add_option("DATASET", flags.dataset, "A folder in any layout that fathom-train takes")
       ->required();
   AddDepthScale(command, flags.depth_units_per_metre, kDatasetScaleHelp);
   command.add_option("--report", flags.report, "Also write a page with pictures")

@@ -6,6 +6,7 @@
 
 #include "client/cli/evaluation.h"
 #include "client/cli/scale_tally.h"
+#include "engine/dataset/alignment.h"
 #include "program/progress.h"
 #include "program/run.h"
 #include "program/score_table.h"
@@ -20,8 +21,8 @@ absl::StatusOr<Outcome> Evaluate(const Context& context, const EvalFlags& flags,
                                  const PairFiles& files) {
   ASSIGN_OR_RETURN(Pair pair, ReadPair(files, flags.depth_units_per_metre));
   Outcome outcome{files};
-  ASSIGN_OR_RETURN(outcome.reply, About(files.image.string(),
-                                        context.EstimateFullSize(std::move(pair.image_file))));
+  ASSIGN_OR_RETURN(outcome.reply,
+                   About(files.Name(), context.EstimateFullSize(std::move(pair.image_file))));
   ASSIGN_OR_RETURN(const cv::Mat1f depth_m, FloatsOf(outcome.reply.depth()));
   ASSIGN_OR_RETURN(outcome.scores,
                    About(files.depth.string(), Score(depth_m, pair.depth_m, flags.eigen_crop)));
@@ -107,6 +108,8 @@ absl::Status Present(const Context& context, const EvalFlags& flags, Evaluation&
 
 absl::Status RunEval(const Context& context, const EvalFlags& flags) {
   ASSIGN_OR_RETURN(const Dataset dataset, OpenDataset(flags.dataset));
+  if (const auto misalignment = FindMisalignment(dataset, flags.depth_units_per_metre))
+    PrintProblem(*misalignment);
   std::vector<absl::StatusOr<Outcome>> results(dataset.pairs.size());
   Workers{BatchConcurrency(), /*show_progress=*/true}.Run("Scoring", results.size(), [&](int i) {
     results[i] = Evaluate(context, flags, dataset.pairs[i]);

@@ -43,7 +43,8 @@ absl::StatusOr<ReportExample> MakeExample(const Context& context, const EvalFlag
   ASSIGN_OR_RETURN(const cv::Mat1f estimate_m, FloatsOf(reply.depth()));
   ASSIGN_OR_RETURN(const cv::Mat1f uncertainty, FloatsOf(reply.uncertainty()));
   return ReportExample{
-      .name = outcome.files.image.lexically_relative(flags.dataset),
+      .name = outcome.files.record ? fs::path(outcome.files.Name()).filename()
+                                   : outcome.files.image.lexically_proximate(flags.dataset),
       .caption = absl::StrFormat("AbsRel %.3f, RMSE %.2f m, correlation %.3f. The scale is %s: %s.",
                                  outcome.scores.abs_rel, outcome.scores.rmse, outcome.scores.corr,
                                  ScaleName(reply), reply.scale_explanation()),

@@ -2,33 +2,120 @@
 
 #include <algorithm>
 #include <array>
-#include <map>
+#include <deque>
+#include <set>
 
 #include <absl/strings/match.h>
-#include <absl/strings/str_join.h>
 #include <absl/strings/str_replace.h>
 
 #include "engine/dataset/csv.h"
-#include "engine/dataset/depth_file.h"
-#include "engine/decode/image.h"
+#include "engine/dataset/layouts.h"
 
 namespace fathom {
 namespace {
 
-// The entry of `folder` called `name` in any letter case, or an empty path.
-fs::path FindChild(const fs::path& folder, std::string_view name) {
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
-    if (absl::EqualsIgnoreCase(entry.path().filename().string(), name)) return entry.path();
+// The first that knows a folder reads it.
+constexpr std::array kLayouts = {ReadPairsCsv, ReadTum,         ReadNyu,
+                                 ReadMake3d,   ReadTwinFolders, ReadTwinFiles};
+
+// Where to look next, in a folder that is no data set itself.
+std::vector<fs::path> PartsOf(const Folder& folder, Split split) {
+  const fs::path train = folder.Find({"train", "training"});
+  const fs::path test = folder.Find({"test", "testing", "val", "validation"});
+  if (train.empty() || test.empty()) return folder.folders;
+  return {split == Split::kTrain ? train : test};
+}
+
+absl::StatusOr<bool> ReadAnyLayout(const Folder& folder, Split split, Dataset& dataset) {
+  for (const auto read : kLayouts) {
+    ASSIGN_OR_RETURN(const bool known, read(folder, split, dataset));
+    if (known) return true;
+  }
+  return false;
+}
+
+absl::Status Gather(Split split, Dataset& dataset) {
+  constexpr int kMostLevels = 4;
+  std::set<fs::path> walked;                            // Links can lead in a circle.
+  std::vector<std::pair<fs::path, size_t>> recordings;  // Each with the index of its first pair.
+  for (std::deque<std::pair<fs::path, int>> pending = {{dataset.folder, 0}}; !pending.empty();
+       pending.pop_front()) {
+    const auto& [path, level] = pending.front();
+    if (!walked.insert(fs::canonical(path)).second) continue;
+    const Folder folder(path);
+    const size_t first = dataset.pairs.size();
+    ASSIGN_OR_RETURN(const bool known, ReadAnyLayout(folder, split, dataset));
+    if (known) {
+      recordings.emplace_back(path, first);
+    } else if (level < kMostLevels) {
+      for (const fs::path& part : PartsOf(folder, split)) pending.emplace_back(part, level + 1);
+    }
+  }
+  if (recordings.empty()) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        dataset.folder.string(),
+        ": a data set has either pairs.csv, or the folders rgb/ and depth/, or files such as "
+        "1.color.jpg and 1.depth.png; or it is TUM, Make3D or NYU as distributed"));
+  }
+  for (size_t i = 0; i < recordings.size() && recordings.size() > 1; ++i) {
+    const size_t end = i + 1 < recordings.size() ? recordings[i + 1].second : dataset.pairs.size();
+    for (size_t pair = recordings[i].second; pair < end; ++pair) {
+      std::string& scene = dataset.pairs[pair].scene;
+      scene = recordings[i].first.lexically_relative(dataset.folder) / scene;
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Dataset> Open(const fs::path& path, Split split) {
+  const bool inside =
+      fs::is_regular_file(path) &&
+      (Extension(path) == ".mat" || absl::EqualsIgnoreCase(path.filename().string(), "pairs.csv"));
+  Dataset dataset{.folder = inside ? fs::absolute(path).parent_path() : path};
+  if (!fs::is_directory(dataset.folder))
+    return absl::NotFoundError(absl::StrCat(path.string(), ": no such folder"));
+  RETURN_IF_ERROR(Gather(split, dataset));
+  if (dataset.pairs.empty()) {
+    return absl::InvalidArgumentError(
+        absl::StrCat(path.string(), " has no pairs", dataset.problems.empty() ? "" : "; ",
+                     dataset.problems.empty() ? "" : dataset.problems.front()));
+  }
+  return dataset;
+}
+
+}  // namespace
+
+Folder::Folder(fs::path where) : path(std::move(where)) {
+  for (const fs::directory_entry& entry : fs::directory_iterator(path)) {
+    if (entry.path().filename().string().starts_with('.')) continue;
+    std::error_code broken_link;
+    (entry.is_directory(broken_link) ? folders : files).push_back(entry.path());
+  }
+  std::ranges::sort(files);
+  std::ranges::sort(folders);
+}
+
+fs::path Folder::Find(std::initializer_list<std::string_view> names) const {
+  for (const std::string_view name : names) {
+    const auto named = [&](const fs::path& entry) {
+      return absl::EqualsIgnoreCase(entry.filename().string(), name);
+    };
+    for (const std::vector<fs::path>* entries : {&folders, &files}) {
+      if (const auto found = std::ranges::find_if(*entries, named); found != entries->end())
+        return *found;
+    }
   }
   return {};
 }
 
-absl::Status ReadListed(const fs::path& list, Dataset& dataset) {
+absl::StatusOr<bool> ReadPairsCsv(const Folder& folder, Split /*split*/, Dataset& dataset) {
   constexpr auto kColumns = std::to_array<std::string_view>({"image", "depth", "scene"});
+  const fs::path list = folder.Find({"pairs.csv"});
+  if (list.empty()) return false;
   ASSIGN_OR_RETURN(const std::string text, ReadFile(list));
   ASSIGN_OR_RETURN(const auto rows, About(list.string(), ReadCsv(text, kColumns, 2)));
   const auto resolve = [&](const std::string& cell) {
-    return dataset.folder / absl::StrReplaceAll(cell, {{"\\", "/"}});
+    return folder.path / absl::StrReplaceAll(cell, {{"\\", "/"}});
   };
   for (const CsvRow& row : rows) {
     if (row.cells[0].empty() || row.cells[1].empty()) {
@@ -38,71 +125,20 @@ absl::Status ReadListed(const fs::path& list, Dataset& dataset) {
       dataset.pairs.push_back({resolve(row.cells[0]), resolve(row.cells[1]), row.cells[2]});
     }
   }
-  return absl::OkStatus();
+  return true;
 }
 
-void MatchByStem(const fs::path& images, const fs::path& depths, Dataset& dataset) {
-  std::map<fs::path, std::array<std::vector<std::string>, 2>> by_stem;  // Images, then depths.
-  for (const int side : {0, 1}) {
-    const fs::path& folder = side == 0 ? images : depths;
-    const Listing listing = ListFiles(folder);
-    for (const absl::Status& problem : listing.problems)
-      dataset.problems.emplace_back(problem.message());
-    for (const fs::path& file : listing.files) {
-      if (HasImageExtension(file) || (side == 1 && HasDepthExtension(file))) {
-        by_stem[file.lexically_relative(folder).replace_extension()][side].push_back(file);
-      }
-    }
-  }
-  for (const auto& [stem, files] : by_stem) {
-    const auto& [image, depth] = files;
-    if (image.size() == 1 && depth.size() == 1) {
-      dataset.pairs.push_back({image[0], depth[0]});
-    } else if (depth.empty()) {
-      dataset.problems.push_back(absl::StrJoin(image, ", ") + ": no depth map has this stem");
-    } else if (image.empty()) {
-      dataset.problems.push_back(absl::StrJoin(depth, ", ") + ": no image has this stem");
-    } else {
-      dataset.problems.push_back(absl::StrCat(absl::StrJoin(image, ", "), ", ",
-                                              absl::StrJoin(depth, ", "),
-                                              ": more than one pair has this stem"));
-    }
-  }
+std::string PairFiles::Name() const {
+  return record ? absl::StrCat(image.string(), "#", *record + 1) : image.string();
 }
-
-absl::StatusOr<Dataset> Open(const fs::path& folder) {
-  if (!fs::is_directory(folder)) {
-    return absl::NotFoundError(absl::StrCat(folder.string(), ": no such folder"));
-  }
-  Dataset dataset{.folder = folder};
-  const fs::path list = FindChild(folder, "pairs.csv");
-  const fs::path images = FindChild(folder, "rgb");
-  const fs::path depths = FindChild(folder, "depth");
-  if (!list.empty()) {
-    RETURN_IF_ERROR(ReadListed(list, dataset));
-  } else if (!images.empty() && !depths.empty()) {
-    MatchByStem(images, depths, dataset);
-  } else {
-    return absl::InvalidArgumentError(absl::StrCat(
-        folder.string(), ": a data set has either pairs.csv, or the folders rgb/ and depth/"));
-  }
-  if (dataset.pairs.empty()) {
-    return absl::InvalidArgumentError(
-        absl::StrCat(folder.string(), " has no pairs", dataset.problems.empty() ? "" : "; ",
-                     dataset.problems.empty() ? "" : dataset.problems.front()));
-  }
-  return dataset;
-}
-
-}  // namespace
 
 std::string DatasetName(const fs::path& folder) {
   const fs::path whole = fs::canonical(folder);
   return whole.parent_path().filename() / whole.filename();
 }
 
-absl::StatusOr<Dataset> OpenDataset(const fs::path& folder) {
-  return CatchAs(absl::StatusCode::kInvalidArgument, [&] { return Open(folder); });
+absl::StatusOr<Dataset> OpenDataset(const fs::path& path, Split split) {
+  return CatchAs(absl::StatusCode::kInvalidArgument, [&] { return Open(path, split); });
 }
 
 }  // namespace fathom

@@ -1,6 +1,8 @@
 // Finding the image and depth files of a data set.
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -11,7 +13,12 @@ namespace fathom {
 struct PairFiles {
   fs::path image;
   fs::path depth;
-  std::string scene;  // Empty if not given.
+  std::string scene;                      // Empty if not given.
+  std::optional<double> units_per_metre;  // If the layout says.
+  std::optional<int> record;              // From 0, if many pairs share the files.
+
+  // The image's path, with any record's number.
+  std::string Name() const;
 };
 
 struct Dataset {
@@ -20,10 +27,13 @@ struct Dataset {
   std::vector<std::string> problems;  // Each names a file or row that is not among the pairs.
 };
 
+// Which part to take of a data set that comes divided.
+enum class Split : uint8_t { kTrain, kTest };
+
 // The last two parts of its path, such as "hall/train".
 std::string DatasetName(const fs::path& folder);
 
-// Reads `folder`/pairs.csv if there is one, and otherwise matches rgb/ with depth/ by file stem.
-absl::StatusOr<Dataset> OpenDataset(const fs::path& folder);
+// In any layout of docs/training.md. `path` is a folder, or the pairs.csv or .mat file in one.
+absl::StatusOr<Dataset> OpenDataset(const fs::path& path, Split split = Split::kTest);
 
 }  // namespace fathom

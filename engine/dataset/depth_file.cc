@@ -7,6 +7,10 @@
 #include <opencv2/imgcodecs.hpp>
 
 #include "engine/base/statistics.h"
+#include "engine/dataset/dataset.h"
+#include "engine/dataset/make3d.h"
+#include "engine/dataset/nyu.h"
+#include "engine/decode/header.h"
 #include "engine/decode/png.h"
 #include "engine/formats/buffer.h"
 #include "engine/formats/npy.h"
@@ -23,6 +27,10 @@ constexpr float kFarthestMedian = 400;
 absl::StatusOr<cv::Mat> DecodeValues(std::string_view bytes) {
   if (bytes.empty()) return absl::InvalidArgumentError("the depth map is empty");
   if (IsNpy(bytes)) return DecodeNpy(bytes);
+  if (!FormatOf(bytes).empty()) {
+    ASSIGN_OR_RETURN(const Header header, ReadHeader(bytes));
+    RETURN_IF_ERROR(CheckPixelCount(header.width, header.height, kDefaultMaxPixels));
+  }
   std::string png;
   if (IsPng(bytes)) {
     ASSIGN_OR_RETURN(png, EssentialPng(bytes));
@@ -43,18 +51,21 @@ absl::StatusOr<cv::Mat> SingleChannel(const cv::Mat& values) {
     return std::equal(channel.datastart, channel.dataend, channels[0].datastart);
   };
   if (channels.size() >= 3 && !(same_as_first(channels[1]) && same_as_first(channels[2]))) {
-    return absl::InvalidArgumentError("a colour picture, not a map of distances");
+    return absl::FailedPreconditionError(
+        "a colour picture, not a map of distances; no --depth-scale undoes a colour map, so save "
+        "the values themselves, as 16-bit or float");
   }
   return channels[0];
 }
 
-absl::StatusOr<cv::Mat1f> DecodeDepth(std::string_view bytes,
-                                      std::optional<double> units_per_metre) {
-  ASSIGN_OR_RETURN(const cv::Mat stored, DecodeValues(bytes));
+absl::StatusOr<cv::Mat1f> ToMetres(const cv::Mat& stored, std::optional<double> units_per_metre) {
   ASSIGN_OR_RETURN(const cv::Mat values, SingleChannel(stored));
-  if (values.elemSize() == 1) {
-    return absl::InvalidArgumentError(
-        "an 8-bit picture, which can't hold distances; save depth as 16-bit or float");
+  // A scale at which 255 is under a metre was meant for 16 bits.
+  if (values.elemSize() == 1 && units_per_metre.value_or(1000) > 255) {
+    return absl::FailedPreconditionError(
+        "an 8-bit picture, which is too coarse for millimetres; save depth as 16-bit or float or, "
+        "if its levels "
+        "are proportional to distance, give the levels in a metre with --depth-scale");
   }
   const bool is_float =
       values.depth() == CV_16F || values.depth() == CV_32F || values.depth() == CV_64F;
@@ -66,8 +77,10 @@ absl::StatusOr<cv::Mat1f> DecodeDepth(std::string_view bytes,
   });
   if (!cv::hasNonZero(metres)) return absl::InvalidArgumentError("no pixel has a measurement");
   const DepthRange range = MeasureRange(metres);
-  if (range.median_m < kNearestMedian || range.median_m > kFarthestMedian) {
-    return absl::InvalidArgumentError(
+  const bool normalised =
+      is_float && !units_per_metre && range.max_m == 1 && range.min_m < kNearestMedian;
+  if (range.median_m < kNearestMedian || range.median_m > kFarthestMedian || normalised) {
+    return absl::FailedPreconditionError(
         absl::StrFormat("its depth reads as %g to %g m, which is unlikely to be metres; give its "
                         "units with --depth-scale",
                         range.min_m, range.max_m));
@@ -91,10 +104,21 @@ DepthRange MeasureRange(const cv::Mat1f& depth_m) {
   return range;
 }
 
-absl::StatusOr<cv::Mat1f> ReadDepth(const fs::path& path, std::optional<double> units_per_metre) {
-  ASSIGN_OR_RETURN(const std::string bytes, ReadFile(path));
-  return About(path.string(), CatchAs(absl::StatusCode::kInvalidArgument,
-                                      [&] { return DecodeDepth(bytes, units_per_metre); }));
+absl::StatusOr<cv::Mat1f> ReadDepth(const fs::path& path, std::optional<double> units_per_metre,
+                                    std::optional<int> record) {
+  std::string bytes;
+  if (!record) {
+    ASSIGN_OR_RETURN(bytes, ReadFile(path));
+  }
+  const auto values = [&] {
+    if (record) return ReadNyuDepth(path, *record);
+    return bytes.starts_with("MATLAB") ? ReadMake3dDepth(path) : DecodeValues(bytes);
+  };
+  return About(PairFiles{.image = path, .record = record}.Name(),
+               CatchAs(absl::StatusCode::kInvalidArgument, [&]() -> absl::StatusOr<cv::Mat1f> {
+                 ASSIGN_OR_RETURN(const cv::Mat stored, values());
+                 return ToMetres(stored, units_per_metre);
+               }));
 }
 
 absl::StatusOr<cv::Mat1f> AlignToImage(const cv::Mat1f& depth, const Image& image) {
@@ -117,9 +141,10 @@ absl::StatusOr<cv::Mat1f> AlignToImage(const cv::Mat1f& depth, const Image& imag
   return upright ? depth : cv::Mat1f(image.exif.Upright(depth));
 }
 
-bool HasDepthExtension(const fs::path& path) {
+bool IsDepthFile(const fs::path& path) {
   const std::string extension = Extension(path);
-  return extension == ".exr" || extension == ".pfm" || extension == ".npy" || extension == ".pgm";
+  return extension == ".exr" || extension == ".pfm" || extension == ".npy" || extension == ".pgm" ||
+         IsImageFile(path);
 }
 
 }  // namespace fathom

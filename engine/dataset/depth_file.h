@@ -19,15 +19,17 @@ struct DepthRange {
 DepthRange MeasureRange(const cv::Mat1f& depth_m);
 
 // Metres, with 0 wherever the file has no measurement (0 or less, NaN, 65535, or 1000 km or more).
-// Without `units_per_metre`, integers are millimetres and floats are metres. Reads 16-bit PNG and
-// TIFF, and float TIFF, EXR, PFM and npy. A map without any measurement, or in the wrong unit, is
-// an error.
-absl::StatusOr<cv::Mat1f> ReadDepth(const fs::path& path, std::optional<double> units_per_metre);
+// Without `units_per_metre`, integers are millimetres and floats are metres. Reads PNG, TIFF,
+// EXR, PFM, npy, Make3D's .mat, and a `record` of NYU's. A picture of depth, or a map in the wrong
+// unit, is FAILED_PRECONDITION, since it tells of how the whole data set was saved.
+absl::StatusOr<cv::Mat1f> ReadDepth(const fs::path& path, std::optional<double> units_per_metre,
+                                    std::optional<int> record = {});
 
 // Turns the depth map of `image` upright with it. An image's EXIF tag does not say whether its
 // depth was turned too, so where their shapes can't tell, this is an error.
 absl::StatusOr<cv::Mat1f> AlignToImage(const cv::Mat1f& depth, const Image& image);
 
-bool HasDepthExtension(const fs::path& path);
+// Whether a file found in a folder is meant to be a depth map.
+bool IsDepthFile(const fs::path& path);
 
 }  // namespace fathom

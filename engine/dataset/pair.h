@@ -17,6 +17,7 @@ struct Pair {
 };
 
 // An error names the file.
+absl::StatusOr<std::string> ReadImageFile(const PairFiles& files);
 absl::StatusOr<Pair> ReadPair(const PairFiles& files, std::optional<double> depth_units_per_metre);
 
 }  // namespace fathom

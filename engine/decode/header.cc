@@ -1,6 +1,7 @@
 #include "engine/decode/header.h"
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 
 #include <absl/cleanup/cleanup.h>
@@ -8,6 +9,7 @@
 #include <tiffio.h>
 #include <webp/decode.h>
 
+#include "engine/decode/heif.h"
 #include "engine/decode/jpeg.h"
 #include "engine/decode/png.h"
 #include "engine/formats/buffer.h"
@@ -17,24 +19,24 @@ namespace {
 
 using std::string_view_literals::operator""sv;
 
-Header PngHeader(std::string_view bytes) {
-  return {"PNG", ReadUint32(bytes, 16, std::endian::big), ReadUint32(bytes, 20, std::endian::big)};
+cv::Size2l PngSize(std::string_view bytes) {
+  return {ReadUint32(bytes, 16, std::endian::big), ReadUint32(bytes, 20, std::endian::big)};
 }
 
-Header BmpHeader(std::string_view bytes) {
+cv::Size2l BmpSize(std::string_view bytes) {
   const auto field = [&](int offset) -> int64_t {
     return static_cast<int32_t>(ReadUint32(bytes, offset, std::endian::little));
   };
   constexpr int kOs2HeaderBytes = 12;
-  if (field(14) == kOs2HeaderBytes) return {"BMP", field(18) & 0xffff, field(20) & 0xffff};
-  return {"BMP", field(18), std::abs(field(22))};  // A negative height means top-down rows.
+  if (field(14) == kOs2HeaderBytes) return {field(18) & 0xffff, field(20) & 0xffff};
+  return {field(18), std::abs(field(22))};  // A negative height means top-down rows.
 }
 
-Header WebpHeader(std::string_view bytes) {
+cv::Size2l WebpSize(std::string_view bytes) {
   int width = 0;
   int height = 0;
   WebPGetInfo(reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size(), &width, &height);
-  return {"WebP", width, height};
+  return {width, height};
 }
 
 struct TiffSource {
@@ -64,7 +66,7 @@ TIFF* OpenTiff(TiffSource& from, TIFFOpenOptions* options) {
       [](thandle_t) { return 0; }, size, nullptr, nullptr, options);
 }
 
-Header TiffHeader(std::string_view bytes) {
+cv::Size2l TiffSize(std::string_view bytes) {
   TIFFOpenOptions* options = TIFFOpenOptionsAlloc();
   const absl::Cleanup free_options = [options] { TIFFOpenOptionsFree(options); };
   const auto silent = [](TIFF*, void*, const char*, const char*, va_list) { return 1; };
@@ -84,29 +86,53 @@ Header TiffHeader(std::string_view bytes) {
   }
   // A tile is decoded whole, however little of it the image covers.
   const double largest_tile = std::max(2.0 * width * height, 2048.0 * 2048);
-  if (static_cast<double>(tile_width) * tile_height > largest_tile) return {"TIFF"};
-  return {"TIFF", width, height};
+  if (static_cast<double>(tile_width) * tile_height > largest_tile) return {};
+  return {width, height};
+}
+
+bool IsWebp(std::string_view bytes) {
+  return bytes.starts_with("RIFF") && bytes.substr(0, 12).ends_with("WEBP");
+}
+
+bool IsTiff(std::string_view bytes) {
+  return std::ranges::count(std::array{"II*\0"sv, "MM\0*"sv, "II+\0"sv, "MM\0+"sv},
+                            bytes.substr(0, 4)) > 0;
+}
+
+struct Format {
+  std::string_view name;
+  bool (*begins)(std::string_view);
+  cv::Size2l (*size)(std::string_view);
+};
+
+constexpr auto kFormats = std::to_array<Format>({
+    {"JPEG", IsJpeg, [](std::string_view bytes) -> cv::Size2l { return JpegSize(bytes); }},
+    {"PNG", IsPng, PngSize},
+    {"WebP", IsWebp, WebpSize},
+    {"HEIC or AVIF", IsHeif, [](std::string_view bytes) -> cv::Size2l { return HeifSize(bytes); }},
+    {"TIFF", IsTiff, TiffSize},
+    {"BMP", [](std::string_view bytes) { return bytes.starts_with("BM"); }, BmpSize},
+});
+
+const Format* Find(std::string_view bytes) {
+  const auto* found =
+      std::ranges::find_if(kFormats, [&](const Format& format) { return format.begins(bytes); });
+  return found == kFormats.end() ? nullptr : found;
 }
 
 }  // namespace
 
+std::string_view FormatOf(std::string_view bytes) {
+  const Format* format = Find(bytes);
+  return format != nullptr ? format->name : "";
+}
+
 absl::StatusOr<Header> ReadHeader(std::string_view bytes) {
-  Header header;
-  if (IsJpeg(bytes)) {
-    const cv::Size size = JpegSize(bytes);
-    header = {"JPEG", size.width, size.height};
-  } else if (IsPng(bytes)) {
-    header = PngHeader(bytes);
-  } else if (bytes.starts_with("RIFF") && bytes.substr(0, 12).ends_with("WEBP")) {
-    header = WebpHeader(bytes);
-  } else if (bytes.starts_with("II*\0"sv) || bytes.starts_with("MM\0*"sv) ||
-             bytes.starts_with("II+\0"sv) || bytes.starts_with("MM\0+"sv)) {
-    header = TiffHeader(bytes);
-  } else if (bytes.starts_with("BM")) {
-    header = BmpHeader(bytes);
-  } else {
-    return absl::InvalidArgumentError("not a JPEG, PNG, WebP, TIFF or BMP image");
-  }
+  const Format* format = Find(bytes);
+  if (format == nullptr)
+    return absl::InvalidArgumentError("not a JPEG, PNG, WebP, HEIC, AVIF, TIFF or BMP image");
+  const cv::Size2l size = format->size(bytes);
+  Header header{format->name, size.width, size.height};
   if (header.width <= 0 || header.height <= 0) {
     return absl::InvalidArgumentError(absl::StrCat("damaged or truncated ", header.format));
   }

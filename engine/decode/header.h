@@ -14,7 +14,9 @@ struct Header {
   int64_t height = 0;
 };
 
-// For JPEG, PNG, WebP, TIFF and BMP.
+// By its first bytes: JPEG, PNG, WebP, HEIC or AVIF, TIFF or BMP. Empty for anything else.
+std::string_view FormatOf(std::string_view bytes);
+
 absl::StatusOr<Header> ReadHeader(std::string_view bytes);
 
 absl::Status CheckPixelCount(int64_t width, int64_t height, int64_t max_pixels);

@@ -1,12 +1,14 @@
 #include "engine/decode/image.h"
 
 #include <algorithm>
+#include <fstream>
 #include <vector>
 
 #include <opencv2/imgcodecs.hpp>
 
 #include "engine/base/files.h"
 #include "engine/decode/header.h"
+#include "engine/decode/heif.h"
 #include "engine/decode/jpeg.h"
 #include "engine/decode/png.h"
 #include "engine/formats/buffer.h"
@@ -45,6 +47,7 @@ absl::StatusOr<Image> DecodeWithOpenCv(std::string_view bytes, const DecodeOptio
 absl::StatusOr<Image> DecodeImage(std::string_view bytes, const DecodeOptions& options) {
   if (bytes.empty()) return absl::InvalidArgumentError("the image is empty");
   return CatchAs(absl::StatusCode::kInvalidArgument, [&]() -> absl::StatusOr<Image> {
+    if (IsHeif(bytes)) return DecodeHeif(bytes, options);
     ASSIGN_OR_RETURN(Image image,
                      IsJpeg(bytes) ? DecodeJpeg(bytes, options) : DecodeWithOpenCv(bytes, options));
     image.pixels = image.exif.Upright(image.pixels);
@@ -53,11 +56,17 @@ absl::StatusOr<Image> DecodeImage(std::string_view bytes, const DecodeOptions& o
   });
 }
 
-bool HasImageExtension(const std::filesystem::path& path) {
+bool IsImageFile(const std::filesystem::path& path) {
   constexpr auto kExtensions =
       std::to_array<std::string_view>({".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".tif",
-                                       ".tiff", ".bmp", ".heic", ".heif", ".avif"});
-  return std::ranges::find(kExtensions, Extension(path)) != kExtensions.end();
+                                       ".tiff", ".bmp", ".heic", ".heif", ".hif", ".avif"});
+  if (std::ranges::count(kExtensions, Extension(path)) > 0) return true;
+  std::string start(64, '\0');
+  if (std::error_code unreadable; fs::is_regular_file(path, unreadable))
+    std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
+  // Cameras' raw files begin as TIFF does, and any text may begin with "BM".
+  const std::string_view format = FormatOf(start);
+  return !format.empty() && format != "TIFF" && format != "BMP";
 }
 
 }  // namespace fathom

@@ -28,11 +28,12 @@ struct Image {
   Exif exif;
 };
 
-// Reads JPEG, PNG, WebP, TIFF or BMP, told apart by content. Anything else, or a damaged or
-// over-large file, is INVALID_ARGUMENT with the cause.
+// Reads JPEG, PNG, WebP, HEIC, AVIF, TIFF or BMP, told apart by content. Anything else, or a
+// damaged or over-large file, is INVALID_ARGUMENT with the cause.
 absl::StatusOr<Image> DecodeImage(std::string_view bytes, const DecodeOptions& options = {});
 
-// Whether a file found in a folder is meant to be a picture, readable or not.
-bool HasImageExtension(const std::filesystem::path& path);
+// Whether a file found in a folder is meant to be a picture, readable or not: by its
+// extension, or else by its first bytes.
+bool IsImageFile(const std::filesystem::path& path);
 
 }  // namespace fathom

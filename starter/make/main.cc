@@ -20,7 +20,7 @@ absl::Status MakeStarter(const fs::path& nyu, const fs::path& out) {
                        .lessons = {kOutdoorScenes, RenderOutdoors},
                        .strict = true,
                        .workers = {.show_progress = true},
-                       .report_left_out = PrintProblem};
+                       .warn = PrintProblem};
   ASSIGN_OR_RETURN(options.backbone,
                    OpenBackbone(std::string(kDefaultBackbone.repository), ShowDownload()));
   ASSIGN_OR_RETURN(const Model whole, Train(options));

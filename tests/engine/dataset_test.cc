@@ -110,6 +110,12 @@ TEST(DepthFile, WhatCannotBeDepthIsNamed) {
               HasSubstr("no pixel has a measurement"));
   EXPECT_THAT(outcome(Npy(cv::Mat1f::ones(4, 4)).substr(0, 150)), HasSubstr("truncated"));
   EXPECT_THAT(outcome(Npy(cv::Mat1f(4, 4, 2500.0f))), HasSubstr("unlikely to be metres"));
+  EXPECT_THAT(outcome(Npy(cv::Mat1f({1, 3}, {0.001f, 0.4f, 1}))),
+              HasSubstr("unlikely to be metres"));
+  const fs::path levels = temp.Write("e.png", Encoded(".png", cv::Mat1b(4, 4, 51)));
+  EXPECT_THAT(Outcome(ReadDepth(levels, 1000)),
+              AllOf(HasSubstr("8-bit"), HasSubstr("--depth-scale")));
+  EXPECT_EQ(Must(ReadDepth(levels, 25.5))(0), 2);
   EXPECT_THAT(outcome("text"), HasSubstr("not a PNG"));
 }
 

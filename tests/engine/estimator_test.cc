@@ -54,6 +54,15 @@ TEST_F(Estimator, RegistrationMakesARevisitAccurate) {
   EXPECT_GT(AbsRel("revisit", {.registration = false}), 1.5 * AbsRel("revisit", {}));
 }
 
+TEST_F(Estimator, ABlankImageIsRelativeHoweverLenientTheModel) {
+  Model lenient = model;
+  for (Population& population : lenient.populations) population.limit = INFINITY;
+  for (const int level : {0, 255}) {
+    const cv::Mat3b blank(480, 640, cv::Vec3b::all(level));
+    EXPECT_FALSE(TextOf(Must(EstimateDepth(lenient, Encoded(".jpg", blank))).verdict).metric);
+  }
+}
+
 TEST_F(Estimator, AnyShapeOrContentGivesFinitePositiveDepth) {
   for (const cv::Size size :
        {cv::Size(1, 1), {2, 3}, {31, 33}, {480, 640}, {1242, 375}, {9000, 2}, {3, 9000}}) {

@@ -20,7 +20,7 @@ printf '%s\n' "${sources[@]}" | xargs -P "$(nproc)" -I {} ccache clang "${flags[
 objects=("${sources[@]/#/$work/}")
 clang "${flags[@]}" "${objects[@]/%/.o}" build/engine/libfathom_engine.a -o "$work/fuzzer" \
   -L"$prefix/lib" -Wl,-rpath,"$prefix/lib",--as-needed "$prefix"/lib/libabsl_*.so \
-  -lopencv_{core,imgproc,imgcodecs} -l{crypto,exif,hwy,jpeg,tiff,webp}
+  -lopencv_{core,imgproc,imgcodecs} -l{crypto,exif,heif,hwy,jpeg,tiff,webp}
 
 declare -A runs
 for corpus in "$work"/corpus/*; do

@@ -3,7 +3,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "engine/base/environment.h"
-#include "engine/dataset/dataset.h"
+#include "engine/dataset/alignment.h"
 #include "engine/dataset/depth_file.h"
 #include "engine/dataset/scores.h"
 #include "tests/programs/calls.h"
@@ -123,6 +123,20 @@ TEST_F(RealData, EachSetAloneAndAllTogether) {
     EXPECT_LE(Eval(alone, "nyu", "stack")["abs_rel"], 0.31);
     ExpectToKnowRoomsAndNotStreets(alone, "fast");
   }
+}
+
+TEST_F(RealData, SetsAsPublishedTrainAndScoreAndNoneSeemsMisaligned) {
+  for (const auto& [name, pairs] : std::map<std::string, int>{{"tum", 6}, {"make3d", 3}}) {
+    const fs::path folder = data / "as_published" / name;
+    MustExecute({"fathom-train", folder, "--out", temp / name, "--strict"});
+    const json scores = MustExecute({"fathom", "eval", folder, "--models", temp / name, "--json"})
+                            .JsonLines()
+                            .at(0);
+    EXPECT_EQ(scores["images"], pairs);
+    EXPECT_LT(scores["abs_rel"], 0.2);
+  }
+  for (const char* set : {"nyu", "tum", "kitti"})
+    EXPECT_EQ(FindMisalignment(Must(OpenDataset(data / set)), {}), std::nullopt);
 }
 
 TEST_F(RealData, TheStarterKnowsRoomsAndOrdersStreets) {

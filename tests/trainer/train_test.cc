@@ -109,7 +109,7 @@ TEST_F(Training, BadPairsAreNamedAndLeftOutUnlessStrict) {
   temp.Write("data/rgb/room00000_001.jpg", "not a picture");
   fs::remove(temp / "data/depth/room00002_000.png");
   std::vector<std::string> named;
-  options.report_left_out = [&](std::string_view problem) { named.emplace_back(problem); };
+  options.warn = [&](std::string_view problem) { named.emplace_back(problem); };
   const Model model = Must(Train(options));
   EXPECT_THAT(named, ElementsAre(HasSubstr("room00002_000.jpg: no depth map"),
                                  HasSubstr("room00000_001.jpg: not a JPEG")));
@@ -121,6 +121,12 @@ TEST_F(Training, BadPairsAreNamedAndLeftOutUnlessStrict) {
   EXPECT_GE(last.trace.prior.views, 1);
   options.strict = true;
   EXPECT_THAT(Outcome(Train(options)), HasSubstr("unreadable or unmatched pairs: 2"));
+}
+
+TEST_F(Training, OnePictureOfDepthStopsIt) {
+  const TrainOptions options{.datasets = {Render("data", {.rooms = 2})}};
+  temp.Write("data/depth/room00001_001.png", Encoded(".png", Noise({64, 48}, CV_8UC3, 1)));
+  EXPECT_THAT(Outcome(Train(options)), HasSubstr("room00001_001.png: a colour picture"));
 }
 
 TEST_F(Training, DepthThatCannotBeMetresNamesTheFlag) {

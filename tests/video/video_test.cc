@@ -4,6 +4,8 @@
 #include <absl/strings/str_split.h>
 #include <opencv2/imgcodecs.hpp>
 
+#include "engine/decode/image.h"
+#include "engine/formats/buffer.h"
 #include "tests/support/process.h"
 
 namespace fathom {
@@ -206,6 +208,38 @@ TEST_F(Video, AnInterruptedRunLeavesTheOldFileAlone) {
   EXPECT_EQ(run.Wait().code, -SIGTERM);
   EXPECT_EQ(files(), 1);
   EXPECT_EQ(Must(ReadFile(old)), "old");
+}
+
+// Here because FFmpeg has the only HEVC encoder that we install.
+TEST_F(Video, AnHevcFrameInHeifBoxesIsAPhotograph) {
+  Ffmpeg("-i " + RoomPhoto().string() +
+         " -vf scale=out_range=pc -c:v libx265 -crf 10 -x265-params info=0 @in.mp4");
+  const std::string mp4 = Must(ReadFile(temp / "in.mp4"));
+  const auto take = [&](const char* type) {
+    return mp4.substr(mp4.find(type) - 4, ReadUint32(mp4, mp4.find(type) - 4, std::endian::big));
+  };
+  const auto words = [](std::initializer_list<size_t> values) {
+    std::string bytes;
+    for (const size_t value : values)
+      bytes += {static_cast<char>(value >> 8), static_cast<char>(value)};
+    return bytes;
+  };
+  const auto box = [&](const std::string& type, const std::string& body) {
+    return words({0, body.size() + 8}) + type + body;
+  };
+  const std::string start = box("ftyp", "heic" + words({0, 0}) + "mif1heic");
+  const size_t coded = take("mdat").size() - 8;
+  const std::string meta =
+      box("hdlr", words({0, 0, 0, 0}) + "pict" + std::string(13, '\0')) +
+      box("pitm", words({0, 0, 1})) +
+      box("iloc", words({0, 0, 0x4400, 1, 1, 0, 1, 0, start.size() + 8, coded >> 16, coded})) +
+      box("iinf", words({0, 0, 1}) + box("infe", words({0x200, 0, 1, 0}) + "hvc1" + '\0')) +
+      box("iprp", box("ipco", take("hvcC") + box("ispe", words({0, 0, 0, 640, 0, 480}))) +
+                      box("ipma", words({0, 0, 0, 1, 1}) + "\2\x81\2"));
+  EXPECT_GT(
+      cv::PSNR(Must(DecodeImage(start + take("mdat") + box("meta", words({0, 0}) + meta))).pixels,
+               cv::imread(RoomPhoto())),
+      35);
 }
 
 TEST(Ffmpeg, IsLinkedByOneProgramAlone) {

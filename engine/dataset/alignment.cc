@@ -1,0 +1,126 @@
+#include "engine/dataset/alignment.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include <absl/strings/str_format.h>
+
+#include "engine/base/parallel.h"
+#include "engine/base/statistics.h"
+#include "engine/dataset/pair.h"
+#include "engine/simd/filter.h"
+#include "engine/simd/matrix.h"
+#include "engine/transfer/depth_maps.h"
+
+namespace fathom {
+namespace {
+
+constexpr int kMostPairs = 32;
+constexpr int kMostShift = 10;  // In cells of kViewGrid, as are the other lengths.
+constexpr float kHarmless = 1.9f;
+constexpr float kClearlyBetter = 1.3f;
+constexpr float kLeastGain = 0.25f;  // In deviations of the image's edges, and more for few pairs.
+
+// Where a depth map's cells might belong in its image.
+struct Fit {
+  cv::Point2f signs = {1, 1};
+  float scale = 1;
+  cv::Point2f shift;
+
+  cv::Point Apply(cv::Point2f cell) const {
+    const cv::Point2f centre((kViewGrid.width - 1) / 2.0f, (kViewGrid.height - 1) / 2.0f);
+    const cv::Point2f from_centre = (cell - centre) * scale;
+    return centre + cv::Point2f(from_centre.x * signs.x, from_centre.y * signs.y) + shift;
+  }
+
+  // Of a cell half-way to the side.
+  float Displacement() const { return cv::norm(shift) + std::abs(scale - 1) * kViewGrid.width / 4; }
+};
+
+// The first is the depth map as it is.
+std::vector<Fit> Fits() {
+  std::vector<Fit> fits = {{}, {{-1, 1}}, {{1, -1}}, {{-1, -1}}};
+  for (const float scale : {0.85f, 0.9f, 0.95f, 1.0f, 1.05f, 1.1f, 1.15f}) {
+    for (int y = -kMostShift; y <= kMostShift; ++y) {
+      for (int x = -kMostShift; x <= kMostShift; ++x)
+        fits.push_back({{1, 1}, scale, cv::Point2f(x, y)});
+    }
+  }
+  return fits;
+}
+
+// The gradient's length less its mean nearby, so that slopes and busy texture count for nothing.
+cv::Mat1f Edges(const cv::Mat1f& plane) {
+  constexpr std::array kSlope = {-1.0f, 0.0f, 1.0f};
+  cv::Mat1f length;
+  cv::magnitude(FilterRows(plane, kSlope), FilterColumns(plane, kSlope), length);
+  cv::sqrt(length, length);
+  return length - Blur(length, 4);
+}
+
+// For each fit, the image's mean edge under the depth's strongest ones. Empty if either has none.
+Eigen::ArrayXf Agreement(const Pair& pair, const std::vector<Fit>& fits) {
+  const cv::Mat1f log_depth = ResampleMeasured(pair.depth_m, kViewGrid.size());
+  const cv::Mat1f steps = Edges(FillHoles(log_depth));
+  const cv::Mat1f edges = Edges(PoolCells(cv::Mat1f(pair.frame.grey), kViewGrid.size()));
+  const float deviation = std::sqrt(Flat(edges).square().mean());
+  const float strong =
+      std::max(Quantile(std::vector<float>(steps.begin(), steps.end()), 0.97), 0.02f);
+  std::vector<cv::Point2f> cells;
+  const cv::Rect inner(16, 14, kViewGrid.width - 32,
+                       kViewGrid.height - 28);  // Clear of any border.
+  for (int i = 0; i < kViewGrid.cells(); ++i) {
+    if (steps(i) > strong && !std::isnan(log_depth(i)) && inner.contains(kViewGrid.Cell(i)))
+      cells.emplace_back(kViewGrid.Cell(i));
+  }
+  if (cells.size() < 50 || deviation < 0.01f) return {};
+  Eigen::ArrayXf agreement = Eigen::ArrayXf::Zero(fits.size());
+  const cv::Rect clear(3, 3, kViewGrid.width - 6, kViewGrid.height - 6);
+  for (int i = 0; i < fits.size(); ++i) {
+    for (const cv::Point2f& cell : cells) {
+      if (const cv::Point at = fits[i].Apply(cell); clear.contains(at)) agreement[i] += edges(at);
+    }
+  }
+  return agreement / (deviation * cells.size());
+}
+
+std::string Describe(const Fit& fit) {
+  if (fit.signs.x < 0) return fit.signs.y < 0 ? "turned by 180 degrees" : "mirrored left to right";
+  if (fit.signs.y < 0) return "mirrored top to bottom";
+  return absl::StrFormat(
+      "not registered to the colour camera: they fit best when scaled by %.2f, and moved right by "
+      "%.1f%% and down by %.1f%%",
+      fit.scale, 100 * fit.shift.x / kViewGrid.width, 100 * fit.shift.y / kViewGrid.height);
+}
+
+}  // namespace
+
+std::optional<std::string> FindMisalignment(const Dataset& dataset,
+                                            std::optional<double> depth_units_per_metre) {
+  const std::vector<Fit> fits = Fits();
+  std::vector<Eigen::ArrayXf> sample(std::min<size_t>(dataset.pairs.size(), kMostPairs));
+  ParallelFor(sample.size(), [&](int i) {
+    const absl::StatusOr<Pair> pair =
+        ReadPair(dataset.pairs[i * dataset.pairs.size() / sample.size()], depth_units_per_metre);
+    if (pair.ok()) sample[i] = Agreement(*pair, fits);
+  });
+  std::erase_if(sample, [](const Eigen::ArrayXf& agreement) { return agreement.size() == 0; });
+  if (sample.empty()) return std::nullopt;
+  Eigen::ArrayXf mean = Eigen::ArrayXf::Zero(fits.size());
+  for (const Eigen::ArrayXf& agreement : sample) mean += agreement / sample.size();
+
+  float as_it_is = 0;
+  for (int i = 0; i < fits.size(); ++i) {
+    if (fits[i].signs == cv::Point2f(1, 1) && fits[i].Displacement() < kHarmless)
+      as_it_is = std::max(as_it_is, mean[i]);
+  }
+  const int best = std::ranges::max_element(mean) - mean.begin();
+  const float least_gain = kLeastGain * (1 + 2 / std::sqrt(static_cast<float>(sample.size())));
+  if (mean[best] < kClearlyBetter * as_it_is || mean[best] < as_it_is + least_gain)
+    return std::nullopt;
+  return absl::StrCat(dataset.folder.string(),
+                      ": the depth maps' edges do not line up with the images'; they seem to be ",
+                      Describe(fits[best]));
+}
+
+}  // namespace fathom

@@ -1,0 +1,17 @@
+// Whether a data set's depth maps show the same view as its images.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "engine/dataset/dataset.h"
+
+namespace fathom {
+
+// Looks for the image's edges under the depth's, in a sample of the pairs: as they are, flipped,
+// and shifted and scaled as an unregistered sensor's would be. Says so if another fit is clearly
+// better.
+std::optional<std::string> FindMisalignment(const Dataset& dataset,
+                                            std::optional<double> depth_units_per_metre);
+
+}  // namespace fathom

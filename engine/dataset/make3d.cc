@@ -1,0 +1,82 @@
+#include "engine/dataset/make3d.h"
+
+#include <array>
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
+
+#include "engine/dataset/layouts.h"
+#include "engine/dataset/mat_file.h"
+
+namespace fathom {
+namespace {
+
+std::vector<Keyed> Named(const std::vector<fs::path>& files,
+                         std::initializer_list<std::string_view> prefixes,
+                         std::string_view extension) {
+  std::vector<Keyed> named;
+  for (const fs::path& file : files) {
+    const std::string stem = absl::AsciiStrToLower(file.stem().string());
+    for (const std::string_view prefix : prefixes) {
+      if (stem.starts_with(prefix) && Extension(file) == extension)
+        named.push_back({stem.substr(prefix.size()), file});
+    }
+  }
+  return named;
+}
+
+// How much `values` grow from the first half of the rows to the second.
+double Rise(const cv::Mat& values) {
+  const int half = values.rows / 2;
+  return cv::mean(values.rowRange(values.rows - half, values.rows))[0] -
+         cv::mean(values.rowRange(0, half))[0];
+}
+
+}  // namespace
+
+absl::StatusOr<bool> ReadMake3d(const Folder& folder, Split split, Dataset& dataset) {
+  // The folders that the archives unpack to. One of images may be given by itself.
+  const auto is_test = [](const fs::path& images) {
+    return absl::EqualsIgnoreCase(images.filename().string(), "Test134");
+  };
+  const auto is_train = [](const fs::path& images) {
+    return absl::EqualsIgnoreCase(images.filename().string(), "Train400Img");
+  };
+  fs::path images = split == Split::kTrain ? folder.Find({"Train400Img", "Test134"})
+                                           : folder.Find({"Test134", "Train400Img"});
+  if (images.empty()) images = fs::canonical(folder.path);
+  fs::path depths;
+  if (is_test(images) || is_train(images)) {
+    depths =
+        Folder(images.parent_path()).Find({is_test(images) ? "Gridlaserdata" : "Train400Depth"});
+  }
+  const std::vector<Keyed> maps = Named(depths.empty() ? folder.files : ListFiles(depths).files,
+                                        {"depth_sph_corr-", "depth-"}, ".mat");
+  const std::vector<Keyed> photos =
+      Named(depths.empty() ? folder.files : ListFiles(images).files, {"img-"}, ".jpg");
+  if (maps.empty() || photos.empty()) return false;
+  MatchByKey(photos, maps, dataset);
+  return true;
+}
+
+absl::StatusOr<cv::Mat> ReadMake3dDepth(const fs::path& file) {
+  const MatFile opened(file);
+  if (!opened.Shape("depthMap").empty()) return opened.Plane("depthMap");
+  std::array<cv::Mat, 3> axes;
+  for (int axis = 0; axis < 3; ++axis) {
+    ASSIGN_OR_RETURN(const cv::Mat values, opened.Plane("Position3DGrid", {axis}));
+    axes[axis] = cv::Mat1f(values);
+  }
+  // The rays themselves say which way the grid lies.
+  cv::Mat depth = axes[2];
+  cv::Mat up = axes[0] / cv::max(depth, 1e-3);
+  cv::Mat right = axes[1] / cv::max(depth, 1e-3);
+  if (std::abs(Rise(up.t())) > std::abs(Rise(up))) {
+    for (cv::Mat* plane : {&depth, &up, &right}) *plane = plane->t();
+  }
+  if (Rise(up) > 0) cv::flip(depth, depth, 0);
+  if (Rise(right.t()) < 0) cv::flip(depth, depth, 1);
+  return depth;
+}
+
+}  // namespace fathom

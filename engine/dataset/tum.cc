@@ -1,0 +1,76 @@
+// TUM RGB-D (Sturm et al., 2012): rgb.txt and depth.txt list "time file", on two unequal clocks.
+#include <algorithm>
+#include <cmath>
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/numbers.h>
+#include <absl/strings/str_split.h>
+
+#include "engine/dataset/layouts.h"
+
+namespace fathom {
+namespace {
+
+constexpr double kUnitsPerMetre = 5000;
+constexpr double kMostSecondsApart = 0.02;  // As in the benchmark's own tool.
+
+struct Stamped {
+  double seconds;
+  fs::path file;
+};
+
+absl::StatusOr<std::vector<Stamped>> ReadList(const fs::path& list) {
+  ASSIGN_OR_RETURN(const std::string text, ReadFile(list));
+  std::vector<Stamped> entries;
+  for (int number = 0; const std::string_view whole : absl::StrSplit(text, '\n')) {
+    ++number;
+    const std::string_view line = absl::StripAsciiWhitespace(whole);
+    if (line.empty() || line.starts_with('#')) continue;
+    const size_t gap = line.find_first_of(" \t");
+    double seconds = 0;
+    if (gap == std::string_view::npos || !absl::SimpleAtod(line.substr(0, gap), &seconds) ||
+        !std::isfinite(seconds)) {
+      return absl::InvalidArgumentError(
+          absl::StrCat(list.string(), ": line ", number, " is not a time stamp and a file"));
+    }
+    entries.push_back({seconds, list.parent_path() / absl::StripAsciiWhitespace(line.substr(gap))});
+  }
+  if (entries.empty()) return absl::InvalidArgumentError(list.string() + " lists no file");
+  std::ranges::stable_sort(entries, {}, &Stamped::seconds);
+  return entries;
+}
+
+const Stamped& Nearest(const std::vector<Stamped>& entries, double seconds) {
+  const auto after = std::ranges::lower_bound(entries, seconds, {}, &Stamped::seconds);
+  if (after == entries.begin()) return *after;
+  return after == entries.end() || seconds - after[-1].seconds <= after->seconds - seconds
+             ? after[-1]
+             : *after;
+}
+
+}  // namespace
+
+// Both cameras drop frames, so one without a partner is no problem.
+absl::StatusOr<bool> ReadTum(const Folder& folder, Split /*split*/, Dataset& dataset) {
+  const fs::path image_list = folder.Find({"rgb.txt"});
+  const fs::path depth_list = folder.Find({"depth.txt"});
+  if (image_list.empty() || depth_list.empty()) return false;
+  ASSIGN_OR_RETURN(const std::vector<Stamped> images, ReadList(image_list));
+  ASSIGN_OR_RETURN(const std::vector<Stamped> depths, ReadList(depth_list));
+  const size_t before = dataset.pairs.size();
+  for (const Stamped& image : images) {
+    const Stamped& depth = Nearest(depths, image.seconds);
+    if (std::abs(depth.seconds - image.seconds) <= kMostSecondsApart &&
+        &Nearest(images, depth.seconds) == &image) {
+      dataset.pairs.push_back(
+          {.image = image.file, .depth = depth.file, .units_per_metre = kUnitsPerMetre});
+    }
+  }
+  if (dataset.pairs.size() == before) {
+    dataset.problems.push_back(absl::StrCat(image_list.string(), ": no image is within ",
+                                            kMostSecondsApart, " s of a depth map"));
+  }
+  return true;
+}
+
+}  // namespace fathom
