@@ -15,11 +15,12 @@
 namespace fathom {
 namespace {
 
+constexpr int kLeastPairs = 3;
 constexpr int kMostPairs = 32;
 constexpr int kMostShift = 10;  // In cells of kViewGrid, as are the other lengths.
 constexpr float kHarmless = 1.9f;
-constexpr float kClearlyBetter = 1.3f;
-constexpr float kLeastGain = 0.25f;  // In deviations of the image's edges, and more for few pairs.
+constexpr float kClearlyBetter = 1.25f;
+constexpr float kChanceGain = 0.55f;  // For one pair, in deviations of its image's edges.
 
 // Where a depth map's cells might belong in its image.
 struct Fit {
@@ -105,7 +106,7 @@ std::optional<std::string> FindMisalignment(const Dataset& dataset,
     if (pair.ok()) sample[i] = Agreement(*pair, fits);
   });
   std::erase_if(sample, [](const Eigen::ArrayXf& agreement) { return agreement.size() == 0; });
-  if (sample.empty()) return std::nullopt;
+  if (sample.size() < kLeastPairs) return std::nullopt;
   Eigen::ArrayXf mean = Eigen::ArrayXf::Zero(fits.size());
   for (const Eigen::ArrayXf& agreement : sample) mean += agreement / sample.size();
 
@@ -115,7 +116,7 @@ std::optional<std::string> FindMisalignment(const Dataset& dataset,
       as_it_is = std::max(as_it_is, mean[i]);
   }
   const int best = std::ranges::max_element(mean) - mean.begin();
-  const float least_gain = kLeastGain * (1 + 2 / std::sqrt(static_cast<float>(sample.size())));
+  const float least_gain = kChanceGain / std::sqrt(static_cast<float>(sample.size()));
   if (mean[best] < kClearlyBetter * as_it_is || mean[best] < as_it_is + least_gain)
     return std::nullopt;
   return absl::StrCat(dataset.folder.string(),

@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 
+#include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 #include <libheif/heif.h>
 #include <libheif/heif_properties.h>
@@ -18,8 +19,8 @@ namespace {
 
 absl::Status Check(const heif_error& error) {
   if (error.code == heif_error_Ok) return absl::OkStatus();
-  return absl::InvalidArgumentError(
-      absl::StrCat("damaged or truncated HEIC or AVIF: ", error.message));
+  return absl::InvalidArgumentError(absl::StrCat("damaged or truncated HEIC or AVIF: ",
+                                                 absl::StripAsciiWhitespace(error.message)));
 }
 
 class HeifFile {

@@ -11,6 +11,7 @@
 #include "engine/decode/heif.h"
 #include "engine/decode/jpeg.h"
 #include "engine/decode/png.h"
+#include "engine/decode/tiff.h"
 #include "engine/formats/buffer.h"
 
 namespace fathom {
@@ -52,6 +53,8 @@ absl::StatusOr<Image> DecodeImage(std::string_view bytes, const DecodeOptions& o
                      IsJpeg(bytes) ? DecodeJpeg(bytes, options) : DecodeWithOpenCv(bytes, options));
     image.pixels = image.exif.Upright(image.pixels);
     image.size = image.exif.Upright(image.size);
+    if (IsTiff(bytes))
+      image.exif.orientation = ReadTiffHeader(bytes).orientation;  // OpenCV has turned it.
     return image;
   });
 }

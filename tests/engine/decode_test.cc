@@ -94,17 +94,18 @@ TEST(Decode, OpenCvSeesNoPngChunkThatIsNeedlessOrLongerThanTheFile) {
   EXPECT_EQ(Outcome(DecodeImage(boastful)), "INVALID_ARGUMENT: damaged or truncated PNG");
 }
 
-TEST(Decode, ASmallTiffMayNotDeclareHugeTiles) {
-  const auto tiled = [](uint16_t side) {
+TEST(Decode, ATiffMayNotDeclareHugeTilesNorOnesPastItsEnd) {
+  const auto tiled = [](uint16_t side, uint16_t bytes = 32) {
     std::vector<uint16_t> words = {0x4949, 42, 8, 0, 7};
     for (const auto& [tag, value] : std::vector<std::pair<uint16_t, uint16_t>>{
-             {256, 9}, {257, 7}, {262, 1}, {322, side}, {323, side}, {324, 8}, {325, 32}}) {
+             {256, 9}, {257, 7}, {262, 1}, {322, side}, {323, side}, {324, 8}, {325, bytes}}) {
       words.insert(words.end(), {tag, 3, 1, 0, value, 0});
     }
     words.resize(words.size() + 2);
     return std::string(reinterpret_cast<const char*>(words.data()), 2 * words.size());
   };
   EXPECT_EQ(Must(ReadHeader(tiled(16))).width, 9);
+  EXPECT_FALSE(ReadHeader(tiled(16, 256)).ok());
   EXPECT_EQ(Outcome(ReadHeader(tiled(16000))), "INVALID_ARGUMENT: damaged or truncated TIFF");
 }
 

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include <opencv2/core.hpp>
+
+namespace fathom {
+
+struct TiffHeader {
+  cv::Size2l size;  // Empty if the file is damaged or truncated.
+  uint16_t orientation = 1;
+};
+
+bool IsTiff(std::string_view bytes);
+TiffHeader ReadTiffHeader(std::string_view bytes);
+
+}  // namespace fathom
