@@ -37,7 +37,7 @@ absl::Status TrainAndPublish(TrainOptions options, const Flags& flags) {
   RETURN_IF_ERROR(PrepareStore(flags.store));
   Validation validation{{}, options.depth_units_per_metre, options.fov_degrees};
   if (!flags.validation.empty()) {
-    ASSIGN_OR_RETURN(validation.dataset, OpenDataset(flags.validation));
+    ASSIGN_OR_RETURN(validation.dataset, OpenDataset(flags.validation, Split::kValidation));
     RETURN_IF_ERROR(About("--validate", CheckValidation(validation, options.workers)));
   }
   RETURN_IF_ERROR(OpenBackboneIfOfUse(flags.backbone, options));

@@ -44,6 +44,7 @@ absl::StatusOr<int> ReadDatasets(const TrainOptions& options, TrainingSet& set, 
   std::set<std::pair<fs::path, std::optional<int>>> images;
   for (const fs::path& folder : set.folders) {
     ASSIGN_OR_RETURN(const Dataset dataset, OpenDataset(folder, Split::kTrain));
+    std::ranges::for_each(dataset.notes, options.warn);
     report(dataset.problems);
     if (const auto misalignment = FindMisalignment(dataset, set.depth_units_per_metre)) {
       if (options.strict) return absl::InvalidArgumentError(*misalignment);

@@ -17,9 +17,8 @@ Inputs Expand(const fs::path& argument) {
   if (!fs::is_directory(argument, unreadable)) return {.images = {{argument, argument.filename()}}};
   const Listing listing = ListFiles(argument);
   Inputs inputs{.problems = listing.problems};
-  for (const fs::path& file : listing.files) {
-    if (IsImageFile(file) && !IsMarkedPng(file))
-      inputs.images.push_back({file, file.lexically_relative(argument)});
+  for (const fs::path& file : ImagesAmong(listing.files)) {
+    if (!IsMarkedPng(file)) inputs.images.push_back({file, file.lexically_relative(argument)});
   }
   if (inputs.images.empty() && inputs.problems.empty()) {
     inputs.problems.push_back(absl::NotFoundError(argument.string() + " holds no images"));

@@ -108,6 +108,7 @@ absl::Status Present(const Context& context, const EvalFlags& flags, Evaluation&
 
 absl::Status RunEval(const Context& context, const EvalFlags& flags) {
   ASSIGN_OR_RETURN(const Dataset dataset, OpenDataset(flags.dataset));
+  std::ranges::for_each(dataset.notes, PrintProblem);
   if (const auto misalignment = FindMisalignment(dataset, flags.depth_units_per_metre))
     PrintProblem(*misalignment);
   std::vector<absl::StatusOr<Outcome>> results(dataset.pairs.size());

@@ -77,7 +77,7 @@ void PrintStereo(const Context& context, const StereoFlags& flags,
 absl::Status RunStereoPhoto(const Context& context, const StereoFlags& flags) {
   v1::EstimateDepthRequest request = StereoRequest(context, flags);
   const std::string subject =
-      IsImageFile(flags.input)
+      HasImageExtension(flags.input)
           ? flags.input.string()
           : flags.input.string() + " (for a video, --out must end in .mp4 or .mkv)";
   ASSIGN_OR_RETURN(*request.mutable_image(), ReadFile(flags.input));

@@ -5,33 +5,39 @@
 #include <deque>
 #include <set>
 
+#include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 #include <absl/strings/str_replace.h>
 
 #include "engine/dataset/csv.h"
 #include "engine/dataset/layouts.h"
+#include "engine/dataset/nyu.h"
+#include "engine/decode/image.h"
 
 namespace fathom {
 namespace {
 
-// The first that knows a folder reads it.
-constexpr std::array kLayouts = {ReadPairsCsv, ReadTum,         ReadNyu,
-                                 ReadMake3d,   ReadTwinFolders, ReadTwinFiles};
+// The first that knows a folder reads all of it.
+constexpr std::array kLayouts = {ReadPairsCsv, ReadTum, ReadMake3d, ReadTwinFolders, ReadNyu};
 
-// Where to look next, in a folder that is no data set itself.
-std::vector<fs::path> PartsOf(const Folder& folder, Split split) {
-  const fs::path train = folder.Find({"train", "training"});
-  const fs::path test = folder.Find({"test", "testing", "val", "validation"});
-  if (train.empty() || test.empty()) return folder.folders;
-  return {split == Split::kTrain ? train : test};
-}
-
-absl::StatusOr<bool> ReadAnyLayout(const Folder& folder, Split split, Dataset& dataset) {
+// Returns the subfolders to look in next.
+absl::StatusOr<std::vector<fs::path>> ReadFolder(const Folder& folder, Split split,
+                                                 Dataset& dataset) {
   for (const auto read : kLayouts) {
     ASSIGN_OR_RETURN(const bool known, read(folder, split, dataset));
-    if (known) return true;
+    if (known) return std::vector<fs::path>();
   }
-  return false;
+  const std::vector<fs::path> others = OtherSplits(folder, split);
+  if (others.empty()) {
+    ASSIGN_OR_RETURN(const bool paired, ReadTwinFiles(folder, split, dataset));
+    if (!paired && std::ranges::any_of(folder.files, HasImageExtension)) {
+      dataset.notes.push_back(folder.path.string() +
+                              ": passed over, since its images are in no layout of a data set");
+    }
+  }
+  std::vector<fs::path> next;
+  std::ranges::set_difference(folder.folders, others, std::back_inserter(next));
+  return next;
 }
 
 absl::Status Gather(Split split, Dataset& dataset) {
@@ -42,16 +48,14 @@ absl::Status Gather(Split split, Dataset& dataset) {
        pending.pop_front()) {
     const auto& [path, level] = pending.front();
     if (!walked.insert(fs::canonical(path)).second) continue;
-    const Folder folder(path);
     const size_t first = dataset.pairs.size();
-    ASSIGN_OR_RETURN(const bool known, ReadAnyLayout(folder, split, dataset));
-    if (known) {
-      recordings.emplace_back(path, first);
-    } else if (level < kMostLevels) {
-      for (const fs::path& part : PartsOf(folder, split)) pending.emplace_back(part, level + 1);
+    ASSIGN_OR_RETURN(const std::vector<fs::path> next, ReadFolder(Folder(path), split, dataset));
+    if (dataset.pairs.size() > first) recordings.emplace_back(path, first);
+    for (const fs::path& part : next) {
+      if (level < kMostLevels) pending.emplace_back(part, level + 1);
     }
   }
-  if (recordings.empty()) {
+  if (recordings.empty() && dataset.problems.empty()) {
     return absl::InvalidArgumentError(absl::StrCat(
         dataset.folder.string(),
         ": a data set has either pairs.csv, or the folders rgb/ and depth/, or files such as "
@@ -68,13 +72,15 @@ absl::Status Gather(Split split, Dataset& dataset) {
 }
 
 absl::StatusOr<Dataset> Open(const fs::path& path, Split split) {
-  const bool inside =
-      fs::is_regular_file(path) &&
-      (Extension(path) == ".mat" || absl::EqualsIgnoreCase(path.filename().string(), "pairs.csv"));
-  Dataset dataset{.folder = inside ? fs::absolute(path).parent_path() : path};
+  const auto named = [&](std::string_view name) {
+    return absl::EqualsIgnoreCase(path.filename().string(), name) && fs::exists(path);
+  };
+  Dataset dataset{.folder = named(kNyuFile) || named("pairs.csv") ? fs::absolute(path).parent_path()
+                                                                  : path};
   if (!fs::is_directory(dataset.folder))
     return absl::NotFoundError(absl::StrCat(path.string(), ": no such folder"));
-  RETURN_IF_ERROR(Gather(split, dataset));
+  RETURN_IF_ERROR(named(kNyuFile) ? ReadNyu(Folder(dataset.folder), split, dataset).status()
+                                  : Gather(split, dataset));
   if (dataset.pairs.empty()) {
     return absl::InvalidArgumentError(
         absl::StrCat(path.string(), " has no pairs", dataset.problems.empty() ? "" : "; ",
@@ -106,6 +112,37 @@ fs::path Folder::Find(std::initializer_list<std::string_view> names) const {
     }
   }
   return {};
+}
+
+std::vector<std::string> Words(std::string_view name) {
+  std::vector<std::string> words;
+  int last = 0;
+  for (const unsigned char c : name) {
+    const int kind = absl::ascii_isdigit(c) + 2 * (absl::ascii_isalpha(c) || c > 127);
+    if (kind != 0 && kind != last) words.emplace_back();
+    if (kind != 0) words.back() += absl::ascii_tolower(c);
+    last = kind;
+  }
+  return words;
+}
+
+std::vector<fs::path> OtherSplits(const Folder& folder, Split split) {
+  const auto saying = [&](std::initializer_list<std::string_view> any) {
+    std::vector<fs::path> found = folder.folders;
+    std::erase_if(found, [&](const fs::path& part) {
+      const std::vector<std::string> words = Words(part.filename().string());
+      return std::ranges::find_first_of(words, any) == words.end();
+    });
+    return found;
+  };
+  const std::array parts = {saying({"train", "training"}), saying({"val", "valid", "validation"}),
+                            saying({"test", "testing", "eval"})};
+  if (parts[0].empty() || (parts[1].empty() && parts[2].empty())) return {};
+  const int wanted = static_cast<int>(split);
+  std::vector<fs::path> others;
+  std::ranges::set_difference(folder.folders, parts[parts[wanted].empty() ? 3 - wanted : wanted],
+                              std::back_inserter(others));
+  return others;
 }
 
 absl::StatusOr<bool> ReadPairsCsv(const Folder& folder, Split /*split*/, Dataset& dataset) {

@@ -25,15 +25,16 @@ struct Dataset {
   fs::path folder;
   std::vector<PairFiles> pairs;       // At least one.
   std::vector<std::string> problems;  // Each names a file or row that is not among the pairs.
+  std::vector<std::string> notes;     // What the reader assumed, or passed over.
 };
 
 // Which part to take of a data set that comes divided.
-enum class Split : uint8_t { kTrain, kTest };
+enum class Split : uint8_t { kTrain, kValidation, kTest };
 
 // The last two parts of its path, such as "hall/train".
 std::string DatasetName(const fs::path& folder);
 
-// In any layout of docs/training.md. `path` is a folder, or the pairs.csv or .mat file in one.
+// In any layout of docs/training.md. `path` is a folder, a pairs.csv, or NYU's .mat file.
 absl::StatusOr<Dataset> OpenDataset(const fs::path& path, Split split = Split::kTest);
 
 }  // namespace fathom

@@ -110,9 +110,11 @@ absl::StatusOr<cv::Mat1f> ReadDepth(const fs::path& path, std::optional<double> 
   if (!record) {
     ASSIGN_OR_RETURN(bytes, ReadFile(path));
   }
+  const bool matlab = record || bytes.starts_with("MATLAB");
+  if (matlab) units_per_metre = 1;  // Whatever another data set of the same run needs.
   const auto values = [&] {
     if (record) return ReadNyuDepth(path, *record);
-    return bytes.starts_with("MATLAB") ? ReadMake3dDepth(path) : DecodeValues(bytes);
+    return matlab ? ReadMake3dDepth(path) : DecodeValues(bytes);
   };
   return About(PairFiles{.image = path, .record = record}.Name(),
                CatchAs(absl::StatusCode::kInvalidArgument, [&]() -> absl::StatusOr<cv::Mat1f> {
@@ -141,10 +143,10 @@ absl::StatusOr<cv::Mat1f> AlignToImage(const cv::Mat1f& depth, const Image& imag
   return upright ? depth : cv::Mat1f(image.exif.Upright(depth));
 }
 
-bool IsDepthFile(const fs::path& path) {
+bool HasDepthExtension(const fs::path& path) {
   const std::string extension = Extension(path);
   return extension == ".exr" || extension == ".pfm" || extension == ".npy" || extension == ".pgm" ||
-         IsImageFile(path);
+         HasImageExtension(path);
 }
 
 }  // namespace fathom

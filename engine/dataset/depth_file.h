@@ -29,7 +29,6 @@ absl::StatusOr<cv::Mat1f> ReadDepth(const fs::path& path, std::optional<double> 
 // depth was turned too, so where their shapes can't tell, this is an error.
 absl::StatusOr<cv::Mat1f> AlignToImage(const cv::Mat1f& depth, const Image& image);
 
-// Whether a file found in a folder is meant to be a depth map.
-bool IsDepthFile(const fs::path& path);
+bool HasDepthExtension(const fs::path& path);
 
 }  // namespace fathom

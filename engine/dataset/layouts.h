@@ -29,6 +29,12 @@ absl::StatusOr<bool> ReadTwinFolders(const Folder& folder, Split split, Dataset&
 // 1.color.jpg with 1.depth.png, and the like.
 absl::StatusOr<bool> ReadTwinFiles(const Folder& folder, Split split, Dataset& dataset);
 
+// The runs of letters, in lower case, and of digits. Bytes outside ASCII count as letters.
+std::vector<std::string> Words(std::string_view name);
+
+// If the names of its subfolders divide it into training and testing, all that are not of `split`.
+std::vector<fs::path> OtherSplits(const Folder& folder, Split split);
+
 struct Keyed {
   std::string key;
   fs::path file;

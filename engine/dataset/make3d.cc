@@ -36,19 +36,24 @@ double Rise(const cv::Mat& values) {
 
 absl::StatusOr<bool> ReadMake3d(const Folder& folder, Split split, Dataset& dataset) {
   // The folders that the archives unpack to. One of images may be given by itself.
-  const auto is_test = [](const fs::path& images) {
-    return absl::EqualsIgnoreCase(images.filename().string(), "Test134");
-  };
-  const auto is_train = [](const fs::path& images) {
-    return absl::EqualsIgnoreCase(images.filename().string(), "Train400Img");
-  };
-  fs::path images = split == Split::kTrain ? folder.Find({"Train400Img", "Test134"})
-                                           : folder.Find({"Test134", "Train400Img"});
-  if (images.empty()) images = fs::canonical(folder.path);
+  constexpr std::string_view kTrain = "Train400Img";
+  constexpr std::string_view kTest = "Test134";
+  fs::path images = fs::canonical(folder.path);
+  if (!folder.Find({kTrain, kTest}).empty()) {
+    const std::string_view half = split == Split::kTrain ? kTrain : kTest;
+    images = folder.Find({half});
+    if (images.empty())
+      return absl::NotFoundError(
+          absl::StrCat(folder.path.string(), " is Make3D without its folder ", half));
+  }
+  const bool test = absl::EqualsIgnoreCase(images.filename().string(), kTest);
   fs::path depths;
-  if (is_test(images) || is_train(images)) {
-    depths =
-        Folder(images.parent_path()).Find({is_test(images) ? "Gridlaserdata" : "Train400Depth"});
+  if (test || absl::EqualsIgnoreCase(images.filename().string(), kTrain)) {
+    const Folder parent(images.parent_path());
+    depths = test ? parent.Find({"Gridlaserdata", "Test134Depth"}) : parent.Find({"Train400Depth"});
+    if (depths.empty())
+      return absl::NotFoundError(absl::StrCat(
+          images.string(), " needs ", test ? "Gridlaserdata" : "Train400Depth", " beside it"));
   }
   const std::vector<Keyed> maps = Named(depths.empty() ? folder.files : ListFiles(depths).files,
                                         {"depth_sph_corr-", "depth-"}, ".mat");

@@ -1,11 +1,13 @@
 #include "engine/dataset/mat_file.h"
 
+#include <fstream>
 #include <map>
 
 #include <matio.h>
 
 #include "engine/decode/header.h"
 #include "engine/decode/image.h"
+#include "engine/formats/buffer.h"
 
 namespace fathom {
 namespace {
@@ -18,11 +20,26 @@ Variable Read(mat_t* file, const char* name, decltype(&Mat_VarRead) read) {
   return {file != nullptr ? read(file, name) : nullptr, Mat_VarFree};
 }
 
+// matio reads past the end of a version 5 file without a word. After its header, each variable is
+// its type, its length and its bytes.
+bool IsTruncated(const fs::path& path) {
+  constexpr int64_t kHeaderBytes = 128;
+  std::ifstream file(path, std::ios::binary);
+  std::string tag(8, '\0');
+  file.seekg(kHeaderBytes - 2).read(tag.data(), 2);
+  const std::endian order = tag.starts_with("IM") ? std::endian::little : std::endian::big;
+  int64_t end = kHeaderBytes;
+  while (file.seekg(end).read(tag.data(), 8)) end += int64_t{8} + ReadUint32(tag, 4, order);
+  return end > fs::file_size(path);
+}
+
 }  // namespace
 
 MatFile::MatFile(const fs::path& path) : lock_(matio_mutex) {
   Mat_LogInitFunc("fathom", [](int, const char*) {});
   file_ = Mat_Open(path.c_str(), MAT_ACC_RDONLY);
+  if (file_ != nullptr && Mat_GetVersion(file_) == MAT_FT_MAT5 && IsTruncated(path))
+    Mat_Close(std::exchange(file_, nullptr));
 }
 
 MatFile::~MatFile() {

@@ -8,7 +8,7 @@
 namespace fathom {
 
 absl::StatusOr<bool> ReadNyu(const Folder& folder, Split split, Dataset& dataset) {
-  const fs::path labelled = folder.Find({"nyu_depth_v2_labeled.mat"});
+  const fs::path labelled = folder.Find({kNyuFile});
   if (labelled.empty()) return false;
   const fs::path splits = folder.Find({"splits.mat"});
   if (splits.empty()) {

@@ -8,6 +8,8 @@
 
 namespace fathom {
 
+inline constexpr std::string_view kNyuFile = "nyu_depth_v2_labeled.mat";
+
 absl::StatusOr<cv::Mat3b> ReadNyuImage(const fs::path& file, int record);
 absl::StatusOr<cv::Mat> ReadNyuDepth(const fs::path& file, int record);
 

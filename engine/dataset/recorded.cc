@@ -1,10 +1,10 @@
 // Data sets as recorders and their scripts write them, paired by the files' names.
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <map>
 #include <set>
 
-#include <absl/strings/ascii.h>
 #include <absl/strings/str_join.h>
 
 #include "engine/dataset/depth_file.h"
@@ -13,40 +13,35 @@
 namespace fathom {
 namespace {
 
-// Its runs of letters, in lower case, and of digits. Bytes outside ASCII count as letters.
-std::vector<std::string> Words(const fs::path& file) {
-  std::vector<std::string> words;
-  int last = 0;
-  for (const unsigned char c : file.stem().string()) {
-    const int kind = absl::ascii_isdigit(c) + 2 * (absl::ascii_isalpha(c) || c > 127);
-    if (kind != 0 && kind != last) words.emplace_back();
-    if (kind != 0) words.back() += absl::ascii_tolower(c);
-    last = kind;
-  }
-  return words;
-}
-
 bool SaysDepth(const std::string& word) { return word == "depth" || word == "depthmap"; }
 
 // Its path less the words that only tell an image from a depth map.
 std::string KeyOf(const fs::path& file) {
   constexpr auto kRoles =
       std::to_array<std::string_view>({"rgb", "color", "colour", "image", "img", "frame", "map"});
-  std::vector<std::string> words = Words(file);
+  std::vector<std::string> words = Words(file.stem().string());
   std::erase_if(words, [&](const std::string& word) {
     return SaysDepth(word) || std::ranges::count(kRoles, word) > 0;
   });
   return file.parent_path() / absl::StrJoin(words, " ");
 }
 
-std::vector<Keyed> ByStem(const fs::path& folder, bool (*wanted)(const fs::path&),
+std::vector<fs::path> DepthsAmong(std::vector<fs::path> files) {
+  std::erase_if(files, std::not_fn(HasDepthExtension));
+  return files;
+}
+
+std::vector<Keyed> ByStem(const fs::path& folder, Split split, decltype(&ImagesAmong) wanted,
                           Dataset& dataset) {
   const Listing listing = ListFiles(folder);
   for (const absl::Status& problem : listing.problems)
     dataset.problems.emplace_back(problem.message());
+  const std::vector<fs::path> others = OtherSplits(Folder(folder), split);
   std::vector<Keyed> files;
-  for (const fs::path& file : listing.files) {
-    if (wanted(file)) files.push_back({file.lexically_relative(folder).replace_extension(), file});
+  for (const fs::path& file : wanted(listing.files)) {
+    fs::path name = file.lexically_relative(folder);
+    if (std::ranges::count(others, folder / *name.begin()) == 0)
+      files.push_back({name.replace_extension(), file});
   }
   return files;
 }
@@ -79,18 +74,19 @@ void MatchByKey(std::span<const Keyed> images, std::span<const Keyed> depths, Da
   }
 }
 
-absl::StatusOr<bool> ReadTwinFolders(const Folder& folder, Split /*split*/, Dataset& dataset) {
+absl::StatusOr<bool> ReadTwinFolders(const Folder& folder, Split split, Dataset& dataset) {
   const fs::path image_folder = folder.Find(
       {"rgb", "rgbs", "color", "colors", "colour", "colours", "image", "images", "img", "imgs"});
   const fs::path depth_folder =
       folder.Find({"depth", "depths", "depth_map", "depth_maps", "depthmap", "depthmaps"});
   if (!fs::is_directory(image_folder) || !fs::is_directory(depth_folder)) return false;
-  std::array sides = {ByStem(image_folder, IsImageFile, dataset),
-                      ByStem(depth_folder, IsDepthFile, dataset)};
+  std::array sides = {ByStem(image_folder, split, ImagesAmong, dataset),
+                      ByStem(depth_folder, split, DepthsAmong, dataset)};
   const std::array stems = {KeysOf(sides[0]), KeysOf(sides[1])};
   for (const int side : {0, 1}) {
     for (Keyed& file : sides[side]) {
-      if (!stems[1 - side].contains(file.key)) file.key = KeyOf(file.key + ".extension");
+      // No file has a key that ends with a slash, so a loose match never spoils an exact one.
+      if (!stems[1 - side].contains(file.key)) file.key = KeyOf(file.key + ".extension") + "/";
     }
   }
   MatchByKey(sides[0], sides[1], dataset);
@@ -100,12 +96,14 @@ absl::StatusOr<bool> ReadTwinFolders(const Folder& folder, Split /*split*/, Data
 absl::StatusOr<bool> ReadTwinFiles(const Folder& folder, Split /*split*/, Dataset& dataset) {
   std::vector<Keyed> images;
   std::vector<Keyed> depths;
-  for (const fs::path& file : folder.files) {
-    if (std::ranges::any_of(Words(file), SaysDepth)) {
-      if (IsDepthFile(file)) depths.push_back({KeyOf(file), file});
-    } else if (IsImageFile(file)) {
-      images.push_back({KeyOf(file), file});
-    }
+  const auto says_depth = [](const fs::path& file) {
+    return std::ranges::any_of(Words(file.stem().string()), SaysDepth);
+  };
+  for (const fs::path& file : DepthsAmong(folder.files)) {
+    if (says_depth(file)) depths.push_back({KeyOf(file), file});
+  }
+  for (const fs::path& file : ImagesAmong(folder.files)) {
+    if (!says_depth(file)) images.push_back({KeyOf(file), file});
   }
   if (images.empty() || depths.empty()) return false;
   MatchByKey(images, depths, dataset);

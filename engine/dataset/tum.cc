@@ -30,12 +30,13 @@ absl::StatusOr<std::vector<Stamped>> ReadList(const fs::path& list) {
     double seconds = 0;
     if (gap == std::string_view::npos || !absl::SimpleAtod(line.substr(0, gap), &seconds) ||
         !std::isfinite(seconds)) {
+      if (entries.empty()) break;  // Some other kind of list.
       return absl::InvalidArgumentError(
           absl::StrCat(list.string(), ": line ", number, " is not a time stamp and a file"));
     }
     entries.push_back({seconds, list.parent_path() / absl::StripAsciiWhitespace(line.substr(gap))});
   }
-  if (entries.empty()) return absl::InvalidArgumentError(list.string() + " lists no file");
+
   std::ranges::stable_sort(entries, {}, &Stamped::seconds);
   return entries;
 }
@@ -57,6 +58,9 @@ absl::StatusOr<bool> ReadTum(const Folder& folder, Split /*split*/, Dataset& dat
   if (image_list.empty() || depth_list.empty()) return false;
   ASSIGN_OR_RETURN(const std::vector<Stamped> images, ReadList(image_list));
   ASSIGN_OR_RETURN(const std::vector<Stamped> depths, ReadList(depth_list));
+  if (images.empty() || depths.empty()) return false;
+  dataset.notes.push_back(absl::StrCat(folder.path.string(), ": read as TUM, at ", kUnitsPerMetre,
+                                       " units a metre unless --depth-scale is given"));
   const size_t before = dataset.pairs.size();
   for (const Stamped& image : images) {
     const Stamped& depth = Nearest(depths, image.seconds);

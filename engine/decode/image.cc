@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <fstream>
+#include <set>
 #include <vector>
 
 #include <opencv2/imgcodecs.hpp>
@@ -43,6 +44,15 @@ absl::StatusOr<Image> DecodeWithOpenCv(std::string_view bytes, const DecodeOptio
   return image;
 }
 
+bool BeginsAsPicture(const fs::path& path) {
+  std::string start(64, '\0');
+  if (std::error_code unreadable; fs::is_regular_file(path, unreadable))
+    std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
+  // Cameras' raw files begin as TIFF does, and any text may begin with "BM".
+  const std::string_view format = FormatOf(start);
+  return !format.empty() && format != "TIFF" && format != "BMP";
+}
+
 }  // namespace
 
 absl::StatusOr<Image> DecodeImage(std::string_view bytes, const DecodeOptions& options) {
@@ -59,17 +69,25 @@ absl::StatusOr<Image> DecodeImage(std::string_view bytes, const DecodeOptions& o
   });
 }
 
-bool IsImageFile(const std::filesystem::path& path) {
+bool HasImageExtension(const std::filesystem::path& path) {
   constexpr auto kExtensions =
       std::to_array<std::string_view>({".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".tif",
                                        ".tiff", ".bmp", ".heic", ".heif", ".hif", ".avif"});
-  if (std::ranges::count(kExtensions, Extension(path)) > 0) return true;
-  std::string start(64, '\0');
-  if (std::error_code unreadable; fs::is_regular_file(path, unreadable))
-    std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
-  // Cameras' raw files begin as TIFF does, and any text may begin with "BM".
-  const std::string_view format = FormatOf(start);
-  return !format.empty() && format != "TIFF" && format != "BMP";
+  return std::ranges::count(kExtensions, Extension(path)) > 0;
+}
+
+std::vector<fs::path> ImagesAmong(std::vector<fs::path> files) {
+  std::set<fs::path> taken;
+  for (fs::path file : files) {
+    if (!HasImageExtension(file)) continue;
+    taken.insert(file);
+    taken.insert(file.replace_extension());
+  }
+  std::erase_if(files, [&](const fs::path& file) {
+    return !HasImageExtension(file) &&
+           (taken.contains(fs::path(file).replace_extension()) || !BeginsAsPicture(file));
+  });
+  return files;
 }
 
 }  // namespace fathom

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <string_view>
+#include <vector>
 
 #include <opencv2/core.hpp>
 
@@ -32,8 +33,11 @@ struct Image {
 // damaged or over-large file, is INVALID_ARGUMENT with the cause.
 absl::StatusOr<Image> DecodeImage(std::string_view bytes, const DecodeOptions& options = {});
 
-// Whether a file found in a folder is meant to be a picture, readable or not: by its
-// extension, or else by its first bytes.
-bool IsImageFile(const std::filesystem::path& path);
+// Whether a file's name says that it is a picture, readable or not.
+bool HasImageExtension(const std::filesystem::path& path);
+
+// Those, and files that are pictures by their first bytes, unless they are named as copies of the
+// others (a.jpg.bak, a.jpg_original).
+std::vector<std::filesystem::path> ImagesAmong(std::vector<std::filesystem::path> files);
 
 }  // namespace fathom

@@ -83,9 +83,26 @@ TEST_F(Layouts, RecordersNamesArePaired) {
 }
 
 TEST_F(Layouts, ADividedSetIsNeverTrainedOnItsTestPart) {
-  Touch({"train/rgb/1.jpg", "train/depth/1.png", "Val/rgb/2.jpg", "Val/depth/2.png"});
-  EXPECT_THAT(Listed("", Split::kTrain), ElementsAre("1.jpg|1.png|"));
-  EXPECT_THAT(Listed("", Split::kTest), ElementsAre("2.jpg|2.png|"));
+  Touch({"a/nyu2_train/rgb/1.jpg", "a/nyu2_train/depth/1.png", "a/Valid/rgb/2.jpg",
+         "a/Valid/depth/2.png", "a/cover_rgb.jpg", "a/cover_depth.png", "b/images/train/1.jpg",
+         "b/depth/train/1.png", "b/images/val/2.jpg", "b/depth/val/2.png", "b/images/test/3.jpg",
+         "b/depth/test/3.png"});
+  for (const char* name : {"a", "b"}) {
+    EXPECT_THAT(Listed(name, Split::kTrain), ElementsAre("1.jpg|1.png|"));
+    EXPECT_THAT(Listed(name, Split::kValidation), ElementsAre("2.jpg|2.png|"));
+  }
+  EXPECT_THAT(Listed("a", Split::kTest), ElementsAre("2.jpg|2.png|"));
+  EXPECT_THAT(Listed("b", Split::kTest), ElementsAre("3.jpg|3.png|"));
+}
+
+TEST_F(Layouts, StrayFilesSpoilNoPairAndAStrangeFolderIsNamed) {
+  Touch({"a/rgb/5.jpg", "a/depth/5.png", "a/depth/5_color.png", "a/nyu_depth_v2_labeled.mat",
+         "b/rgb/1.jpg", "b/z/1.png"});
+  temp.Write("a/rgb.txt", "5.jpg\n");
+  temp.Write("a/depth.txt", "5.png\n");
+  EXPECT_THAT(Listed(""), ElementsAre("5.jpg|5.png|", HasSubstr("5_color.png: no image")));
+  EXPECT_THAT(Must(OpenDataset(temp.path())).notes,
+              testing::Contains(HasSubstr("b/rgb: passed over")));
 }
 
 TEST_F(Layouts, TumIsPairedByNearestTimeAndHasItsOwnUnit) {
@@ -100,7 +117,7 @@ TEST_F(Layouts, TumIsPairedByNearestTimeAndHasItsOwnUnit) {
   const PairFiles first = Must(OpenDataset(temp.path())).pairs[0];
   EXPECT_EQ(Must(ReadPair(first, {})).depth_m(0), 2);
   EXPECT_EQ(Must(ReadPair(first, 1000)).depth_m(0), 10);
-  temp.Write("depth.txt", "# depth\nwords\n");
+  temp.Write("depth.txt", "1 a.png\nwords\n");
   EXPECT_THAT(Outcome(OpenDataset(temp.path())),
               HasSubstr("depth.txt: line 2 is not a time stamp"));
 }
@@ -132,6 +149,8 @@ TEST_F(Layouts, Make3dGivesDepthAndNotRangeWhicheverWayItsGridLies) {
   const fs::path cut = temp / "Gridlaserdata/depth_sph_corr-b.mat";
   fs::resize_file(cut, fs::file_size(cut) / 2);
   EXPECT_THAT(Outcome(ReadDepth(cut, {})), HasSubstr("depth_sph_corr-b.mat: damaged or truncated"));
+  fs::remove_all(temp / "Gridlaserdata");
+  EXPECT_THAT(Outcome(OpenDataset(temp.path(), Split::kTest)), HasSubstr("needs Gridlaserdata"));
 }
 
 TEST_F(Layouts, NyuIsDividedByItsSplitFile) {

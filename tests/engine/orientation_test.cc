@@ -91,14 +91,17 @@ TEST(Heif, IsRefusedIfTruncatedOrTooLarge) {
 
 TEST(ImageFile, IsKnownByItsExtensionOrItsContent) {
   const TempDir temp;
-  EXPECT_TRUE(IsImageFile(temp.Write("a.HEIC", "")));
-  EXPECT_TRUE(IsImageFile(temp.Write("a.jpg_large", Encoded(".jpg", Stored()))));
-  EXPECT_TRUE(IsImageFile(temp.Write("b", Avif(1, 1))));
-  EXPECT_FALSE(IsImageFile(temp.Write("a.dng", Encoded(".tiff", Stored()))));
-  EXPECT_FALSE(IsImageFile(temp.Write("a.txt", "BMW")));
-  EXPECT_FALSE(IsImageFile(temp.Write("a.mp4", std::string("\0\0\0\x14"
-                                                           "ftypisom\0\0\0\0mp41",
-                                                           20))));
+  const std::string jpeg = Encoded(".jpg", Stored());
+  const std::vector images = {temp.Write("a.HEIC", ""), temp.Write("b.jpg_large", jpeg),
+                              temp.Write("c", Avif(1, 1)), temp.Write("d.jpg", jpeg)};
+  std::vector files = images;
+  files.insert(files.end(),
+               {temp.Write("d.jpg.bak", jpeg), temp.Write("d.jpg_original", jpeg),
+                temp.Write("e.dng", Encoded(".tiff", Stored())), temp.Write("f.txt", "BMW"),
+                temp.Write("g.mp4", std::string("\0\0\0\x14"
+                                                "ftypisom\0\0\0\0mp41",
+                                                20))});
+  EXPECT_EQ(ImagesAmong(files), images);
 }
 
 }  // namespace

@@ -80,8 +80,9 @@ TEST_F(CommandLine, FoldersAreMirroredAndNoResultsCollide) {
                     "--format", "npy"})
                 .code,
             0);
-  EXPECT_THAT(Tree(out), UnorderedElementsAre("a.jpg.npy", "a.png.npy", "a.jpg.bmp.npy",
-                                              "sub/b.npy", "in/c.jpg.npy", "more/c.jpg.npy"));
+  EXPECT_THAT(Tree(out),
+              UnorderedElementsAre("a.jpg.npy", "a.png.npy", "a.jpg.bmp.npy", "sub/b.npy",
+                                   "notes.npy", "in/c.jpg.npy", "more/c.jpg.npy"));
 }
 
 TEST_F(CommandLine, OneBadFileIsReportedAndTheRestAreDone) {
