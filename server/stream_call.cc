@@ -87,7 +87,7 @@ class StreamCall final : public StreamReactor {
                            BytesNeeded(picture, settings_.each_frame(), decoding_.max_pixels)));
     RETURN_IF_ERROR(memory_.GrowTo(kStateBytes + 2 * bytes, context_));
     if (waiting_) resources_.metrics.FrameDropped();
-    waiting_ = {std::move(incoming_), received_++};
+    waiting_ = std::make_shared<Numbered>(Numbered{std::move(incoming_), received_++});
     return absl::OkStatus();
   }
 
@@ -135,7 +135,7 @@ class StreamCall final : public StreamReactor {
       StartWrite(&*writing_);
     }
     if (failure_.ok() && waiting_ && !working_ && !ready_) {
-      const auto sent = std::make_shared<Numbered>(*std::exchange(waiting_, std::nullopt));
+      const std::shared_ptr<Numbered> sent = std::exchange(waiting_, nullptr);
       failure_ = resources_.Submit(
           context_, [self = self_, sent](bool) { self->Work(*sent); }, /*already_admitted=*/true);
       working_ = failure_.ok();
@@ -163,7 +163,7 @@ class StreamCall final : public StreamReactor {
   std::mutex mutex_;
   Reservation memory_{resources_};
   v1::StreamDepthRequest incoming_;
-  std::optional<Numbered> waiting_;
+  std::shared_ptr<Numbered> waiting_;
   std::optional<v1::StreamDepthResponse> ready_;
   std::optional<v1::StreamDepthResponse> writing_;
   int64_t received_ = 0;

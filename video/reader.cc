@@ -68,7 +68,7 @@ void VideoReader::SeekBefore(double seconds) {
     const auto target = static_cast<int64_t>(to * AV_TIME_BASE);
     return avformat_seek_file(file_.get(), -1, INT64_MIN, target, target, 0) >= 0;
   };
-  double lead = 10;
+  int64_t lead = 10;
   for (; seconds - lead > beginning_ && seek(seconds - lead); lead *= 4) {
     for (const Owned<AVPacket> packet = Own(av_packet_alloc());
          av_read_frame(file_.get(), packet.get()) >= 0; av_packet_unref(packet.get())) {

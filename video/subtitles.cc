@@ -29,7 +29,7 @@ class ToText final : public Track {
     if (IsDamage(avcodec_decode_subtitle2(decoder_.get(), &decoded, &got, &packet))) return false;
     av_packet_rescale_ts(&packet, decoder_->pkt_timebase, encoder_->time_base);
     WriteUntil(packet.pts);
-    for (int i = 0; i < decoded.num_rects; ++i) {
+    for (unsigned i = 0; i < decoded.num_rects; ++i) {
       if (decoded.rects[i]->ass != nullptr)
         showing_.push_back({decoded.rects[i]->ass, packet.pts + packet.duration});
     }

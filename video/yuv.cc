@@ -32,7 +32,7 @@ HWY_INLINE void Separate(const cv::Mat3b& picture, int x, int y, cv::Vec3f weigh
   chroma = {chroma[0] + blue - luma, chroma[1] + red - luma};
 }
 
-void Convert(const cv::Mat3b& picture, cv::Vec3f weights, std::array<cv::Mat1b, 3>& planes) {
+void Convert(const cv::Mat3b& picture, cv::Vec3f weights, std::array<cv::Mat1b, 3> planes) {
   const int side = picture.cols / planes[1].cols;
   const std::array gains = {112 / 255.0f / (1 - weights[0]), 112 / 255.0f / (1 - weights[2])};
   for (int y = 0; y < planes[1].rows; ++y) {
@@ -60,7 +60,8 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace fathom {
 
-void ToYuv(const cv::Mat3b& picture, cv::Vec3f weights, std::array<cv::Mat1b, 3> planes) {
+void ToYuv(const cv::Mat3b& picture, const cv::Vec3f& weights,
+           const std::array<cv::Mat1b, 3>& planes) {
   FATHOM_DISPATCH(Convert, picture, weights, planes);
 }
 

@@ -10,6 +10,7 @@ namespace fathom {
 
 // Fills Y, Cb and Cr, in limited range, where luma is `weights` of blue, green and red. The chroma
 // planes have the picture's size, or just half of it, which puts each sample amid four pixels.
-void ToYuv(const cv::Mat3b& picture, cv::Vec3f weights, std::array<cv::Mat1b, 3> planes);
+void ToYuv(const cv::Mat3b& picture, const cv::Vec3f& weights,
+           const std::array<cv::Mat1b, 3>& planes);
 
 }  // namespace fathom

@@ -85,6 +85,15 @@ Eigen::ArrayXf Agreement(const Pair& pair, const std::vector<Fit>& fits) {
   return agreement / (deviation * cells.size());
 }
 
+// Frames of one view repeat each other's accidents, and count as one.
+float IndependentPairs(const std::vector<Eigen::ArrayXf>& sample) {
+  Matrix rows(sample.size(), sample[0].size());
+  for (int i = 0; i < rows.rows(); ++i)
+    rows.row(i) = (sample[i] - sample[i].mean()).matrix().normalized();
+  return rows.rows() * rows.rows() /
+         std::max(Multiply(rows, Matrix(rows.transpose())).squaredNorm(), 1.0f);
+}
+
 std::string Describe(const Fit& fit) {
   if (fit.signs.x < 0) return fit.signs.y < 0 ? "turned by 180 degrees" : "mirrored left to right";
   if (fit.signs.y < 0) return "mirrored top to bottom";
@@ -116,7 +125,7 @@ std::optional<std::string> FindMisalignment(const Dataset& dataset,
       as_it_is = std::max(as_it_is, mean[i]);
   }
   const int best = std::ranges::max_element(mean) - mean.begin();
-  const float least_gain = kChanceGain / std::sqrt(static_cast<float>(sample.size()));
+  const float least_gain = kChanceGain / std::sqrt(IndependentPairs(sample));
   if (mean[best] < kClearlyBetter * as_it_is || mean[best] < as_it_is + least_gain)
     return std::nullopt;
   return absl::StrCat(dataset.folder.string(),

@@ -56,7 +56,7 @@ absl::StatusOr<cv::Mat> MatFile::Plane(const char* name, std::vector<int> furthe
   static const std::map<matio_classes, int> kTypes = {
       {MAT_C_DOUBLE, CV_64F}, {MAT_C_SINGLE, CV_32F}, {MAT_C_UINT8, CV_8U},
       {MAT_C_UINT16, CV_16U}, {MAT_C_INT16, CV_16S},  {MAT_C_INT32, CV_32S}};
-  const absl::Status unreadable = absl::InvalidArgumentError(
+  absl::Status unreadable = absl::InvalidArgumentError(
       absl::StrCat("damaged or truncated, or no MATLAB file with the array '", name, "'"));
   const Variable variable = Read(file_, name, Mat_VarReadInfo);
   if (variable == nullptr || variable->rank < 2 || variable->isComplex ||
@@ -66,10 +66,10 @@ absl::StatusOr<cv::Mat> MatFile::Plane(const char* name, std::vector<int> furthe
   std::vector<int> start = std::move(further);
   start.insert(start.begin(), {0, 0});
   // MATLAB drops a last dimension of 1.
-  while (start.size() > variable->rank && start.back() == 0) start.pop_back();
-  if (start.size() != variable->rank) return unreadable;
+  while (std::ssize(start) > variable->rank && start.back() == 0) start.pop_back();
+  if (std::ssize(start) != variable->rank) return unreadable;
   for (int i = 0; i < variable->rank; ++i) {
-    if (start[i] < 0 || start[i] >= variable->dims[i]) return unreadable;
+    if (start[i] < 0 || std::cmp_greater_equal(start[i], variable->dims[i])) return unreadable;
   }
   const std::vector<int> stride(start.size(), 1);
   std::vector<int> count = stride;

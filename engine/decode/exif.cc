@@ -20,7 +20,7 @@ int ReadShort(ExifData& data, ExifIfd directory, ExifTag tag) {
 }  // namespace
 
 cv::Mat Exif::Upright(const cv::Mat& stored) const {
-  const cv::Mat upright = SwapsAxes() ? cv::Mat(stored.t()) : stored;
+  cv::Mat upright = SwapsAxes() ? cv::Mat(stored.t()) : stored;
   // After any transposition, orientations 5 to 8 need the same flips as 1 to 4.
   constexpr std::array kFlipCodes = {1, -1, 0};
   const int flip = (orientation - 1) % 4;

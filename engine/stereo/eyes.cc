@@ -143,7 +143,7 @@ class RowRenderer {
   std::vector<Offsets> arriving_;  // For each vector of results.
 };
 
-void RenderRows(const cv::Mat3b& image, const cv::Mat1f& shift, cv::Mat3b& left, cv::Mat3b& right) {
+void RenderRows(const cv::Mat3b& image, const cv::Mat1f& shift, cv::Mat3b left, cv::Mat3b right) {
   RowRenderer renderer(image.cols, std::ceil(cv::norm(shift, cv::NORM_INF)));
   for (int y = 0; y < image.rows; ++y) {
     renderer.Take(image[y], shift[y]);
@@ -159,7 +159,8 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace fathom {
 
-void RenderEyes(const cv::Mat3b& image, const cv::Mat1f& shift, cv::Mat3b left, cv::Mat3b right) {
+void RenderEyes(const cv::Mat3b& image, const cv::Mat1f& shift, const cv::Mat3b& left,
+                const cv::Mat3b& right) {
   FATHOM_DISPATCH(RenderRows, image, shift, left, right);
 }
 

@@ -91,7 +91,7 @@ cv::Size StereoSize(cv::Size image, Layout layout) {
   return size;
 }
 
-void RenderStereoInto(const Scene& scene, const StereoOptions& options, cv::Mat3b out) {
+void RenderStereoInto(const Scene& scene, const StereoOptions& options, const cv::Mat3b& out) {
   const WithoutIpp without_ipp;
   const cv::Size eye = EyeSize(scene.image.size(), options.layout);
   cv::Mat3b first = out({{}, eye});

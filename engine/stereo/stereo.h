@@ -42,8 +42,9 @@ struct Scene {
 
 cv::Size StereoSize(cv::Size image, Layout layout);
 
-// `out` is continuous and has the StereoSize, and `options` pass their Check().
-void RenderStereoInto(const Scene& scene, const StereoOptions& options, cv::Mat3b out);
+// `out`, which is written to, is continuous and has the StereoSize, and `options` pass their
+// Check().
+void RenderStereoInto(const Scene& scene, const StereoOptions& options, const cv::Mat3b& out);
 
 cv::Mat3b RenderStereo(const Scene& scene, const StereoOptions& options = {});
 

@@ -26,8 +26,9 @@ absl::Status StreamOptions::Check() const {
       absl::StrCat("pixel_aspect is ", pixel_aspect, ", and must be from 0.1 to 10"));
 }
 
-DepthStream::DepthStream(const Model& model, EstimateOptions estimate, const StreamOptions& options)
-    : model_(model), estimate_(std::move(estimate)), options_(options) {}
+DepthStream::DepthStream(const Model& model, const EstimateOptions& estimate,
+                         const StreamOptions& options)
+    : model_(model), estimate_(estimate), options_(options) {}
 
 Frame DepthStream::Cropped(const Image& image, cv::Rect picture) const {
   const double scale = static_cast<double>(image.size.width) / image.pixels.cols;

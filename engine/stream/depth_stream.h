@@ -32,7 +32,8 @@ struct StreamedFrame {
 class DepthStream {
  public:
   // Both kinds of options are known to be valid.
-  DepthStream(const Model& model, EstimateOptions estimate, const StreamOptions& options = {});
+  DepthStream(const Model& model, const EstimateOptions& estimate,
+              const StreamOptions& options = {});
 
   // A change of size begins a shot.
   StreamedFrame Next(const Image& image, StageTimes times = {});

@@ -154,10 +154,10 @@ TEST_F(Layouts, Make3dGivesDepthAndNotRangeWhicheverWayItsGridLies) {
 }
 
 TEST_F(Layouts, NyuIsDividedByItsSplitFile) {
-  std::vector<cv::Mat> colours;
-  std::vector<cv::Mat> depths;
-  for (int i = 0; i < 9; ++i) colours.push_back(Noise({32, 24}, CV_8U, i));
-  for (int i = 0; i < 3; ++i) depths.push_back(Noise({32, 24}, CV_32F, i, 1, 9));
+  std::vector<cv::Mat> colours(9);
+  std::vector<cv::Mat> depths(3);
+  for (int i = 0; i < 9; ++i) colours[i] = Noise({32, 24}, CV_8U, i);
+  for (int i = 0; i < 3; ++i) depths[i] = Noise({32, 24}, CV_32F, i, 1, 9);
   const std::string name = "nyu_depth_v2_labeled.mat";
   WriteMat(name, MAT_FT_MAT73,
            {Array("images", colours, {3, 3}), Array("depths", depths, {3}),

@@ -70,7 +70,7 @@ class Card : public testing::Test {
     scene.depth_m(card) = 1;
   }
 
-  cv::Rect RedIn(const cv::Mat3b& eye) const {
+  static cv::Rect RedIn(const cv::Mat3b& eye) {
     cv::Mat1b reds;
     cv::extractChannel(eye, reds, 2);
     const cv::Rect box = cv::boundingRect(reds > 150);

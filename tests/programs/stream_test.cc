@@ -21,7 +21,7 @@ struct BareStream {
     frame.set_image(Request().image());
   }
 
-  int64_t VersionOfNext() {
+  int64_t VersionOfNext() const {
     v1::StreamDepthResponse reply;
     return call->Write(frame) && call->Read(&reply) ? reply.result().model_version() : -1;
   }
