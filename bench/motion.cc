@@ -58,9 +58,12 @@ void TimeRendering(const Model& model, const std::vector<std::string>& photos) {
     if (i % 15 != 0) continue;
     const Image image = ImageOf(ResizeImage(DecodeImage(photos[i])->pixels, {1920, 1080}));
     const Scene scene = DepthStream(model, {}).Next(image).scene;
-    for (int layout = 0; layout < kLayoutNames.size(); ++layout) {
-      timings.Add(absl::StrCat("1080p ", kLayoutNames[layout]),
-                  Timings::Time([&] { RenderStereo(scene, {static_cast<Layout>(layout)}); }));
+    timings.Add("1080p sbs, into fresh memory", Timings::Time([&] { RenderStereo(scene); }));
+    for (int index = 0; index < kLayoutNames.size(); ++index) {
+      const auto layout = static_cast<Layout>(index);
+      const cv::Mat3b out = cv::Mat3b::zeros(StereoSize(image.size, layout));
+      timings.Add(absl::StrCat("1080p ", kLayoutNames[index]),
+                  Timings::Time([&] { RenderStereoInto(scene, {layout}, out); }));
     }
   }
   timings.Print();
@@ -130,7 +133,7 @@ void Play(const Model& model, Method method, const std::vector<Image>& frames,
 
 void MeasureKeyFrames(const Model& model, const fs::path& folder) {
   const std::vector<StreamOptions> choices = {
-      kFrameByFrame, {.key_interval = 1}, {}, {.key_interval = 3}, {.key_interval = 12}};
+      kFrameByFrame, {.key_interval = 1}, {.key_interval = 3}, {}};
   std::vector<Image> frames;
   std::vector<cv::Mat1f> truths;
   for (int seed = 1000; seed < 1006; ++seed) {

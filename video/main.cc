@@ -1,4 +1,6 @@
 // fathom-video: `fathom`, with FFmpeg. `fathom stereo` becomes this program to convert a video.
+#include <malloc.h>
+
 #include <deque>
 #include <mutex>
 
@@ -108,4 +110,8 @@ absl::Status ConvertVideo(const Context& context, const StereoFlags& flags) {
 }  // namespace
 }  // namespace fathom
 
-int main(int argc, char** argv) { return fathom::RunCommandLine(argc, argv, fathom::ConvertVideo); }
+int main(int argc, char** argv) {
+  // Frames pass from thread to thread, and in time each thread's own arena would keep a few.
+  mallopt(M_ARENA_MAX, 2);  // NOLINT(concurrency-mt-unsafe): there is one thread yet.
+  return fathom::RunCommandLine(argc, argv, fathom::ConvertVideo);
+}

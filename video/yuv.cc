@@ -11,8 +11,12 @@ namespace fathom::HWY_NAMESPACE {
 namespace {
 
 HWY_INLINE void StoreLevels(Floats levels, int x, int y, cv::Mat1b& plane) {
-  if (x < plane.cols)
-    hn::StoreN(hn::DemoteTo(kBytes, hn::NearestInt(levels)), kBytes, plane[y] + x, plane.cols - x);
+  const auto bytes = hn::DemoteTo(kBytes, hn::NearestInt(levels));
+  if (HWY_LIKELY(x + kLanes <= plane.cols)) {
+    hn::StoreU(bytes, kBytes, plane[y] + x);
+  } else if (x < plane.cols) {
+    hn::StoreN(bytes, kBytes, plane[y] + x, plane.cols - x);
+  }
 }
 
 // Stores the luma of the vector at (x, y), and adds its blue and red differences to `chroma`.
@@ -32,25 +36,30 @@ HWY_INLINE void Separate(const cv::Mat3b& picture, int x, int y, cv::Vec3f weigh
   chroma = {chroma[0] + blue - luma, chroma[1] + red - luma};
 }
 
-void Convert(const cv::Mat3b& picture, cv::Vec3f weights, std::array<cv::Mat1b, 3> planes) {
-  const int side = picture.cols / planes[1].cols;
+template <int kSide>
+void ConvertBy(const cv::Mat3b& picture, cv::Vec3f weights, std::array<cv::Mat1b, 3>& planes) {
   const std::array gains = {112 / 255.0f / (1 - weights[0]), 112 / 255.0f / (1 - weights[2])};
   for (int y = 0; y < planes[1].rows; ++y) {
     for (int x = 0; x < planes[1].cols; x += kLanes) {
       std::array<Floats, 2> left = {All(0), All(0)};
       std::array<Floats, 2> right = left;
-      for (int row = side * y; row < side * (y + 1); ++row) {
-        Separate(picture, side * x, row, weights, planes[0], left);
-        if (side == 2) Separate(picture, side * x + kLanes, row, weights, planes[0], right);
+      for (int row = kSide * y; row < kSide * (y + 1); ++row) {
+        Separate(picture, kSide * x, row, weights, planes[0], left);
+        if (kSide == 2) Separate(picture, kSide * x + kLanes, row, weights, planes[0], right);
       }
-      for (const int c : {0, 1}) {
-        const Floats mean = side == 1 ? left[c]
-                                      : All(0.25f) * (hn::ConcatEven(kF, right[c], left[c]) +
-                                                      hn::ConcatOdd(kF, right[c], left[c]));
+      HWY_UNROLL(2)
+      for (int c = 0; c < 2; ++c) {
+        const Floats mean = kSide == 1 ? left[c]
+                                       : All(0.25f) * (hn::ConcatEven(kF, right[c], left[c]) +
+                                                       hn::ConcatOdd(kF, right[c], left[c]));
         StoreLevels(hn::MulAdd(mean, All(gains[c]), All(128)), x, y, planes[1 + c]);
       }
     }
   }
+}
+
+void Convert(const cv::Mat3b& picture, const cv::Vec3f& weights, std::array<cv::Mat1b, 3> planes) {
+  (planes[1].cols == picture.cols ? ConvertBy<1> : ConvertBy<2>)(picture, weights, planes);
 }
 
 }  // namespace

@@ -75,7 +75,9 @@ HWY_AFTER_NAMESPACE();
 namespace fathom {
 
 void MixAnaglyph(const cv::Mat3b& left, const cv::Mat3b& right, cv::Mat3b out) {
-  FATHOM_DISPATCH(MixPixels, left[0], right[0], out[0], out.total());
+  HWY_EXPORT_T(Versions, MixPixels);
+  for (int y = 0; y < out.rows; ++y)
+    HWY_DYNAMIC_DISPATCH_T(Versions)(left[y], right[y], out[y], out.cols);
 }
 
 }  // namespace fathom

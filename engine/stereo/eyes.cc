@@ -41,15 +41,15 @@ class RowRenderer {
  public:
   RowRenderer(int width, int reach)
       : width_(width),
-        margin_(hwy::RoundUpTo(2 * reach + 4, kLanes) + kLanes),
+        margin_(hwy::RoundUpTo(2 * reach + 6, kLanes) + kLanes),
         padded_(hwy::RoundUpTo(width, kLanes) + 2 * margin_),
         colours_(padded_ + kLanes),
         shifts_(padded_ + kLanes),
         leaving_(padded_ / kLanes) {}
 
   void Take(const cv::Vec3b* pixels, const float* shifts) {
+    std::array<cv::Vec3b, kLanes> last;
     for (int x = 0; x < width_; x += kLanes) {
-      std::array<cv::Vec3b, kLanes> last;
       const cv::Vec3b* from = pixels + x;
       if (x + kLanes > width_) {
         std::copy(from, pixels + width_, last.begin());
@@ -67,17 +67,21 @@ class RowRenderer {
     for (int x = kLanes; x < padded_; x += kLanes) {
       const Floats before = Load(&shifts_[x - 1]);
       const Floats after = Load(&shifts_[x + 1]);
-      leaving_[x / kLanes] = {
-          hn::ReduceMin(kI, hn::ConvertTo(kI, hn::Floor(hn::Min(before, after)))),
-          hn::ReduceMax(kI, hn::ConvertTo(kI, hn::Ceil(hn::Max(before, after))))};
+      const Floats low = hn::Floor(hn::Min(before, after));
+      const Floats high = hn::Ceil(hn::Max(before, after));
+      const float first = hn::GetLane(low);
+      // Most vectors stay between two whole offsets, and need no reduction.
+      const bool even = hn::AllTrue(kF, hn::And(low >= All(first), high <= All(first + 1)));
+      leaving_[x / kLanes] = {static_cast<int>(even ? first : hn::ReduceMin(kF, low)),
+                              static_cast<int>(even ? first + 1 : hn::ReduceMax(kF, high))};
     }
   }
 
   // `way` is 1 where a positive shift moves pixels right, and -1 where left.
   void Render(int way, cv::Vec3b* out) {
     FindArrivals(way);
+    std::array<cv::Vec3b, kLanes> last;
     for (int x = 0; x < width_; x += kLanes) {
-      std::array<cv::Vec3b, kLanes> last;
       const bool whole = x + kLanes <= width_;
       RenderVector(way, margin_ + x, whole ? out[x].val : last[0].val);
       if (!whole) std::copy_n(last.begin(), width_ - x, out + x);

@@ -25,7 +25,7 @@ cv::Mat1f Nearness(const Scene& scene, float scale, float zero) {
   const cv::Mat1f depth_m = scene.depth_m.isContinuous() ? scene.depth_m : scene.depth_m.clone();
   cv::Mat1f nearness(depth_m.size());
   Flat(nearness) =
-      scale * (((Flat(depth_m).inverse() - middle) / span + 0.5f).max(0.0f).min(1.0f) - zero);
+      scale * (((Flat(depth_m).inverse() - middle) * (1 / span) + 0.5f).max(0.0f).min(1.0f) - zero);
   return nearness;
 }
 
@@ -40,6 +40,7 @@ cv::Mat1f ShiftOf(const Scene& scene, const StereoOptions& options) {
   return shift;
 }
 
+// For an anaglyph, `left` and `right` are the same.
 void RenderPair(const Scene& whole, const StereoOptions& options, cv::Mat3b left, cv::Mat3b right) {
   const Scene scene = whole.Resized(left.size());
   const cv::Rect picture = scene.picture;
@@ -50,11 +51,18 @@ void RenderPair(const Scene& whole, const StereoOptions& options, cv::Mat3b left
   const cv::Mat1f shift = ShiftOf(scene, options);
   constexpr int kBandRows = 24;  // So that the enlarged shift never leaves the cache.
   cv::Mat1f band_shift;
+  cv::Mat3b band_right;
   for (int y = picture.y; y < picture.br().y; y += kBandRows) {
     const cv::Rect band = picture & cv::Rect(0, y, left.cols, kBandRows);
     band_shift.create(band.size());
     ResizeRowsInto(shift, picture.size(), y - picture.y, band_shift);
-    RenderEyes(scene.image(band), band_shift, left(band), right(band));
+    if (options.layout == Layout::kAnaglyph) {
+      band_right.create(band.size());
+      RenderEyes(scene.image(band), band_shift, left(band), band_right);
+      MixAnaglyph(left(band), band_right, left(band));
+    } else {
+      RenderEyes(scene.image(band), band_shift, left(band), right(band));
+    }
   }
 }
 
@@ -101,10 +109,6 @@ void RenderStereoInto(const Scene& scene, const StereoOptions& options, const cv
     if (scene.picture.size() != eye) second.setTo(0);
     cv::cvtColor(cv::Mat1b(ResizePlane(Nearness(scene, 255, 0), scene.picture.size())),
                  second(scene.picture), cv::COLOR_GRAY2BGR);
-  } else if (options.layout == Layout::kAnaglyph) {
-    const cv::Mat3b right(eye);
-    RenderPair(scene, options, out, right);
-    MixAnaglyph(out, right, out);
   } else {
     RenderPair(scene, options, first, second);
   }

@@ -15,7 +15,7 @@ struct StreamOptions {
   bool steady = true;
   // `accurate` runs its backbone on at least one frame in this many, and carries what it saw along
   // the motion in between. The other stages run on every frame.
-  int key_interval = 6;
+  int key_interval = 8;
   double pixel_aspect = 1;  // A pixel's width over its height.
 
   absl::Status Check() const;
