@@ -2,7 +2,6 @@
 
 #include <malloc.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
 #include <cstdlib>
 #include <iostream>
@@ -83,7 +82,8 @@ int RunProgram(CLI::App& app, int argc, char** argv, absl::FunctionRef<absl::Sta
 
 void GiveWayToOtherThreads() {
   constexpr int kNiceness = 5;
-  setpriority(PRIO_PROCESS, gettid(), getpriority(PRIO_PROCESS, gettid()) + kNiceness);
+  setpriority(PRIO_PROCESS, 0,
+              getpriority(PRIO_PROCESS, 0) + kNiceness);  // Linux has one for each thread.
 }
 
 void PrintProblem(std::string_view message) { std::cerr << absl::StrCat(message, "\n"); }

@@ -23,7 +23,6 @@ class Conversion {
         encoder_(reader_, flags, muxer_),
         tracks_(reader_.file(), reader_.stretch(), muxer_),
         seconds_(std::ceil(reader_.seconds())),
-
         progress_("Converting, seconds", seconds_) {
     muxer_.Start();
   }
@@ -91,7 +90,6 @@ class Conversion {
   VideoEncoder encoder_;
   Tracks tracks_;
   const int seconds_;
-
   Progress progress_;
   std::mutex mutex_;
   std::deque<Timing> timings_;  // Of the frames that are with the server.

@@ -6,7 +6,6 @@
 #include "program/run.h"
 
 namespace fathom {
-
 namespace {
 
 class Copied final : public Track {

@@ -37,10 +37,12 @@ absl::StatusOr<std::string> ReadFile(const fs::path& path, int64_t max_bytes) {
   return contents;
 }
 
-PartialFile::PartialFile(fs::path path)
-    : path_(std::move(path)),
-      hidden_(path_.parent_path() /
-              absl::StrCat(".partial-", absl::Hex(std::random_device()()), gettid())) {}
+fs::path PartialName(const fs::path& path) {
+  std::random_device random;
+  return path.parent_path() / absl::StrCat(".partial-", random(), random());
+}
+
+PartialFile::PartialFile(fs::path path) : path_(std::move(path)), hidden_(PartialName(path_)) {}
 
 PartialFile::~PartialFile() { unlink(hidden_.c_str()); }
 

@@ -1,7 +1,5 @@
 #include "engine/model/backbone_source.h"
 
-#include <unistd.h>
-
 #include <absl/strings/match.h>
 #include <absl/strings/strip.h>
 
@@ -22,7 +20,7 @@ fs::path CacheFolder() {
 
 // Best effort: without a cache, the weights still serve this run.
 void Keep(const BackboneWeights& weights, const fs::path& entry) {
-  const fs::path staging = entry.parent_path() / absl::StrCat(".partial-", gettid());
+  const fs::path staging = PartialName(entry);
   std::error_code ignored;
   if (CreateFolders(staging).ok() && WriteBackbone(weights, staging).ok()) {
     fs::remove_all(entry, ignored);
