@@ -28,6 +28,11 @@ include(cmake/dependencies.cmake)
 find_package(CLI11 CONFIG REQUIRED)
 find_package(indicators CONFIG REQUIRED)
 
+# Headers after the target's name are precompiled too.
+function(precompile target)
+  target_precompile_headers(${target} PRIVATE ${PROJECT_SOURCE_DIR}/cmake/common_headers.h ${ARGN})
+endfunction()
+
 option(BUILD_TESTING "Build the tests, the benchmarks and the starter's maker" ON)
 add_subdirectory(engine)
 add_subdirectory(program)

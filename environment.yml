@@ -26,6 +26,7 @@ dependencies:
   - libcurl
   - openssl=3
   # formats
+  - isa-l
   - libjpeg-turbo
   - libexif
   - libheif=*=lgpl*

@@ -1,17 +1,21 @@
 find_package(OpenCV CONFIG REQUIRED COMPONENTS features2d ximgproc)
 
-add_executable(fathom-speed speed.cc)
-target_link_libraries(fathom-speed PRIVATE fathom_client fathom_program opencv_features2d
-                                           opencv_ximgproc)
-add_executable(fathom-ablate ablate.cc)
-target_link_libraries(fathom-ablate PRIVATE fathom_trainer)
+add_library(fathom_timings STATIC timings.cc)
+target_link_libraries(fathom_timings PUBLIC fathom_program)
+add_custom_target(benchmarks)
 
-add_executable(fathom-figures figures.cc)
-target_link_libraries(fathom-figures PRIVATE fathom_program)
+# fathom-NAME from NAME.cc, with the libraries that follow.
+function(add_benchmark name)
+  add_executable(fathom-${name} ${name}.cc)
+  target_link_libraries(fathom-${name} PRIVATE fathom_timings ${ARGN})
+  set_target_properties(fathom-${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  add_dependencies(benchmarks fathom-${name})
+endfunction()
 
-add_executable(fathom-motion motion.cc)
-target_link_libraries(fathom-motion PRIVATE fathom_program fathom_starter)
-
-set(benchmarks fathom-motion fathom-speed fathom-ablate fathom-figures)
-set_target_properties(${benchmarks} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-add_custom_target(benchmarks DEPENDS ${benchmarks})
+add_benchmark(ablate fathom_trainer)
+add_benchmark(augment)
+add_benchmark(databases)
+add_benchmark(figures)
+add_benchmark(interfaces fathom_client)
+add_benchmark(motion fathom_starter)
+add_benchmark(speed fathom_client opencv_features2d opencv_ximgproc)

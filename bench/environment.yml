@@ -1,11 +1,14 @@
-# What runs the peers of docs/benchmarks.md. `./dev bench peers` installs it under .env/.
+# What runs the peers of docs/benchmarks.md. `./dev bench` installs it under .env/.
 name: fathom-peers
 channels: [conda-forge, nodefaults]
 dependencies:
   - python=3.12
   - grpcio
+  - matplotlib-base
   - onnx
   - onnxruntime
   - pillow
   - pytorch-cpu
   - transformers
+  - pip
+  - pip: [nncf, openvino, pillow-heif]

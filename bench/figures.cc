@@ -9,6 +9,7 @@
 #include "engine/describe/gabor.h"
 #include "engine/estimator.h"
 #include "engine/formats/encode.h"
+#include "engine/formats/preview.h"
 #include "engine/model/store.h"
 #include "engine/refine/segmentation.h"
 #include "engine/synthetic/render.h"

@@ -1,11 +1,16 @@
 // Stereo rendering and streams: their time, and what steadying and key frames do to depth.
 #include <opencv2/imgproc.hpp>
 
+#include <absl/strings/str_format.h>
+#include <opencv2/imgcodecs.hpp>
+
 #include "bench/timings.h"
+#include "engine/base/statistics.h"
 #include "engine/dataset/pair.h"
 #include "engine/dataset/scores.h"
 #include "engine/model/store.h"
 #include "engine/simd/interpolate.h"
+#include "engine/simd/resize.h"
 #include "engine/stream/depth_stream.h"
 #include "engine/synthetic/render.h"
 #include "program/flags.h"
@@ -51,19 +56,19 @@ void MeasureTrueViews() {
       Quantile(decibels, 0.5), Quantile(decibels, 0));
 }
 
-void TimeRendering(const Model& model, const std::vector<std::string>& photos) {
-  Timings timings;
-  for (int i = 0; i < photos.size(); ++i) {
-    timings.Add(kUnit, TimeDecode(photos[i]));
-    if (i % 15 != 0) continue;
-    const Image image = ImageOf(ResizeImage(DecodeImage(photos[i])->pixels, {1920, 1080}));
+void TimeRendering(const Model& model, const fs::path& folder) {
+  Timings timings(folder);
+  for (const std::string& photo : Resaved(folder, 20)) {
+    timings.TimeDecodes(15);
+    const Image image = ImageOf(ResizeImage(DecodeImage(photo)->pixels, {1920, 1080}));
     const Scene scene = DepthStream(model, {}).Next(image).scene;
-    timings.Add("1080p sbs, into fresh memory", Timings::Time([&] { RenderStereo(scene); }));
     for (int index = 0; index < kLayoutNames.size(); ++index) {
       const auto layout = static_cast<Layout>(index);
+      const std::string name(kLayoutNames[index]);
       const cv::Mat3b out = cv::Mat3b::zeros(StereoSize(image.size, layout));
-      timings.Add(absl::StrCat("1080p ", kLayoutNames[index]),
-                  Timings::Time([&] { RenderStereoInto(scene, {layout}, out); }));
+      timings.Time("1080p, into memory in use", name,
+                   [&] { RenderStereoInto(scene, {layout}, out); });
+      timings.Time("1080p, into fresh memory", name, [&] { RenderStereo(scene, {layout}); });
     }
   }
   timings.Print();
@@ -115,7 +120,7 @@ void Play(const Model& model, Method method, const std::vector<Image>& frames,
     double seconds = 0;
     for (int i = 0; i < frames.size(); ++i) {
       cv::Mat1f depth;
-      seconds += Timings::Time([&] {
+      seconds += SecondsOf([&] {
         const StreamedFrame frame = stream.Next(frames[i]);
         depth = frame.estimate.depth_m;
         keys += frame.key;
@@ -186,10 +191,9 @@ int Main(int argc, char** argv) {
     if (!recording.empty()) return PlayRecording(recording, models);
     ASSIGN_OR_RETURN(const Model model, LoadStarter());
     if (!photos.empty()) {
-      ASSIGN_OR_RETURN(const std::vector<std::string> resaved, Resaved(photos, 1000, 0));
       MeasureTrueViews();
-      TimeRendering(model, resaved);
-      MeasureFlicker(model, resaved);
+      TimeRendering(model, photos);
+      MeasureFlicker(model, Resaved(photos));
     }
     if (!frames.empty()) MeasureKeyFrames(model, frames);
     return absl::OkStatus();

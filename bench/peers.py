@@ -1,9 +1,10 @@
-"""Times a server's requests beside the same backbone on ONNX Runtime, in turn, on one core.
+"""Times and scores a server's methods beside the peers, in turn on each image, and draws the result.
 
-The peers run the encoder alone. A depth network adds its head to that.
+A peer's depth comes from a linear head on its encoder's tokens, fitted here on the training set.
 """
 
 import argparse
+import csv
 import io
 import statistics
 import time
@@ -13,71 +14,152 @@ from pathlib import Path
 
 import grpc
 import numpy as np
-import onnxruntime
-import torch
-from onnxruntime.quantization import quantize_dynamic
+from depth_pb2 import EstimateDepthRequest, EstimateDepthResponse, Method
+from matplotlib.figure import Figure
+from peer_networks import OUR_SIZE, STOCK_SIZE, Floats, Network, Peers
 from PIL import Image
-from transformers import Dinov2Model
 
-Job = Callable[[bytes], object]
-STOCK_SIZE = (686, 518)
-OUR_SIZE = (336, 252)
-METHODS = {"fast": 3, "accurate": 4}
+METHODS = ["transfer", "stack", "fast", "accurate"]
+EIGEN_CROP = np.s_[22:235, 20:300]  # Of depth maps at half size.
+Pair = tuple[bytes, Floats]
 
 
-def export(size: tuple[int, int], path: Path) -> Path:
-    network = Dinov2Model.from_pretrained("facebook/dinov2-small", attn_implementation="eager")
-    example = torch.zeros(1, 3, size[1], size[0])
-    torch.onnx.export(network.eval(), (example,), path, input_names=["pixels"], dynamo=False)
-    return path
+def read_pairs(folder: Path, every: int) -> list[Pair]:
+    """Images are saved again as those that define one decode are."""
+    pairs = []
+    for row in list(csv.DictReader((folder / "pairs.csv").read_text().splitlines()))[::every]:
+        jpeg = io.BytesIO()
+        Image.open(folder / row["image"]).save(jpeg, "JPEG", quality=95)
+        metres = np.asarray(Image.open(folder / row["depth"]), np.float32) / np.float32(1000)
+        pairs.append((jpeg.getvalue(), metres))
+    return pairs
 
 
-def peer(path: Path, size: tuple[int, int]) -> Job:
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    session = onnxruntime.InferenceSession(path, options)
-
-    def run(jpeg: bytes) -> object:
-        pixels = np.asarray(Image.open(io.BytesIO(jpeg)).resize(size), np.float32)
-        return session.run(None, {"pixels": (pixels / 58 - 2).transpose(2, 0, 1)[None]})
-
-    return run
+def resized(plane: Floats, size: tuple[int, int]) -> Floats:
+    return np.asarray(Image.fromarray(plane).resize(size, Image.Resampling.BILINEAR))
 
 
-def varint(value: int) -> bytes:
-    return bytes([value]) if value < 128 else bytes([value & 127 | 128]) + varint(value >> 7)
+def features(tokens: Floats) -> Floats:
+    """Each patch's token, the class token and a 1."""
+    cells = tokens[1:]
+    return np.hstack([cells, np.broadcast_to(tokens[0], cells.shape), np.ones_like(cells[:, :1])])
 
 
-def ours(server: str, method: int) -> Job:
-    call = grpc.insecure_channel(server).unary_unary("/fathom.v1.DepthService/EstimateDepth")
-    return lambda jpeg: call(b"\x0a" + varint(len(jpeg)) + jpeg + b"\x10" + varint(method))
+def fit_head(encoder: Network, pairs: list[Pair]) -> Floats:
+    """Ridge regression to log depth, with the ridge that does best on the last quarter."""
+    grid = (OUR_SIZE[0] // 14, OUR_SIZE[1] // 14)
+    inputs = np.stack([features(encoder(jpeg)) for jpeg, _ in pairs])
+    targets = np.stack([np.log(resized(metres, grid).clip(0.1)).ravel() for _, metres in pairs])
+
+    def solve(chosen: slice, ridges: list[float]) -> list[Floats]:
+        rows = inputs[chosen].reshape(-1, inputs.shape[2])
+        normal, moments = rows.T @ rows, rows.T @ targets[chosen].ravel()
+        penalised = np.diag([1.0] * (len(normal) - 1) + [0.0]) * len(rows)
+        return [np.linalg.solve(normal + r * penalised, moments).astype(np.float32) for r in ridges]
+
+    ridges = [0.01, 0.03, 0.1, 0.3, 1, 3]
+    split = len(pairs) * 3 // 4
+    errors = [
+        abs(inputs[split:] @ head - targets[split:]).mean() for head in solve(np.s_[:split], ridges)
+    ]
+    return solve(np.s_[:], [ridges[np.argmin(errors)]])[0]
+
+
+def with_head(encoder: Network, head: Floats, size: tuple[int, int]) -> Network:
+    return lambda jpeg: np.exp(features(encoder(jpeg)) @ head).reshape(size[1] // 14, size[0] // 14)
+
+
+def ours(server: str, method: str) -> Network:
+    call = grpc.insecure_channel(server).unary_unary(
+        "/fathom.v1.DepthService/EstimateDepth",
+        EstimateDepthRequest.SerializeToString,
+        EstimateDepthResponse.FromString,
+    )
+
+    def estimate(jpeg: bytes) -> Floats:
+        depth = call(
+            EstimateDepthRequest(image=jpeg, method=Method.Value(f"METHOD_{method.upper()}"))
+        ).depth
+        return np.frombuffer(depth.data, np.float32).reshape(depth.height, depth.width)
+
+    return estimate
+
+
+def timed(job: Callable[[bytes], Floats], jpeg: bytes, times: list[float]) -> Floats:
+    start = time.perf_counter()
+    result = job(jpeg)
+    times.append(1e3 * (time.perf_counter() - start))
+    return result
+
+
+def draw(points: dict[str, tuple[float, float]], path: Path) -> None:
+    figure = Figure(figsize=(7.5, 4), layout="constrained")
+    axes = figure.subplots()
+    for name, (ms, error) in points.items():
+        colour = "tab:blue" if name in METHODS else "tab:gray"
+        axes.plot(ms, error, "o", color=colour)
+        axes.annotate(
+            name,
+            (ms, error),
+            xytext=(4, 4),
+            textcoords="offset points",
+            color=colour,
+            rotation=0 if name in METHODS else 35,
+        )
+    axes.set(
+        xscale="log",
+        xlabel="milliseconds an image, on one core",
+        ylabel="AbsRel on NYU (lower is better)",
+        ylim=(0, 0.35),
+    )
+    axes.set_title(
+        "Fathom through gRPC (blue), and DINOv2 with a linear head on other runtimes", fontsize=11
+    )
+    axes.margins(x=0.12)
+    axes.xaxis.set_major_formatter("{x:,.0f}")
+    axes.spines[["top", "right"]].set_visible(False)
+    figure.savefig(path, dpi=100)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("images", type=Path)
+    parser.add_argument("nyu", type=Path, help="the folder of train/ and val/")
     parser.add_argument("--server", required=True)
     parser.add_argument("--work", type=Path, required=True)
+    parser.add_argument("--plot", type=Path, required=True)
     arguments = parser.parse_args()
 
-    small = export(OUR_SIZE, arguments.work / "small.onnx")
-    quantize_dynamic(small, arguments.work / "int8.onnx", op_types_to_quantize=["MatMul"])
-    jobs = {name: ours(arguments.server, number) for name, number in METHODS.items()}
-    jobs["stock: float32, 518"] = peer(
-        export(STOCK_SIZE, arguments.work / "stock.onnx"), STOCK_SIZE
-    )
-    jobs["tuned: int8, 252"] = peer(arguments.work / "int8.onnx", OUR_SIZE)
+    training = read_pairs(arguments.nyu / "train", every=1)
+    calibration = [jpeg for jpeg, _ in training[::25]]
+    encoders = Peers(arguments.work, head=False).all(calibration)
+    wholes = Peers(arguments.work, head=True).all(calibration)
+    head_file = arguments.work / "head.npy"
+    if not head_file.exists():
+        np.save(head_file, fit_head(encoders["OpenVINO"], training))
+    jobs = {method: ours(arguments.server, method) for method in METHODS}
+    for name, encoder in encoders.items():
+        jobs[name] = with_head(
+            encoder, np.load(head_file), STOCK_SIZE if name == "stock" else OUR_SIZE
+        )
 
-    seconds = defaultdict(list)
-    for path in sorted(arguments.images.iterdir())[:21]:
-        jpeg = path.read_bytes()
+    times: dict[str, list[float]] = defaultdict(list)
+    whole_times: dict[str, list[float]] = defaultdict(list)
+    errors: dict[str, list[float]] = defaultdict(list)
+    for number, (jpeg, truth) in enumerate(read_pairs(arguments.nyu / "val", every=6)):
         for name, job in jobs.items():
-            start = time.perf_counter()
-            job(jpeg)
-            seconds[name].append(time.perf_counter() - start)
-    medians = {name: statistics.median(times) for name, times in seconds.items()}
-    for name, median in medians.items():
-        print(f"{name:22}{median * 1e3:8.1f} ms{median / medians['accurate']:8.2f} times accurate")
+            depth = resized(timed(job, jpeg, times[name]), (truth.shape[1], truth.shape[0]))
+            errors[name].append(
+                (abs(depth - truth) / truth)[EIGEN_CROP][truth[EIGEN_CROP] > 0].mean()
+            )
+            if name in wholes and number % 8 == 0:
+                timed(wholes[name], jpeg, whole_times[name])
+
+    points = {name: (statistics.median(times[name]), float(np.mean(errors[name]))) for name in jobs}
+    print("| | ms | AbsRel | ms with Depth Anything's head |")
+    for name, (ms, error) in points.items():
+        whole = f"{statistics.median(whole_times[name]):.1f}" if name in wholes else ""
+        print(f"| {name} | {ms:.1f} | {error:.3f} | {whole} |")
+    draw(points, arguments.plot)
 
 
 if __name__ == "__main__":

@@ -12,10 +12,14 @@ work=$1/bench/work
 shift
 sets=(nyu tum kitti)
 nyu_fov=63.3
+one_core=(taskset --cpu-list 0)
+# shellcheck source=bench/speed.sh
+source "$root/bench/speed.sh"
 
 heading() { printf '\n## %s\n\n' "$*"; }
 crop() { [[ $1 != nyu ]] || echo --eigen-crop; }
 
+# train_one NAME ARGUMENT... adds a version to the store $work/NAME.
 train_one() {
   local name=$1
   shift
@@ -25,10 +29,18 @@ train_one() {
   echo "  model: $(stat --format %s "$work/$name/1/model.bin") bytes"
 }
 
+# subset DATASET FOLDER CONDITION: the rows of pairs.csv whose number, from 1, meets awk's CONDITION on n.
+subset() {
+  rm -rf "$2"
+  mkdir -p "$2"
+  ln -s "$(realpath "$1")"/* "$2"
+  rm "$2/pairs.csv"
+  awk "{ n = NR - 1 } n == 0 || ($3)" "$1/pairs.csv" >"$2/pairs.csv"
+}
+
 train() {
   heading Training
-  rm -rf "$work"
-  mkdir -p "$work"
+  rm -rf "${work:?}"/{nyu,tum,kitti,all,rendered,rooms}
   train_one nyu "$data/nyu/train" --fov "$nyu_fov"
   for set in tum kitti; do train_one "$set" "$data/$set/train"; done
   train_one all "$data"/{nyu,tum,kitti}/train --backbone none
@@ -66,23 +78,35 @@ accuracy() {
 # Evenly spaced pairs of NYU.
 curve() {
   for pairs in 10 50 200; do
-    local subset=$work/subsets/$pairs
-    rm -rf "$subset" "${work:?}/$pairs"
-    mkdir -p "$subset"
-    ln -s "$(realpath "$data/nyu/train")"/{rgb,depth} "$subset"
-    awk -v n="$pairs" 'NR == 1 || int((NR - 1) * n / 795) > int((NR - 2) * n / 795)' \
-      "$data/nyu/train/pairs.csv" >"$subset/pairs.csv"
-    train_one "$pairs" "$subset"
+    rm -rf "${work:?}/$pairs"
+    subset "$data/nyu/train" "$work/subset" "int(n * $pairs / 795) > int((n - 1) * $pairs / 795)"
+    train_one "$pairs" "$work/subset"
     score "$pairs" "$data/nyu/val" --eigen-crop
   done
 }
 
-peers() {
-  heading "Beside ONNX Runtime, on one core"
-  use_environment "$root/bench/environment.yml" "$root/.env/peers"
-  start_server "$work/server.log" taskset --cpu-list 0 fathom-server --models "$work/nyu"
-  taskset --cpu-list 0 python "$root/bench/peers.py" "$data/nyu/val/rgb" --server "$server_address" --work "$work"
-  stop_server
+retrain() {
+  heading "Training on 757 of NYU's pairs, then on all 795"
+  rm -rf "$work/grown"
+  subset "$data/nyu/train" "$work/subset" "n <= 757"
+  train_one grown "$work/subset" --fov "$nyu_fov"
+  train_one grown "$data/nyu/train" --fov "$nyu_fov"
+  du --summarize --si "$work/grown/.cache"
+  score grown "$data/nyu/val" --eigen-crop
+}
+
+databases() {
+  heading "Large databases, of augmented pairs"
+  [[ -f $work/augmented/pairs.csv ]] || fathom-augment "$data/nyu/train" --pairs 100000 --out "$work/augmented"
+  for pairs in 1000 10000 100000; do
+    rm -rf "${work:?}/$pairs"
+    subset "$work/augmented" "$work/subset" "n <= $pairs"
+    train_one $pairs "$work/subset" --backbone none
+    start_server "$work/server.log" fathom-server --models "$work/$pairs"
+    echo "  server: $(grep VmHWM "/proc/$server_pid/status")"
+    stop_server
+  done
+  "${one_core[@]}" fathom-databases "$work"/{1000,10000,100000} --photos "$data/nyu/val/rgb"
 }
 
 ablations() {
@@ -96,45 +120,13 @@ ablations() {
   done
 }
 
-# time_requests SET [FLAG...]: the client and the server share one core.
-time_requests() {
-  heading "Requests on one core: $*"
-  start_server "$work/server.log" taskset --cpu-list 0 fathom-server --models "$work/$1"
-  taskset --cpu-list 0 fathom-speed "$data/$1/val/rgb" --unit "$data/nyu/val/rgb" \
-    --models "$work/$1" --server "$server_address" "${@:2}"
-  echo "server: $(grep VmHWM "/proc/$server_pid/status")"
-  stop_server
-}
-
-speed() {
-  time_requests nyu --peers --count 60
-  time_requests tum --count 30
-  time_requests kitti
-  time_requests nyu --width 4000 --count 10
-  heading "Throughput, with the client on the same cores"
-  start_server "$work/server.log" fathom-server --models "$work/nyu"
-  for method in fast accurate; do
-    fathom load "$data/nyu/val/rgb" --server "$server_address" --method $method --concurrency 4 --seconds 5
-  done
-  stop_server
-  heading "The command line, from start to exit"
-  local images=("$data"/nyu/val/rgb/*)
-  for input in "${images[0]}" "$data/nyu/val/rgb"; do
-    for method in fast accurate; do
-      printf '%s, %s: ' "${input#"$data"/}" $method
-      command time --format '%e s' fathom estimate "$input" --out "$work/depth" --models "$work/nyu" \
-        --method $method 2>&1 | tail -n 1
-    done
-  done
-}
-
 video() {
   local clip=$data/clips/big_buck_bunny.mp4 frames=$work/frames
   heading "Rendering, flicker and key frames, with the starter"
   rm -rf "$frames"
   mkdir -p "$frames"
   ffmpeg -v error -i "$data/clips/tears_of_steel.webm" -t 20 "$frames/%04d.bmp"
-  taskset --cpu-list 0 fathom-motion --photos "$data/nyu/val/rgb" --frames "$frames"
+  "${one_core[@]}" fathom-motion --photos "$data/nyu/val/rgb" --frames "$frames"
   heading "tum/val as a stream"
   fathom-motion --recording "$data/tum/val" --models "$work/tum"
   heading "Converting 720p, once and ten times over"
@@ -147,18 +139,16 @@ video() {
   done
 }
 
-[[ $# -gt 0 ]] || set -- train accuracy curve ablations speed peers operations video
+operations() { "$root/bench/operations.sh" "$work/nyu" "$data/nyu/val/rgb" "$work"; }
+figures() { fathom-figures "$work/rooms" "$root/docs/images"; }
+
+parts=(train accuracy curve ablations speed retrain databases video operations)
+[[ $# -gt 0 ]] || set -- "${parts[@]}"
+mkdir -p "$work"
 for part in "$@"; do
-  case $part in
-    train) train ;;
-    accuracy) accuracy ;;
-    curve) curve ;;
-    ablations) ablations ;;
-    speed) speed ;;
-    peers) peers ;;
-    video) video ;;
-    operations) "$root/bench/operations.sh" "$work/nyu" "$data/nyu/val/rgb" "$work" ;;
-    figures) fathom-figures "$work/rooms" "$root/docs/images" ;;
-    *) echo "unknown part '$part'; see docs/benchmarks.md" >&2 && exit 2 ;;
-  esac
+  if [[ " ${parts[*]} requests interfaces throughput peers figures " != *" $part "* ]]; then
+    echo "unknown part '$part'; see docs/benchmarks.md" >&2
+    exit 2
+  fi
+  "$part"
 done

@@ -1,5 +1,4 @@
-// Median times on one core, in milliseconds and in decodes. Every job runs in turn on each image,
-// so a machine whose speed drifts changes no ratio.
+// Requests and their stages, through the library and through gRPC; and our kernels beside OpenCV's.
 #include <opencv2/features2d.hpp>
 #include <opencv2/ximgproc.hpp>
 
@@ -23,73 +22,67 @@ struct Flags {
   fs::path images;
   fs::path unit_images;
   std::string server;
-  int width = 0;
-  int count = 300;
-  bool peers = false;
+  int count = 60;
+  bool kernels = false;
 };
 
-absl::Status TimeRequest(const Model& model, const Client& client, Method method,
-                         const std::string& image, Timings& timings) {
-  absl::StatusOr<Estimate> estimate;
-  const double library =
-      Timings::Time([&] { estimate = EstimateDepth(model, image, {.method = method}); });
-  RETURN_IF_ERROR(estimate.status());
+void TimeRequest(const Model& model, const Client& client, Method method, const std::string& image,
+                 Timings& timings) {
   v1::EstimateDepthRequest request;
   request.set_image(image);
   request.set_method(ToProto(method));
-  absl::Status status;
-  const double remote = Timings::Time([&] { status = client.Estimate(request).status(); });
+  Estimate estimate{};
+  const double library =
+      SecondsOf([&] { estimate = EstimateDepth(model, image, {.method = method}).value(); });
+  const double remote = SecondsOf([&] { std::ignore = client.Estimate(request).value(); });
 
-  const auto& stages = estimate->times.seconds();
-  const std::string_view kind =
-      stages[static_cast<int>(Stage::kRegister)] > 0 ? ", registration ran" : "";
-  timings.Add(absl::StrCat(Name(method), ": gRPC", kind), remote);
-  timings.Add(absl::StrCat(Name(method), ": library", kind), library);
+  const auto& stages = estimate.times.seconds();
+  const std::string name(Name(method));
+  const std::string kind =
+      stages[static_cast<int>(Stage::kRegister)] > 0 ? ", where registration runs" : "";
+  timings.Add("library" + kind, name, library);
+  timings.Add("gRPC" + kind, name, remote);
+  timings.Add("gRPC less library", name, remote - library);
   for (int stage = 0; stage < stages.size(); ++stage) {
-    if (stages[stage] > 0)
-      timings.Add(absl::StrCat(Name(method), ":   ", kStageNames[stage]), stages[stage]);
+    if (stages[stage] > 0) timings.Add(std::string(kStageNames[stage]), name, stages[stage]);
   }
-  return status;
 }
 
-void TimePeers(const Frame& frame, Timings& timings) {
+void TimeKernels(const Frame& frame, Timings& timings) {
   cv::Mat result;
   std::vector<cv::KeyPoint> keypoints;
-  timings.Add("SIFT, ours", Timings::Time([&] { FindSiftFeatures(frame.grey, 288); }));
-  timings.Add("SIFT, OpenCV", Timings::Time([&] {
-                cv::SIFT::create(288)->detectAndCompute(frame.grey, {}, keypoints, result);
-              }));
+  timings.Time("SIFT", "ours", [&] { FindSiftFeatures(frame.grey, 288); });
+  timings.Time("SIFT", "OpenCV",
+               [&] { cv::SIFT::create(288)->detectAndCompute(frame.grey, {}, keypoints, result); });
   const cv::Mat1f values = PoolCells(cv::Mat1f(frame.grey), kCoarseGrid.size());
-  timings.Add("weighted median, ours",
-              Timings::Time([&] { WeightedMedian(values, frame.colour); }));
-  timings.Add("weighted median, OpenCV", Timings::Time([&] {
-                cv::ximgproc::weightedMedianFilter(
-                    frame.colour, ResizePlane(values, kFrameGrid.size()), result, 7);
-              }));
-  timings.Add("segmentation, ours", Timings::Time([&] { Segment(frame.colour); }));
-  timings.Add("segmentation, OpenCV", Timings::Time([&] {
-                cv::ximgproc::segmentation::createGraphSegmentation()->processImage(frame.colour,
-                                                                                    result);
-              }));
+  timings.Time("weighted median", "ours", [&] { WeightedMedian(values, frame.colour); });
+  timings.Time("weighted median", "OpenCV", [&] {
+    cv::ximgproc::weightedMedianFilter(frame.colour, ResizePlane(values, kFrameGrid.size()), result,
+                                       7);
+  });
+  timings.Time("segmentation", "ours", [&] { Segment(frame.colour); });
+  timings.Time("segmentation", "OpenCV", [&] {
+    cv::ximgproc::segmentation::createGraphSegmentation()->processImage(frame.colour, result);
+  });
 }
 
 absl::Status Measure(const Flags& flags) {
   const Client client = Client::Connect(flags.server);
   ASSIGN_OR_RETURN(const v1::GetModelInfoResponse info, client.ModelInfo());
   ASSIGN_OR_RETURN(const Model model, LoadVersion(flags.models, info.model_version()));
-  ASSIGN_OR_RETURN(const auto units, Resaved(flags.unit_images, 1000, 0));
-  ASSIGN_OR_RETURN(const auto images, Resaved(flags.images, flags.count, flags.width));
-  Timings timings;
-  for (size_t i = 0; i < images.size(); ++i) {
-    for (size_t unit = i; unit < units.size(); unit += images.size())
-      timings.Add(kUnit, TimeDecode(units[unit]));
-    const std::string& image = images[i];
-    timings.Add("cv::imdecode of these images", TimeDecode(image));
-    for (const Method method : MethodsOf(model)) {
-      RETURN_IF_ERROR(TimeRequest(model, client, method, image, timings));
+  const std::vector<std::string> images = Resaved(flags.images, flags.count);
+  Timings timings(flags.unit_images);
+  // A server is mostly asked for one method, so each has its own turn.
+  for (const Method method : MethodsOf(model)) {
+    for (const std::string& image : images) {
+      timings.TimeDecodes(2);
+      TimeRequest(model, client, method, image, timings);
     }
-    if (flags.peers && i % 10 == 0) TimePeers(DecodeFrame(image).value(), timings);
   }
+  timings.Print();
+  if (!flags.kernels) return absl::OkStatus();
+  for (size_t i = 0; i < images.size(); i += 8)
+    TimeKernels(DecodeFrame(images[i]).value(), timings);
   timings.Print();
   return absl::OkStatus();
 }
@@ -101,9 +94,9 @@ int Main(int argc, char** argv) {
   app.add_option("--unit", flags.unit_images, "The photographs that define one decode")->required();
   app.add_option("--models", flags.models)->required();
   app.add_option("--server", flags.server, "A server of the same models")->required();
-  app.add_option("--width", flags.width, "Resize the photographs first");
+
   app.add_option("--count", flags.count, "The most photographs to use");
-  app.add_flag("--peers", flags.peers, "Also time our kernels beside OpenCV's");
+  app.add_flag("--kernels", flags.kernels, "Also time our kernels beside OpenCV's");
   return RunProgram(app, argc, argv, [&] { return Measure(flags); });
 }
 

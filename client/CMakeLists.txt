@@ -8,6 +8,7 @@ file(GLOB sources CONFIGURE_DEPENDS cli/*.cc)
 list(FILTER sources EXCLUDE REGEX "/main\\.cc$")
 add_library(fathom_cli STATIC ${sources})
 target_link_libraries(fathom_cli PUBLIC fathom_embedded fathom_program)
+precompile(fathom_cli <fathom/v1/depth.grpc.pb.h> <nlohmann/json.hpp>)
 
 add_executable(fathom cli/main.cc)
 target_link_libraries(fathom PRIVATE fathom_cli)

@@ -13,6 +13,6 @@ find_package(gRPC CONFIG REQUIRED)
 find_package(prometheus-cpp CONFIG REQUIRED)
 find_package(TIFF REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(fathom_formats REQUIRED IMPORTED_TARGET libexif libheif>=1.19 libwebp)
+pkg_check_modules(fathom_formats REQUIRED IMPORTED_TARGET libexif libheif>=1.19 libisal libwebp)
 # The pkg-config file of matio names one that conda-forge lacks.
 find_library(fathom_matio matio REQUIRED)

@@ -5,7 +5,7 @@ target_include_directories(fathom_engine PUBLIC $<BUILD_INTERFACE:${PROJECT_SOUR
 target_compile_features(fathom_engine PUBLIC cxx_std_20)
 target_link_libraries(
   fathom_engine
-  PUBLIC absl::cleanup absl::crc32c absl::function_ref absl::status absl::statusor absl::str_format
+  PUBLIC absl::cleanup  absl::function_ref absl::status absl::statusor absl::str_format
          absl::strings Eigen3::Eigen nlohmann_json::nlohmann_json opencv_core opencv_imgcodecs
          opencv_imgproc
   PRIVATE CURL::libcurl DNNL::dnnl hwy::hwy JPEG::JPEG OpenSSL::Crypto PkgConfig::fathom_formats ${fathom_matio} TIFF::TIFF)
@@ -15,3 +15,4 @@ target_compile_definitions(
   fathom_engine
   PUBLIC
     "$<BUILD_INTERFACE:HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2|HWY_ALL_SVE)>")
+precompile(fathom_engine)

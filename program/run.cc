@@ -14,7 +14,10 @@
 #include <opencv2/core/utility.hpp>
 #include <opencv2/core/utils/logger.hpp>
 
+#include "engine/base/environment.h"
+#include "engine/base/huge_pages.h"
 #include "engine/base/status.h"
+#include "engine/simd/limit.h"
 
 namespace fathom {
 
@@ -53,6 +56,8 @@ void PrepareProcess() {
   // has to fault them back in.
   mallopt(M_MMAP_THRESHOLD, 16 << 20);
   mallopt(M_TRIM_THRESHOLD, 32 << 20);
+  PutImagesOnHugePages();
+  if (Environment("FATHOM_ONLY_AVX2")) LimitToAvx2();
   setenv("OPENCV_IO_ENABLE_OPENEXR", "1", /*replace=*/0);
 
   cv::setNumThreads(0);  // Requests run in parallel, and each on one thread.

@@ -30,6 +30,7 @@ requirements:
     - libcurl
     - libexif
     - libgrpc 1.80.*
+    - isa-l
     - libheif * lgpl*
     - libhwy 1.*
     - libjpeg-turbo

@@ -2,7 +2,7 @@
 
 #include <absl/strings/match.h>
 
-#include "engine/base/sha256.h"
+#include "engine/base/checksums.h"
 #include "engine/formats/tokens.h"
 
 namespace fathom {

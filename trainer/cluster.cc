@@ -44,6 +44,10 @@ void MoveCentroids(Index& index, const std::vector<int>& sample, int threads) {
 
 int ClusterCount(int entries) { return std::lround(std::sqrt(entries)); }
 
+int TrainingBudget(const Index& index) {
+  return std::max(400, 4 * ClusterCount(index.entries.size()));
+}
+
 Signature MeanSignature(const Index& index, std::span<const int32_t> entries) {
   RowVector sum = RowVector::Zero(kDescriptorCount * kComponents);
   for (const int entry : entries) sum += Dequantise(index.entries[entry].signature);
@@ -81,9 +85,11 @@ void Link(Index& index, const Workers& workers) {
   for (int round = 1; round <= kLinkRounds; ++round) {
     std::vector<std::vector<Neighbour>> links(count);
     std::vector<float> crowding(count);
-    workers.Run(absl::StrCat("Linking, round ", round), count, [&](int entry) {
+    workers.Run(absl::StrCat("Linking, round ", round), count, [&](int turn) {
+      const int entry = index.members[turn];  // Those of one cluster read the same memory.
       const SearchResult found =
-          Search(index, index.entries[entry].signature, {.holdout = {.pair = PairOf(entry)}});
+          Search(index, index.entries[entry].signature,
+                 {.holdout = {.pair = PairOf(entry)}, .budget = TrainingBudget(index)});
       links[entry] = Rank(found.candidates, index.weights, kLinksPerEntry);
       for (const Candidate& candidate : found.candidates | std::views::take(kCrowd)) {
         crowding[entry] += candidate.similarity / kCrowd;

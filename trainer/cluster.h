@@ -11,6 +11,10 @@ namespace fathom {
 // The square root of the entries, which makes the centroids and one cluster equally cheap to read.
 int ClusterCount(int entries);
 
+// Of the searches that are made for every entry. Their queries are in the index, among their like,
+// and so need fewer comparisons than a photograph from outside.
+int TrainingBudget(const Index& index);
+
 // The mean of some entries.
 Signature MeanSignature(const Index& index, std::span<const int32_t> entries);
 

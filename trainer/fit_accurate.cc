@@ -24,11 +24,12 @@ void IndexDescriptors(const std::vector<Sight>& sights, Model& model) {
   Matrix rows(sample.size(), sights[0].descriptor.size());
   for (int i = 0; i < sample.size(); ++i) rows.row(i) = sights[sample[i]].descriptor;
   model.embedding[kBackboneDescriptor] = FitProjection(std::move(rows));
-  for (int entry = 0; entry < model.index.entries.size(); ++entry) {
+  for (int pair = 0; pair < sights.size(); ++pair) {
     Description description;
-    description[kBackboneDescriptor] = sights[PairOf(entry)].descriptor;
-    model.index.entries[entry].signature.Take(kBackboneDescriptor,
-                                              Embed(model.embedding, description));
+    description[kBackboneDescriptor] = sights[pair].descriptor;
+    const Signature signature = Embed(model.embedding, description);
+    for (const int side : {0, 1})
+      model.index.entries[EntryOf(pair) + side].signature.Take(kBackboneDescriptor, signature);
   }
   CentreDescriptor(model.index, kBackboneDescriptor);
 }
@@ -61,14 +62,14 @@ absl::StatusOr<float> ChooseBoldness(const TrainingSet& set, const std::vector<S
 }  // namespace
 
 absl::StatusOr<std::vector<Sight>> FitPretrained(const TrainingSet& set, const Parts& parts,
-                                                 const Lessons& lessons, const Workers& workers,
-                                                 Model& model) {
+                                                 const DecoderSources& sources,
+                                                 const Workers& workers, Model& model) {
   Pretrained& pretrained = model.pretrained;
-  ASSIGN_OR_RETURN(pretrained.decoders, FitDecoders(set, model, parts, lessons, workers));
+  ASSIGN_OR_RETURN(pretrained.decoders, FitDecoders(set, model, parts, sources, workers));
   std::vector<Sight> sights(set.pairs.size());
   RETURN_IF_ERROR(workers.Try("Decoding out of fold", sights.size(), [&](int pair) -> absl::Status {
     ASSIGN_OR_RETURN(const Frame frame, set.ReadFrame(pair, kSharpSize));
-    sights[pair] = SeeAsNew(model, parts, pair, frame.image);
+    sights[pair] = SeeAsNew(model, parts, sources.tokens, pair, frame.image);
     return absl::OkStatus();
   }));
   IndexDescriptors(sights, model);
@@ -86,7 +87,7 @@ absl::Status FitAccurateCombiners(const TrainingSet& set, const Model& model, co
     const int pair = pairs[i];
     const int part = parts.of_pair[pair];
     ASSIGN_OR_RETURN(const Frame frame, set.ReadFrame(pair));
-    Shot shot = MakeShot(model, pair, frame, 0, 0);
+    Shot shot = MakeShot(model, pair, frame);
     const Signature& signature = model.index.entries[EntryOf(pair)].signature;
     const cv::Mat1f& decoded = sights[pair].log_depth;
     for (const Fold fold : {StrictestFold(model.index), Fold::kPairLeftOut}) {

@@ -10,7 +10,7 @@
 namespace fathom {
 namespace {
 
-constexpr float kLevelsPerDeviation = 24;
+constexpr int kShorterAfterHeadStart = 8;
 constexpr int kBatch = 4;
 constexpr float kRate = 4e-3f;
 constexpr float kWeightDecay = 0.3f;
@@ -68,18 +68,15 @@ float MeanTruth(std::span<const TokenShot* const> shots) {
 
 }  // namespace
 
-TokenShot::TokenShot(const Tokens& tokens, const Standardiser& standardiser,
+TokenShot::TokenShot(PackedTokens packed, const Standardiser& standardiser,
                      const cv::Mat1f& log_depth, float forgiven)
-    : grid(tokens.grid),
-      cells(tokens.cells.rows(), tokens.cells.cols()),
+    : tokens(std::move(packed)),
       truth(FillHoles(log_depth)),
       weights(1 - (1 - kFilledWeight) * Flat(log_depth).isNaN().cast<float>()),
       scale_forgiven(forgiven) {
   if (Flat(log_depth).isNaN().all()) weights.setZero();
-  for (int row = 0; row < cells.rows(); ++row) {
-    const RowVector levels = standardiser.Apply(tokens.cells.row(row)) * kLevelsPerDeviation;
-    cells.row(row) = levels.array().max(-127).min(127).rint().cast<int8_t>();
-  }
+  tokens.offsets = standardiser.Apply(tokens.offsets);
+  tokens.steps = standardiser.Stretch(tokens.steps);
 }
 
 Decoder RandomDecoder(int token_length, int seed) {
@@ -94,8 +91,8 @@ Decoder RandomDecoder(int token_length, int seed) {
 }
 
 double AddDecoderGradient(const Decoder& decoder, const TokenShot& shot, Decoder& gradient) {
-  const Grid grid = shot.grid;
-  const Matrix cells = shot.cells.cast<float>() * (1 / kLevelsPerDeviation);
+  const Grid grid = shot.tokens.grid;
+  const Matrix cells = shot.tokens.Unpack().cells;
   Decoder::LayerInputs seen;
   cv::Mat1f errors = decoder.Predict(cells, grid, seen);
   Flat(errors) -= Flat(shot.truth);
@@ -128,10 +125,17 @@ double AddDecoderGradient(const Decoder& decoder, const TokenShot& shot, Decoder
 }
 
 Decoder FitDecoder(std::span<const TokenShot* const> shots, const Standardiser& standardiser,
-                   int seed) {
-  const int draws = std::min<int>(1000 + 12 * shots.size(), 16'000);
-  Decoder decoder = RandomDecoder(shots[0]->cells.cols(), seed);
-  decoder.layers[Decoder::kOutput].bias.setConstant(MeanTruth(shots));
+                   int seed, const Decoder* start) {
+  int draws = std::min<int>(1000 + 12 * shots.size(), 16'000);
+  float rate = kRate;
+  Decoder decoder = start != nullptr ? *start : RandomDecoder(shots[0]->tokens.cells.cols(), seed);
+  if (start != nullptr) {
+    standardiser.TakeOutOf(decoder.layers[Decoder::kInput]);
+    draws /= kShorterAfterHeadStart;
+    rate *= kGentleRate;
+  } else {
+    decoder.layers[Decoder::kOutput].bias.setConstant(MeanTruth(shots));
+  }
   Decoder gradient = decoder;
   Adam adam(decoder.layers, kWeightDecay);
   cv::RNG random(seed + 1);
@@ -144,7 +148,7 @@ Decoder FitDecoder(std::span<const TokenShot* const> shots, const Standardiser& 
       AddDecoderGradient(decoder, *shots[random(shots.size())], gradient);
     }
     const float done = (step + 0.5f) / steps;
-    adam.Step(gradient.layers, kRate * std::min(done / kWarmUpShare, 1 - done), decoder.layers);
+    adam.Step(gradient.layers, rate * std::min(done / kWarmUpShare, 1 - done), decoder.layers);
   }
   standardiser.FoldInto(decoder.layers[Decoder::kInput]);
   return decoder;

@@ -5,17 +5,17 @@
 
 #include "engine/backbone/decoder.h"
 #include "trainer/standardiser.h"
+#include "trainer/token_cache.h"
 
 namespace fathom {
 
 // The tokens of one training image, standardised and held in bytes.
 struct TokenShot {
   TokenShot() = default;
-  TokenShot(const Tokens& tokens, const Standardiser& standardiser, const cv::Mat1f& log_depth,
+  TokenShot(PackedTokens packed, const Standardiser& standardiser, const cv::Mat1f& log_depth,
             float forgiven);
 
-  Grid grid{};
-  ByteMatrix cells;
+  PackedTokens tokens;
   cv::Mat1f truth;  // Log depth on the grid of the decoder's result, with its holes filled in.
   // Of each pixel in the loss. Filled ones count a little, or what no sensor reaches, such as the
   // sky, could come out at any depth.
@@ -25,9 +25,10 @@ struct TokenShot {
   float scale_forgiven = 0;
 };
 
-// There is at least one shot. Deterministic for a `seed`.
+// There is at least one shot. Deterministic for a `seed`. It goes on briefly from `start`, if
+// given.
 Decoder FitDecoder(std::span<const TokenShot* const> shots, const Standardiser& standardiser,
-                   int seed);
+                   int seed, const Decoder* start = nullptr);
 
 // The loss of one image. Its derivatives are added to `gradient`, shaped like `decoder`.
 double AddDecoderGradient(const Decoder& decoder, const TokenShot& shot, Decoder& gradient);

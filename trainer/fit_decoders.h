@@ -6,7 +6,9 @@
 #include "engine/dataset/pair.h"
 #include "engine/model/model.h"
 #include "program/progress.h"
+#include "trainer/head_start.h"
 #include "trainer/parts.h"
+#include "trainer/token_cache.h"
 #include "trainer/training_set.h"
 
 namespace fathom {
@@ -17,10 +19,17 @@ struct Lessons {
   std::function<Pair(int index)> make;
 };
 
+// What the decoders learn from, besides the training set.
+struct DecoderSources {
+  TokenCache& tokens;
+  const Lessons& lessons;
+  const HeadStart* start;  // May be null.
+};
+
 // For each of the parts, a decoder of the model's backbone that learned from the others.
 // Where a data set has so few scenes that each matters, one more follows, which learned from all.
 absl::StatusOr<std::vector<Decoder>> FitDecoders(const TrainingSet& set, const Model& model,
-                                                 const Parts& parts, const Lessons& lessons,
+                                                 const Parts& parts, const DecoderSources& sources,
                                                  const Workers& workers);
 
 }  // namespace fathom

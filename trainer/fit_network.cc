@@ -110,7 +110,10 @@ Network FitNetwork(const Examples& examples, std::span<const int> rows,
                    const NetworkOptions& options) {
   cv::RNG random(1);
   const Standardiser standardiser = StandardiserOf(examples.inputs, rows);
-  Network network = Initialise(examples, rows, options, random);
+  const bool going_on = options.start != nullptr;
+  Network network = going_on ? *options.start : Initialise(examples, rows, options, random);
+  if (going_on) standardiser.TakeOutOf(network.layers[0]);
+  const float rate = going_on ? kGentleRate * kRate : kRate;
   Network gradient;
   Examples batch;
   if (options.optimiser == Optimiser::kRprop) {
@@ -131,7 +134,7 @@ Network FitNetwork(const Examples& examples, std::span<const int> rows,
 
       LossAndGradient(network, batch, options.loss, gradient);
 
-      adam.Step(gradient.layers, kRate * (1 - static_cast<float>(step) / steps), network.layers);
+      adam.Step(gradient.layers, rate * (1 - static_cast<float>(step) / steps), network.layers);
     }
   }
   standardiser.FoldInto(network.layers[0]);

@@ -29,12 +29,16 @@ enum class Optimiser : uint8_t {
   kRprop,  // The paper's resilient back-propagation, on the whole set.
 };
 
+// Of the usual learning rate, for a network that has learned already.
+inline constexpr float kGentleRate = 0.15f;
+
 struct NetworkOptions {
   std::array<int, 2> hidden = {32, 16};
   Loss loss = Loss::kAbsolute;
   Optimiser optimiser = Optimiser::kAdam;
   float epochs = 4;
   float weight_decay = 0.05f;
+  const Network* start = nullptr;  // To go on from, gently, in place of random weights.
 };
 
 // Its outputs deviate `gain` times as much as its inputs.

@@ -10,6 +10,7 @@ namespace fathom {
 namespace {
 
 constexpr int kMostPairs = 1000;  // Bounds time and memory.
+constexpr int kVariantsAfterHeadStart = 4;
 constexpr NetworkOptions kCueNetwork{.hidden = {32, 16}, .epochs = 3, .weight_decay = 1};
 constexpr NetworkOptions kPaperCombiner{
     .hidden = {48, kAdaptedWidth}, .epochs = 3, .weight_decay = 1};
@@ -33,7 +34,9 @@ class StackFitter {
         options_(options),
         workers_(workers),
         sample_(parts.Sample(kMostPairs)),
-        stacks_(parts.count + 1) {}
+        variants_(options.start != nullptr ? kVariantsAfterHeadStart : options.variants),
+        stacks_(options.start != nullptr ? options.start->learned.stacks
+                                         : std::vector<Stack>(parts.count + 1)) {}
 
   absl::Status FitLevel0() {
     std::vector<ExampleTable> tables;
@@ -42,22 +45,21 @@ class StackFitter {
     Matrix signatures(Shots(), kRegressionInputs);
     Matrix depths(Shots(), kPatchGrid.cells());
     Parts shot_parts{parts_.count, std::vector<int>(Shots())};
-    RETURN_IF_ERROR(ForEachShot("Measuring cues", [&](int slot, int part, const Shot& shot) {
-      for (int cue = 0; cue < kCueCount; ++cue)
-        tables[cue].Fill(slot, part, shot, CueInputs(shot.cues, cue), shot.truth);
-      // A shot that is all holes becomes a row of zeros, which teaches nothing.
-      signatures.row(slot) = RegressionInputs(shot.signature) * !shot.truth.array().isNaN().all();
-      depths.row(slot) = Flat(FillHoles(AsPlane(shot.truth, kPatchGrid)));
-      shot_parts.of_pair[slot] = part;
-    }));
+    RETURN_IF_ERROR(ForEachShot(
+        "Measuring cues", [&](int slot, int part, const Shot& shot, const Signature& signature) {
+          for (int cue = 0; cue < kCueCount; ++cue)
+            tables[cue].Fill(slot, part, shot, CueInputs(shot.cues, cue), shot.truth);
+          // A shot that is all holes becomes a row of zeros, which teaches nothing.
+          signatures.row(slot) = RegressionInputs(signature) * !shot.truth.array().isNaN().all();
+          depths.row(slot) = Flat(FillHoles(AsPlane(shot.truth, kPatchGrid)));
+          shot_parts.of_pair[slot] = part;
+        }));
     ForEachStack("Learning level 0", [&](int left_out, Stack& stack) {
       for (int cue = 0; cue < kCueCount; ++cue) {
-        stack.cue_networks[cue] = tables[cue].FitWithout(left_out, Settings(kCueNetwork));
+        stack.cue_networks[cue] =
+            tables[cue].FitWithout(left_out, Settings(kCueNetwork, stack.cue_networks[cue]));
       }
-      const std::vector<int> rows = shot_parts.Without(left_out);
-      stack.regression =
-          Regress(signatures(rows, Eigen::placeholders::all),
-                  depths(rows, Eigen::placeholders::all), /*ridge=*/options_.variants);
+      FitRegression(signatures, depths, shot_parts.Without(left_out), stack.regression);
     });
     return absl::OkStatus();
   }
@@ -67,22 +69,24 @@ class StackFitter {
     ExampleTable fast = NewTable(kFastInputs);
 
     const std::vector<int> withheld = WithheldInputs();
-    RETURN_IF_ERROR(ForEachShot("Guessing out of fold", [&](int slot, int part, const Shot& shot) {
+    RETURN_IF_ERROR(ForEachShot("Guessing out of fold", [&](int slot, int part, const Shot& shot,
+                                                            const Signature& signature) {
       // Half of the shots stand for a new place and half for a revisit. With only the first, level
       // 1 would never learn to trust close neighbours; with only the second, it would trust them
       // everywhere.
       const Fusion fusion =
-          FuseWithout(model_, shot.pair, shot.signature, (shot.pair + shot.variant) % 2 == 0);
-      const Members members = AskMembers(stacks_[part], shot.cues, shot.signature, fusion);
+          FuseWithout(model_, shot.pair, signature, (shot.pair + shot.variant) % 2 == 0);
+      const Members members = AskMembers(stacks_[part], shot.cues, signature, fusion);
       Matrix paper_inputs = PaperInputs(shot.cues, members.cue_guesses);
       paper_inputs(Eigen::placeholders::all, withheld).setZero();
       paper.Fill(slot, part, shot, paper_inputs, shot.truth);
       fast.Fill(slot, part, shot, FastInputs(shot.cues, members), shot.truth - members.fused);
     }));
     ForEachStack("Learning level 1", [&](int left_out, Stack& stack) {
-      stack.paper_combiner = paper.FitWithout(left_out, Settings(kPaperCombiner));
+      stack.paper_combiner =
+          paper.FitWithout(left_out, Settings(kPaperCombiner, stack.paper_combiner));
       stack.paper_combiner.layers[0].weights(withheld, Eigen::placeholders::all).setZero();
-      stack.fast_combiner = fast.FitWithout(left_out, Settings(kFastCombiner));
+      stack.fast_combiner = fast.FitWithout(left_out, Settings(kFastCombiner, stack.fast_combiner));
     });
     return absl::OkStatus();
   }
@@ -91,7 +95,7 @@ class StackFitter {
     for (Stack& stack : stacks_) stack.adaptations.resize(set_.pairs.size());
     return workers_.Try("Preparing adaptation", set_.pairs.size(), [&](int pair) -> absl::Status {
       ASSIGN_OR_RETURN(const Frame frame, set_.ReadFrame(pair));
-      const Shot shot = MakeShot(model_, pair, frame, 0, 0);
+      const Shot shot = MakeShot(model_, pair, frame);
       for (Stack& stack : stacks_) {
         const Matrix hidden = PaperHidden(stack, shot.cues);
         stack.adaptations[pair] =
@@ -104,20 +108,34 @@ class StackFitter {
   std::vector<Stack> Finish() && { return std::move(stacks_); }
 
  private:
-  int Shots() const { return sample_.size() * options_.variants; }
-
-  ExampleTable NewTable(int inputs) const {
-    return {Shots(), std::max(16, 96 / options_.variants), inputs};
+  // After a head start, the earlier pairs' errors are already least, and only the added ones pull.
+  void FitRegression(const Matrix& signatures, const Matrix& depths, const std::vector<int>& slots,
+                     Matrix& regression) const {
+    if (regression.size() == 0) regression.setZero(kRegressionInputs, kPatchGrid.cells());
+    const Matrix inputs = signatures(slots, Eigen::placeholders::all);
+    Matrix errors = depths(slots, Eigen::placeholders::all) - Multiply(inputs, regression);
+    for (int row = 0; row < errors.rows() && options_.start != nullptr; ++row) {
+      if (!options_.start->IsAdded(sample_[slots[row] / variants_])) errors.row(row).setZero();
+    }
+    regression += Regress(inputs, errors, /*ridge=*/variants_);
   }
 
-  absl::Status ForEachShot(std::string_view label,
-                           absl::FunctionRef<void(int slot, int part, const Shot&)> use) const {
+  int Shots() const { return sample_.size() * variants_; }
+
+  ExampleTable NewTable(int inputs) const {
+    return {Shots(), std::max(16, 96 / variants_), inputs};
+  }
+
+  absl::Status ForEachShot(
+      std::string_view label,
+      absl::FunctionRef<void(int slot, int part, const Shot&, const Signature&)> use) const {
     return workers_.Try(label, sample_.size(), [&](int i) -> absl::Status {
       ASSIGN_OR_RETURN(const Frame frame, set_.ReadFrame(sample_[i], kSharpSize));
-      const float most_cropped = MostCropped(model_, sample_[i]);
-      for (int variant = 0; variant < options_.variants; ++variant) {
-        use(i * options_.variants + variant, parts_.of_pair[sample_[i]],
-            MakeShot(model_, sample_[i], frame, variant, most_cropped));
+      const Variation variation = VariationOf(model_, sample_[i]);
+      for (int variant = 0; variant < variants_; ++variant) {
+        const Shot shot = MakeShot(model_, sample_[i], frame, variant, variation);
+        use(i * variants_ + variant, parts_.of_pair[shot.pair], shot,
+            Embed(model_.embedding, Describe(shot.grey)));
       }
       return absl::OkStatus();
     });
@@ -130,8 +148,9 @@ class StackFitter {
     });
   }
 
-  NetworkOptions Settings(NetworkOptions settings) const {
+  NetworkOptions Settings(NetworkOptions settings, const Network& so_far) const {
     constexpr float kRpropEpochs = 60;
+    if (!so_far.empty()) settings.start = &so_far;
     settings.optimiser = options_.optimiser;
     if (settings.optimiser == Optimiser::kRprop) settings.epochs = kRpropEpochs;
     return settings;
@@ -154,6 +173,7 @@ class StackFitter {
   const StackOptions& options_;
   const Workers& workers_;
   const std::vector<int> sample_;
+  const int variants_;
   std::vector<Stack> stacks_;
 };
 
@@ -163,8 +183,10 @@ absl::StatusOr<std::vector<Stack>> FitStacks(const TrainingSet& set, const Model
                                              const Parts& parts, const StackOptions& options,
                                              const Workers& workers) {
   StackFitter fitter(set, model, parts, options, workers);
-  RETURN_IF_ERROR(fitter.FitLevel0());
-  RETURN_IF_ERROR(fitter.FitLevel1());
+  if (options.start == nullptr || options.start->added > 0) {
+    RETURN_IF_ERROR(fitter.FitLevel0());
+    RETURN_IF_ERROR(fitter.FitLevel1());
+  }
   RETURN_IF_ERROR(fitter.PrepareAdaptation());
   return std::move(fitter).Finish();
 }

@@ -41,7 +41,8 @@ absl::StatusOr<float> FitZoomResponse(const Rehearsal& rehearsal, Method method,
         shortfalls[i] = cv::mean(log_depth_of(whole)(Centre(kViewGrid.size())))[0];
         Sight sight;
         if (method == Method::kAccurate) {
-          sight = SeeAsNew(rehearsal.model, rehearsal.parts, pairs[i], {centre, centre.size()});
+          sight = SeeAsNew(rehearsal.model, rehearsal.parts, *rehearsal.tokens, pairs[i],
+                           {centre, centre.size()});
           options.sight = &sight;
         }
         shortfalls[i] -= cv::mean(log_depth_of(centre))[0];

@@ -1,33 +1,20 @@
 #include "trainer/ingest.h"
 
 #include <array>
+#include <set>
 
-#include "trainer/fit_projection.h"
+#include "engine/base/huge_pages.h"
+#include "engine/dataset/alignment.h"
 
 namespace fathom {
 namespace {
 
-constexpr int kEmbeddingSample = 2000;
-
-using BothWays = std::array<Description, 2>;  // As it is, then mirrored.
-
-absl::StatusOr<BothWays> DescribeBothWays(const TrainingSet& set, int pair) {
-  ASSIGN_OR_RETURN(const Frame frame, set.ReadFrame(pair));
-  return BothWays{Describe(frame.grey), Describe(Mirror(frame).grey)};
-}
-
-Projection FitDescriptor(const std::vector<BothWays>& sample, int descriptor) {
-  Matrix rows(2 * sample.size(), sample[0][0][descriptor].size());
-  for (int row = 0; row < rows.rows(); ++row) rows.row(row) = sample[row / 2][row % 2][descriptor];
-  return FitProjection(std::move(rows));
-}
-
-}  // namespace
-
+// A pair that can't be read leaves `set`, and is named in the result. Depth of the wrong kind or
+// unit is a failure instead.
 absl::StatusOr<std::vector<std::string>> ReadPairs(TrainingSet& set, const Workers& workers,
                                                    Model& model) {
   const int count = set.pairs.size();
-  model.views.resize(count);
+  ResizeOnHugePages(model.views, count);
   model.coarse_depths.resize(count);
   std::vector<absl::Status> results(count);
   workers.Run("Reading pairs", count, [&](int i) {
@@ -57,27 +44,57 @@ absl::StatusOr<std::vector<std::string>> ReadPairs(TrainingSet& set, const Worke
   return problems;
 }
 
-absl::Status DescribePairs(const TrainingSet& set, const Workers& workers, Model& model) {
-  const std::vector<int> sampled = EvenSample(set.pairs.size(), kEmbeddingSample);
-  std::vector<BothWays> sample(sampled.size());
-  RETURN_IF_ERROR(workers.Try("Describing a sample", sampled.size(), [&](int i) -> absl::Status {
-    ASSIGN_OR_RETURN(sample[i], DescribeBothWays(set, sampled[i]));
-    return absl::OkStatus();
-  }));
-  workers.Run("Normalising", kOwnDescriptors,
-              [&](int i) { model.embedding[i] = FitDescriptor(sample, i); });
+absl::Status CheckDataset(const TrainingSet& set, int dataset, int listed,
+                          std::span<const std::string> problems) {
+  const int readable = set.PairsOf(dataset).size();
+  if (readable > 0 && 2 * readable >= listed) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      absl::StrCat(set.folders[dataset].string(), ": only ", readable, " of its ", listed,
+                   " pairs can be used; the last problem was ", problems.back()));
+}
 
-  model.index.entries.resize(EntryOf(set.pairs.size()));
-  return workers.Try("Indexing", set.pairs.size(), [&](int pair) -> absl::Status {
-    const auto known = std::ranges::lower_bound(sampled, pair);
-    ASSIGN_OR_RETURN(const BothWays both, known != sampled.end() && *known == pair
-                                              ? sample[known - sampled.begin()]
-                                              : DescribeBothWays(set, pair));
-    for (const int side : {0, 1}) {
-      model.index.entries[EntryOf(pair) + side].signature = Embed(model.embedding, both[side]);
+}  // namespace
+
+absl::StatusOr<TrainingSet> ReadDatasets(const TrainOptions& options, Model& model) {
+  TrainingSet set{.folders = options.datasets,
+                  .depth_units_per_metre = options.depth_units_per_metre,
+                  .fov_degrees = options.fov_degrees};
+  std::vector<std::string> left_out;
+  const auto report = [&](const std::vector<std::string>& problems) {
+    for (const std::string& problem : problems) options.warn("Left out: " + problem);
+    left_out.insert(left_out.end(), problems.begin(), problems.end());
+  };
+  std::vector<int> listed;
+  std::set<std::pair<fs::path, std::optional<int>>> images;
+  for (const fs::path& folder : set.folders) {
+    ASSIGN_OR_RETURN(const Dataset dataset, OpenDataset(folder, Split::kTrain));
+    std::ranges::for_each(dataset.notes, options.warn);
+    report(dataset.problems);
+    if (const auto misalignment = FindMisalignment(dataset, set.depth_units_per_metre)) {
+      if (options.strict) return absl::InvalidArgumentError(*misalignment);
+      options.warn(*misalignment);
     }
-    return absl::OkStatus();
-  });
+    for (const PairFiles& files : dataset.pairs) {
+      // A second copy would be found as a perfect neighbour of the first, and flatter the scores.
+      if (images.emplace(fs::weakly_canonical(files.image), files.record).second) {
+        set.pairs.push_back({files, static_cast<int>(listed.size())});
+      } else {
+        report({files.Name() + ": listed twice"});
+      }
+    }
+    listed.push_back(dataset.pairs.size());
+  }
+  ASSIGN_OR_RETURN(const std::vector<std::string> unreadable,
+                   ReadPairs(set, options.workers, model));
+  report(unreadable);
+  if (options.strict && !left_out.empty()) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("unreadable or unmatched pairs: ", left_out.size()));
+  }
+  for (int i = 0; i < listed.size(); ++i)
+    RETURN_IF_ERROR(CheckDataset(set, i, listed[i], left_out));
+  set.left_out = left_out.size();
+  return set;
 }
 
 }  // namespace fathom

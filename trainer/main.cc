@@ -18,6 +18,7 @@ struct Flags {
   std::string backbone;
   fs::path validation;
   bool force = false;
+  bool no_cache = false;
   std::optional<int> keep;
 };
 
@@ -41,6 +42,7 @@ absl::Status TrainAndPublish(TrainOptions options, const Flags& flags) {
     RETURN_IF_ERROR(About("--validate", CheckValidation(validation, options.workers)));
   }
   RETURN_IF_ERROR(OpenBackboneIfOfUse(flags.backbone, options));
+  if (!flags.no_cache) options.cache = flags.store / ".cache";
 
   ASSIGN_OR_RETURN(const Model model, Train(options));
   RETURN_IF_ERROR(TryOut(model));
@@ -78,6 +80,9 @@ int Main(int argc, char** argv) {
   AddBackbone(app, flags.backbone, "The pretrained network for `accurate`");
   app.add_flag("--strict", options.strict,
                "Fail if any pair is unreadable or unmatched, or the depth is misaligned");
+  app.add_flag("--afresh", options.afresh,
+               "Train the networks from nothing, even if only a few pairs were added");
+  app.add_flag("--no-cache", flags.no_cache, "Neither read nor write MODELS/.cache");
   app.add_option("--threads", options.workers.threads, "Default: one for each CPU")
       ->check(Between(1, 1024));
   AddPath(app, "--validate", flags.validation,

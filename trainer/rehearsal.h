@@ -5,14 +5,16 @@
 #include "engine/estimator.h"
 #include "trainer/folds.h"
 #include "trainer/parts.h"
+#include "trainer/token_cache.h"
 #include "trainer/training_set.h"
 
 namespace fathom {
 
 // Through the one decoder that did not learn from `pair`.
-inline Sight SeeAsNew(const Model& model, const Parts& parts, int pair, const Image& image) {
-  const Pretrained& pretrained = model.pretrained;
-  return See(*pretrained.backbone, {&pretrained.decoders[parts.of_pair[pair]], 1}, image);
+inline Sight SeeAsNew(const Model& model, const Parts& parts, TokenCache& tokens, int pair,
+                      const Image& image) {
+  return See(tokens.Run(image.pixels, TokenGrid(image.size)).Unpack(),
+             {&model.pretrained.decoders[parts.of_pair[pair]], 1});
 }
 
 // Estimates training pairs as the server would, had the model never seen them.
@@ -22,6 +24,7 @@ struct Rehearsal {
   const Parts& parts;
   const std::vector<Stack>& stack_without_part;  // Empty if the model has no stack.
   const std::vector<Sight>& sights;  // Each pair's SeeAsNew(); empty without a backbone.
+  TokenCache* tokens;                // Null without one.
 
   EstimateOptions OptionsFor(int pair, Fold fold, Method method) const {
     return {

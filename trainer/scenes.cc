@@ -7,6 +7,7 @@
 #include "engine/base/statistics.h"
 #include "engine/register/registration.h"
 #include "engine/retrieve/neighbours.h"
+#include "trainer/cluster.h"
 #include "trainer/folds.h"
 
 namespace fathom {
@@ -24,14 +25,15 @@ bool AreConsecutive(const TrainingSet& set, int a, int b) {
          set.pairs[a].files.scene.empty() && set.pairs[b].files.scene.empty();
 }
 
-std::vector<Candidate> Strangers(const Index& index, int pair) {
+std::vector<Candidate> Strangers(const Index& index, int pair, int budget = 0) {
   return Search(index, index.entries[EntryOf(pair)].signature,
-                {.holdout = HoldoutOf(index, pair, Fold::kSceneLeftOut)})
+                {.holdout = HoldoutOf(index, pair, Fold::kSceneLeftOut), .budget = budget})
       .candidates;
 }
 
 std::vector<int> SamePlace(const TrainingSet& set, const Model& model, int pair) {
-  const std::vector<Candidate> candidates = Strangers(model.index, pair);
+  const std::vector<Candidate> candidates =
+      Strangers(model.index, pair, TrainingBudget(model.index));
   std::vector<int> same;
   for (int rank = 0; rank < candidates.size(); ++rank) {
     const int other = PairOf(candidates[rank].entry);
@@ -80,11 +82,10 @@ void FitRevisitGate(Index& index, const Workers& workers) {
   // Leaving out one of a few scenes says little about strangers, so the gate stays open.
   index.revisit_margin = -1;
   if (SceneCount(index) < kLeastScenes) return;
-  const int pairs = index.scene_of_pair.size();
-
-  std::vector<float> evidence(pairs);
-  workers.Run("Gating registration", pairs,
-              [&](int pair) { evidence[pair] = RevisitEvidence(index, Strangers(index, pair)); });
+  const std::vector<int> pairs = EvenSample(index.scene_of_pair.size(), 2000);
+  std::vector<float> evidence(pairs.size());
+  workers.Run("Gating registration", pairs.size(),
+              [&](int i) { evidence[i] = RevisitEvidence(index, Strangers(index, pairs[i])); });
   index.revisit_margin = Quantile(evidence, 1 - kNewPlacesTried);
 }
 

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "engine/base/checksums.h"
 #include "engine/simd/resize.h"
 #include "trainer/folds.h"
 
@@ -9,8 +10,8 @@ namespace fathom {
 
 namespace {
 
-cv::RNG RandomFor(int pair, int variant, int purpose) {
-  cv::RNG random((((int64_t{pair} << 8) + variant) * 2 + purpose + 1) * 0x9E3779B97F4A7C15);
+cv::RNG RandomFor(uint32_t seed, int variant, int purpose) {
+  cv::RNG random((((int64_t{seed} << 8) + variant) * 2 + purpose + 1) * 0x9E3779B97F4A7C15);
   random.next();
   return random;
 }
@@ -59,19 +60,26 @@ Fusion FuseWithout(const Model& model, int pair, const Signature& signature, boo
 
 // Cropping moves depth about the frame. Where similar images agree far more closely than that, as
 // from a camera fixed to a car, it would only unteach where the road is.
-float MostCropped(const Model& model, int pair) {
+Variation VariationOf(const Model& model, int pair) {
   const Fusion fusion =
       FuseWithout(model, pair, model.index.entries[EntryOf(pair)].signature, /*as_new=*/true);
   const auto depth = Flat(fusion.log_depth);
   const float within_frame = (depth - depth.mean()).square().mean();
   const float between_images = Flat(fusion.spread).square().mean();
-  return std::min(0.35f, 0.15f * between_images / (within_frame + 1e-6f));
+  return {static_cast<uint32_t>(pair),
+          std::min(0.35f, 0.15f * between_images / (within_frame + 1e-6f))};
 }
 
-Varied Vary(const Model& model, int pair, const Frame& frame, int variant, float most_cropped,
+Variation LastingVariationOf(const Model& model, int pair) {
+  constexpr float kStep = 0.05f;
+  return {Crc32c(BytesOf(&model.views[pair].grey)),
+          kStep * std::round(VariationOf(model, pair).most_cropped / kStep)};
+}
+
+Varied Vary(const Model& model, int pair, const Frame& frame, int variant, Variation variation,
             VariedSizes sizes) {
-  cv::RNG random = RandomFor(pair, variant, 1);
-  const float margin = variant < 2 ? 0 : random.uniform(0.0f, most_cropped);
+  cv::RNG random = RandomFor(variation.seed, variant, 1);
+  const float margin = variant < 2 ? 0 : random.uniform(0.0f, variation.most_cropped);
   const cv::Rect2f window{random.uniform(0.0f, margin), random.uniform(0.0f, margin), 1 - margin,
                           1 - margin};
   const cv::Mat3b& pixels = frame.image.pixels;
@@ -87,11 +95,11 @@ Varied Vary(const Model& model, int pair, const Frame& frame, int variant, float
   return mirrored;
 }
 
-Shot MakeShot(const Model& model, int pair, const Frame& frame, int variant, float most_cropped) {
+Shot MakeShot(const Model& model, int pair, const Frame& frame, int variant, Variation variation) {
   const Varied varied =
-      Vary(model, pair, frame, variant, most_cropped, {kFrameGrid.size(), kPatchGrid.size() * 4});
+      Vary(model, pair, frame, variant, variation, {kFrameGrid.size(), kPatchGrid.size() * 4});
   const Frame framed = MakeFrame({varied.image});
-  return {pair, variant, Embed(model.embedding, Describe(framed.grey)), MeasureCues(framed),
+  return {pair, variant, framed.grey, MeasureCues(framed),
           Flat(PoolMeasured(varied.log_depth, kPatchGrid.size()))};
 }
 

@@ -13,8 +13,16 @@ inline const cv::Size kSharpSize = kFrameGrid.size() * 2;
 // The fused depth of a pair's neighbours, had it been a new place or a revisit.
 Fusion FuseWithout(const Model& model, int pair, const Signature& signature, bool as_new);
 
-// The share of each side that a pair's shots may lose.
-float MostCropped(const Model& model, int pair);
+// How a pair's variants are drawn.
+struct Variation {
+  uint32_t seed = 0;
+  float most_cropped = 0;  // The share of each side that they may lose.
+};
+
+Variation VariationOf(const Model& model, int pair);
+
+// One that stays the same, as a rule, when other pairs are added, so that a TokenCache knows them.
+Variation LastingVariationOf(const Model& model, int pair);
 
 struct Varied {
   cv::Mat3b image;
@@ -27,8 +35,8 @@ struct VariedSizes {
 };
 
 // Variant 0 is the image as it is, and odd variants are mirrored. From 2 on, they are also framed
-// and exposed a little differently, with up to the share `most_cropped` of each side cut off.
-Varied Vary(const Model& model, int pair, const Frame& frame, int variant, float most_cropped,
+// and exposed a little differently.
+Varied Vary(const Model& model, int pair, const Frame& frame, int variant, Variation variation,
             VariedSizes sizes);
 
 // A variant as the stack sees it.
@@ -36,7 +44,7 @@ struct Shot {
   int pair;
   int variant;
 
-  Signature signature;
+  cv::Mat1b grey;
   Cues cues;
   Eigen::VectorXf truth;  // Each patch's log depth; NaN where nothing was measured.
 
@@ -44,6 +52,7 @@ struct Shot {
   std::vector<int> SamplePatches(int count) const;
 };
 
-Shot MakeShot(const Model& model, int pair, const Frame& frame, int variant, float most_cropped);
+Shot MakeShot(const Model& model, int pair, const Frame& frame, int variant = 0,
+              Variation variation = {});
 
 }  // namespace fathom

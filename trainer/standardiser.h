@@ -15,6 +15,14 @@ class Standardiser {
 
   auto Apply(const auto& row) const { return (row - mean_).cwiseProduct(scale_); }
 
+  auto Stretch(const auto& row) const { return row.cwiseProduct(scale_); }
+
+  // The reverse of FoldInto().
+  void TakeOutOf(Layer& layer) const {
+    layer.bias += Multiply(mean_, layer.weights);
+    layer.weights = scale_.cwiseInverse().asDiagonal() * layer.weights;
+  }
+
   void FoldInto(Layer& layer) const {
     layer.weights = scale_.asDiagonal() * layer.weights;
     layer.bias -= Multiply(mean_, layer.weights);

@@ -1,18 +1,18 @@
 #include "trainer/train.h"
 
 #include <cmath>
-#include <set>
 
-#include "engine/dataset/alignment.h"
 #include "engine/model/validate.h"
 #include "trainer/cluster.h"
 #include "trainer/cross_validate.h"
+#include "trainer/describe_pairs.h"
 #include "trainer/fit_accurate.h"
 #include "trainer/fit_familiarity.h"
 #include "trainer/fit_stack.h"
 #include "trainer/fit_zoom.h"
 #include "trainer/folds.h"
 #include "trainer/ingest.h"
+#include "trainer/manifest.h"
 #include "trainer/mean_depth.h"
 #include "trainer/scenes.h"
 #include "trainer/tune.h"
@@ -21,56 +21,6 @@ namespace fathom {
 namespace {
 
 using Json = nlohmann::ordered_json;
-
-double Rounded(float value) { return std::round(value * 1e4) / 1e4; }
-
-absl::Status CheckDataset(const TrainingSet& set, int dataset, int listed,
-                          std::span<const std::string> problems) {
-  const int readable = set.PairsOf(dataset).size();
-  if (readable > 0 && 2 * readable >= listed) return absl::OkStatus();
-  return absl::InvalidArgumentError(
-      absl::StrCat(set.folders[dataset].string(), ": only ", readable, " of its ", listed,
-                   " pairs can be used; the last problem was ", problems.back()));
-}
-
-// Returns how many pairs or files were left out.
-absl::StatusOr<int> ReadDatasets(const TrainOptions& options, TrainingSet& set, Model& model) {
-  std::vector<std::string> left_out;
-  const auto report = [&](const std::vector<std::string>& problems) {
-    for (const std::string& problem : problems) options.warn("Left out: " + problem);
-    left_out.insert(left_out.end(), problems.begin(), problems.end());
-  };
-  std::vector<int> listed;
-  std::set<std::pair<fs::path, std::optional<int>>> images;
-  for (const fs::path& folder : set.folders) {
-    ASSIGN_OR_RETURN(const Dataset dataset, OpenDataset(folder, Split::kTrain));
-    std::ranges::for_each(dataset.notes, options.warn);
-    report(dataset.problems);
-    if (const auto misalignment = FindMisalignment(dataset, set.depth_units_per_metre)) {
-      if (options.strict) return absl::InvalidArgumentError(*misalignment);
-      options.warn(*misalignment);
-    }
-    for (const PairFiles& files : dataset.pairs) {
-      // A second copy would be found as a perfect neighbour of the first, and flatter the scores.
-      if (images.emplace(fs::weakly_canonical(files.image), files.record).second) {
-        set.pairs.push_back({files, static_cast<int>(listed.size())});
-      } else {
-        report({files.Name() + ": listed twice"});
-      }
-    }
-    listed.push_back(dataset.pairs.size());
-  }
-  ASSIGN_OR_RETURN(const std::vector<std::string> unreadable,
-                   ReadPairs(set, options.workers, model));
-  report(unreadable);
-  if (options.strict && !left_out.empty()) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("unreadable or unmatched pairs: ", left_out.size()));
-  }
-  for (int i = 0; i < listed.size(); ++i)
-    RETURN_IF_ERROR(CheckDataset(set, i, listed[i], left_out));
-  return left_out.size();
-}
 
 void FitTransfer(const TrainingSet& set, const Workers& workers, Model& model) {
   Index& index = model.index;
@@ -97,21 +47,32 @@ struct LeftOut {
   std::vector<Sight> sights;
 };
 
+// `tokens` is null if the model has no backbone, and `start` may be.
 absl::StatusOr<LeftOut> FitNetworks(const TrainingSet& set, const Parts& parts,
-                                    const TrainOptions& options, Model& model) {
+                                    const TrainOptions& options, TokenCache* tokens,
+                                    const HeadStart* start, Model& model) {
   LeftOut left_out;
   if (set.pairs.size() < kLeastPairsToStack) return left_out;
   const Workers& workers = options.workers;
-  ASSIGN_OR_RETURN(left_out.stacks, FitStacks(set, model, parts, {}, workers));
-  if (options.backbone != nullptr) {
-    model.pretrained.backbone = options.backbone;
-    ASSIGN_OR_RETURN(left_out.sights, FitPretrained(set, parts, options.lessons, workers, model));
+  ASSIGN_OR_RETURN(left_out.stacks, FitStacks(set, model, parts, {.start = start}, workers));
+  if (tokens != nullptr) {
+    ASSIGN_OR_RETURN(left_out.sights,
+                     FitPretrained(set, parts, {*tokens, options.lessons, start}, workers, model));
     RETURN_IF_ERROR(
         FitAccurateCombiners(set, model, parts, left_out.sights, workers, left_out.stacks));
   }
   model.stack = std::move(left_out.stacks.back());
   left_out.stacks.pop_back();
   return left_out;
+}
+
+Learned WhatWasLearned(const Model& model, LeftOut left_out) {
+  Learned learned{model.embedding, std::move(left_out.stacks), model.pretrained.decoders,
+                  model.populations};
+  for (Stack& stack : learned.stacks) stack.adaptations = std::vector<Adaptation>();
+  learned.stacks.push_back(model.stack);
+  learned.stacks.back().adaptations.clear();
+  return learned;
 }
 
 absl::Status FitFamiliarity(const Rehearsal& rehearsal, const Workers& workers, Model& model) {
@@ -166,97 +127,47 @@ absl::StatusOr<std::vector<Json>> Calibrate(const Rehearsal& rehearsal, const Wo
   return scores;
 }
 
-Json Notes(const Model& model, int left_out) {
-  const Index& index = model.index;
-  Json notes = Json::array();
-  if (left_out > 0)
-    notes.push_back(absl::StrCat("left out as unreadable or unmatched: ", left_out));
-  if (!IsPossible(index, Fold::kPairLeftOut)) {
-    notes.push_back("one pair is too few to tune or score, so the model uses default settings");
-  } else if (!IsPossible(index, Fold::kSceneLeftOut)) {
-    notes.push_back(
-        "every pair shows one place, so nothing measures the model in a new one, and the "
-        "uncertainty of `stack` holds only for this one");
-  }
-  if (model.stack.empty()) {
-    notes.push_back(
-        absl::StrCat("`stack`, `fast` and `accurate` need ", kLeastPairsToStack, " pairs"));
-  }
-  if (model.populations.empty()) {
-    notes.push_back("too few pairs to tell a familiar scene, so only a registered image is metric");
-  }
-  const auto& factors = model.CalibrationOf(MethodsOf(model).back()).uncertainty.factors;
-  for (const bool registered : {false, true}) {
-    if (factors[registered] > 0) continue;
-    notes.push_back(absl::StrCat("too few examples to calibrate uncertainty in ",
-                                 registered ? "revisited" : "new",
-                                 " places, so it has a cautious default there"));
-  }
-  return notes;
-}
-
-Json DescribeDataset(const TrainingSet& set, int dataset, const Json& scores) {
-  const DepthRange range = set.RangeOf(dataset);
-  return Json{{"name", DatasetName(set.folders[dataset])},
-              {"pairs", set.PairsOf(dataset).size()},
-              {"depth_m",
-               {{"min", Rounded(range.min_m)},
-                {"median", Rounded(range.median_m)},
-                {"max", Rounded(range.max_m)}}},
-              {"cross_validation", scores}};
-}
-
-Json Settings(const TrainingSet& set, const Model& model) {
-  const Index& index = model.index;
-  Json settings = {{"depth_scale", set.depth_units_per_metre},
-                   {"fov", set.fov_degrees},
-                   {"revisit_margin", Rounded(index.revisit_margin)}};
-  for (int i = 0; i < kOwnDescriptors; ++i) {
-    settings["search_weights"][kDescriptors[i].name] = Rounded(index.weights[i]);
-  }
-  for (const Method method : MethodsOf(model)) {
-    settings["zoom_response"][Name(method)] = Rounded(model.CalibrationOf(method).zoom_response);
-  }
-  if (const Pretrained& pretrained = model.pretrained; pretrained.backbone != nullptr) {
-    settings["backbone"] = {
-        {"sha256", pretrained.backbone->weights().source()},
-        {"search_weight", Rounded(pretrained.retrieval.weights[kBackboneDescriptor])},
-        {"k", pretrained.retrieval.k},
-        {"boldness", pretrained.boldness}};
-  }
-  return settings;
-}
-
 }  // namespace
 
 absl::StatusOr<Model> Train(const TrainOptions& options) {
   Model model;
-  TrainingSet set{.folders = options.datasets,
-                  .depth_units_per_metre = options.depth_units_per_metre,
-                  .fov_degrees = options.fov_degrees};
-  ASSIGN_OR_RETURN(const int left_out, ReadDatasets(options, set, model));
-  RETURN_IF_ERROR(DescribePairs(set, options.workers, model));
-  FitTransfer(set, options.workers, model);
+  ASSIGN_OR_RETURN(const TrainingSet set, ReadDatasets(options, model));
+  const Workers& workers = options.workers;
+  const auto in_cache = [&](const char* name) {
+    return options.cache.empty() ? fs::path() : options.cache / name;
+  };
+  std::unique_ptr<TokenCache> tokens;
+  if (options.backbone != nullptr && set.pairs.size() >= kLeastPairsToStack) {
+    model.pretrained.backbone = options.backbone;
+    tokens = std::make_unique<TokenCache>(*options.backbone, in_cache("tokens"));
+  }
+  const std::optional<HeadStart> found =
+      options.afresh ? std::nullopt : FindHeadStart(in_cache("head-start"), set, model);
+  const HeadStart* start = found ? &*found : nullptr;
+
+  ASSIGN_OR_RETURN(model.embedding, start ? start->learned.embedding : FitEmbedding(set, workers));
+  RETURN_IF_ERROR(IndexPairs(set, workers, model));
+  FitTransfer(set, workers, model);
   RecordDepths(set, model);
-  const Parts parts = Divide(model.index.scene_of_pair);
-  ASSIGN_OR_RETURN(const LeftOut without, FitNetworks(set, parts, options, model));
+
+  const std::vector<int32_t>& scenes = model.index.scene_of_pair;
+  const Parts parts = start != nullptr ? ExtendParts(*start, scenes) : Divide(scenes);
+  ASSIGN_OR_RETURN(LeftOut without, FitNetworks(set, parts, options, tokens.get(), start, model));
   ASSIGN_OR_RETURN(
       const std::vector<Json> scores,
-      Calibrate({set, model, parts, without.stacks, without.sights}, options.workers, model));
+      Calibrate({set, model, parts, without.stacks, without.sights, tokens.get()}, workers, model));
+
+  if (tokens != nullptr) tokens->DropUnused();
+  // Only from a full training, so that the short ones after it do not pile up.
+  if (start == nullptr && !options.cache.empty() && !model.stack.empty())
+    KeepHeadStart(in_cache("head-start"), set, model, parts,
+                  WhatWasLearned(model, std::move(without)));
+
   if (std::vector<Decoder>& decoders = model.pretrained.decoders; decoders.size() > parts.count) {
     decoders.erase(decoders.begin(), decoders.end() - 1);  // Each of the others lacks a place.
   }
   RETURN_IF_ERROR(Validate(model));
-
-  Json manifest = {{"pairs", set.pairs.size()},
-                   {"scenes", SceneCount(model.index)},
-                   {"clusters", model.index.centroids.size()},
-                   {"settings", Settings(set, model)},
-                   {"notes", Notes(model, left_out)}};
-  for (int dataset = 0; dataset < set.folders.size(); ++dataset) {
-    manifest["data"][dataset] = DescribeDataset(set, dataset, scores[dataset]);
-  }
-  model.manifest = manifest.dump(-1, ' ', false, Json::error_handler_t::replace);
+  model.manifest = MakeManifest(set, model, scores, start);
   return model;
 }
 

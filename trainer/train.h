@@ -1,5 +1,5 @@
-// From data sets to a model. The same data and options give the same model, byte for byte,
-// whatever the number of threads.
+// From data sets to a model. The same data, options and head start give the same model, byte for
+// byte, whatever the number of threads.
 #pragma once
 
 #include <functional>
@@ -22,6 +22,8 @@ struct TrainOptions {
   std::shared_ptr<const Backbone> backbone;  // Without one, the model lacks `accurate`.
   Lessons lessons;
 
+  fs::path cache;       // A folder for what makes the next training faster; empty for none.
+  bool afresh = false;  // Takes no head start from it.
   bool strict = false;  // Fail on what would only be warned of.
   Workers workers;
   std::function<void(std::string_view)> warn = [](std::string_view) {

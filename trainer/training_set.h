@@ -22,6 +22,7 @@ struct TrainingSet {
   std::vector<TrainingPair> pairs;
   std::optional<double> depth_units_per_metre;
   std::optional<double> fov_degrees;
+  int left_out = 0;  // Pairs or files that were unreadable or unmatched.
 
   absl::StatusOr<Pair> Read(int pair) const {
     return ReadPair(pairs[pair].files, depth_units_per_metre);

@@ -2,9 +2,12 @@
 
 #include <array>
 #include <cmath>
+#include <limits>
 #include <numeric>
 
+#include "engine/base/statistics.h"
 #include "engine/transfer/fuse.h"
+#include "trainer/cluster.h"
 #include "trainer/folds.h"
 #include "trainer/training_set.h"
 
@@ -15,6 +18,8 @@ constexpr std::array kKs = {2, 4, 8, 16, 28, 44, 64, 96};
 constexpr int kWeightSteps = 3;  // Each weight is 0, 1 or 2 before they are scaled to sum to 1.
 constexpr int kSample = 512;
 constexpr float kTrustInMean = 8;
+// With that trust, a point that is far from best in the mean hardly ever wins, and is not tried.
+constexpr int kShortlist = 48;
 
 // Every distinct mix, the even one first so that it wins ties.
 std::vector<DescriptorWeights> MakeWeightGrid() {
@@ -61,20 +66,24 @@ class FusionError {
 struct WeightGrid {
   std::vector<DescriptorWeights> rows = MakeWeightGrid();
   std::optional<DescriptorWeights> search;
+  int budget = 0;
 };
 
 const WeightGrid kOwnGrid;
 
-ErrorSurface SurfaceOf(const Model& model, int pair, const WeightGrid& grid) {
+// Adds the pair's errors to `surface`, but for its infinite points.
+ErrorSurface SurfaceOf(const Model& model, int pair, const WeightGrid& grid, ErrorSurface surface) {
   const FusionError error(model.coarse_depths[pair]);
-  ErrorSurface surface = ErrorSurface::Zero(grid.rows.size(), kKs.size());
   for (const Fold fold : kFolds) {
-    const SearchResult found =
-        Search(model.index, model.index.entries[EntryOf(pair)].signature,
-               {.holdout = HoldoutOf(model.index, pair, fold), .weights = grid.search});
+    const SearchResult found = Search(model.index, model.index.entries[EntryOf(pair)].signature,
+                                      {.holdout = HoldoutOf(model.index, pair, fold),
+                                       .weights = grid.search,
+                                       .budget = grid.budget});
     for (int w = 0; w < surface.rows() && !found.candidates.empty(); ++w) {
+      if (std::isinf(surface.row(w).minCoeff())) continue;
       const std::vector<Neighbour> ranked = Rank(found.candidates, grid.rows[w], kKs.back() + 1);
       for (int k = 0; k < surface.cols(); ++k) {
+        if (std::isinf(surface(w, k))) continue;
         surface(w, k) += error.Of(Fuse(model.coarse_depths, TopK(ranked, kKs[k])).log_depth);
       }
     }
@@ -85,9 +94,9 @@ ErrorSurface SurfaceOf(const Model& model, int pair, const WeightGrid& grid) {
 ErrorSurface MeanSurface(const Model& model, const WeightGrid& grid, const Workers& workers) {
   const std::vector<int> sample = EvenSample(model.views.size(), kSample);
   std::vector<ErrorSurface> surfaces(sample.size());
-  workers.Run("Weighing descriptors", sample.size(),
-              [&](int i) { surfaces[i] = SurfaceOf(model, sample[i], grid); });
   ErrorSurface sum = ErrorSurface::Zero(grid.rows.size(), kKs.size());
+  workers.Run("Weighing descriptors", sample.size(),
+              [&](int i) { surfaces[i] = SurfaceOf(model, sample[i], grid, sum); });
   for (const ErrorSurface& surface : surfaces) sum += surface;
   return sum / surfaces.size();
 }
@@ -119,9 +128,13 @@ TransferParameters TuneBackbone(const Model& model, const Workers& workers) {
 }
 
 void TunePairs(Model& model, const ErrorSurface& mean, const Workers& workers) {
+  const float limit =
+      Quantile(std::vector(mean.data(), mean.data() + mean.size()), 1.0 * kShortlist / mean.size());
+  const ErrorSurface prior =
+      (mean.array() <= limit).select(kTrustInMean * mean, std::numeric_limits<float>::infinity());
+  const WeightGrid grid{.budget = TrainingBudget(model.index)};
   workers.Run("Tuning each pair", model.views.size(), [&](int pair) {
-    const TransferParameters best =
-        BestParameters(SurfaceOf(model, pair, kOwnGrid) + kTrustInMean * mean);
+    const TransferParameters best = BestParameters(SurfaceOf(model, pair, grid, prior));
     model.index.entries[EntryOf(pair)].parameters = best;
     model.index.entries[EntryOf(pair) + 1].parameters = best;
   });

@@ -3,6 +3,7 @@
 #include "engine/formats/encode.h"
 #include "engine/formats/mark.h"
 #include "engine/formats/npy.h"
+#include "engine/formats/preview.h"
 
 namespace fathom {
 namespace {

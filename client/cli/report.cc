@@ -8,6 +8,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "engine/formats/encode.h"
+#include "engine/formats/preview.h"
 #include "engine/simd/resize.h"
 #include "program/score_table.h"
 

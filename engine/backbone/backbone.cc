@@ -5,6 +5,7 @@
 #include <vector>
 
 #include <hwy/aligned_allocator.h>
+#include <numeric>
 
 #include "engine/backbone/embed.h"
 #include "engine/backbone/product.h"
@@ -42,7 +43,11 @@ struct Backbone::Prepared {
     for (const auto& block : weights.blocks) {
       auto& layers = blocks.emplace_back();
       for (int i = 0; i < kBlockLayers; ++i) {
-        const RowVector totals = block[i].weights.cast<int>().rowwise().sum().cast<float>();
+        RowVector totals(block[i].weights.rows());
+        for (int row = 0; row < totals.size(); ++row) {
+          const auto values = block[i].weights.row(row);
+          totals[row] = std::accumulate(values.data(), values.data() + values.size(), 0);
+        }
         layers[i] = {products[i].Allocate(), totals.cwiseProduct(block[i].scales)};
         products[i].PackInto(block[i].weights.data(), layers[i].packed);
       }
@@ -156,12 +161,12 @@ Grid TokenGrid(cv::Size image_size) {
   return aspect >= 1 ? Grid{longer, shorter} : Grid{shorter, longer};
 }
 
-Backbone::Backbone(BackboneWeights weights)
-    : weights_(std::move(weights)), prepared_(std::make_unique<Prepared>(weights_)) {}
+Backbone::Backbone(BackboneWeights weights) : weights_(std::move(weights)) {}
 
 Backbone::~Backbone() = default;
 
 Tokens Backbone::Run(const cv::Mat3b& image, Grid grid) const {
+  std::call_once(preparing_, [this] { prepared_ = std::make_unique<Prepared>(weights_); });
   const int width = weights_.width();
   Matrix rows = EmbedImage(weights_, image, grid, kRows);
   Pass pass(*this, rows, 1 + grid.cells());

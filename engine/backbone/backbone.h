@@ -4,6 +4,7 @@
 #include <array>
 #include <memory>
 
+#include <mutex>
 #include <opencv2/core.hpp>
 
 #include "engine/backbone/weights.h"
@@ -38,7 +39,9 @@ class Backbone {
   class Pass;
 
   const BackboneWeights weights_;
-  const std::unique_ptr<const Prepared> prepared_;
+  // Made by the first run, since a program that only wants `fast` should not wait for it.
+  mutable std::once_flag preparing_;
+  mutable std::unique_ptr<const Prepared> prepared_;
 };
 
 }  // namespace fathom

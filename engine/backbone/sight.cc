@@ -3,8 +3,11 @@
 namespace fathom {
 
 Sight See(const Backbone& backbone, std::span<const Decoder> decoders, const Image& image) {
-  const Tokens tokens = backbone.Run(image.pixels, TokenGrid(image.size));
-  Sight sight{tokens.whole.tail(backbone.weights().width()),
+  return See(backbone.Run(image.pixels, TokenGrid(image.size)), decoders);
+}
+
+Sight See(const Tokens& tokens, std::span<const Decoder> decoders) {
+  Sight sight{tokens.whole.tail(tokens.whole.size() / kTaps),
               cv::Mat1f::zeros(tokens.grid.size() * kCellSide)};
   Decoder::LayerInputs unused;
   for (const Decoder& decoder : decoders) {

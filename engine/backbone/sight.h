@@ -14,6 +14,7 @@ struct Sight {
 };
 
 // There is at least one decoder.
+Sight See(const Tokens& tokens, std::span<const Decoder> decoders);
 Sight See(const Backbone& backbone, std::span<const Decoder> decoders, const Image& image);
 
 }  // namespace fathom

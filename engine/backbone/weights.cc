@@ -5,7 +5,7 @@
 #include <numbers>
 
 #include "engine/backbone/safetensors.h"
-#include "engine/base/sha256.h"
+#include "engine/base/checksums.h"
 
 namespace fathom {
 namespace {

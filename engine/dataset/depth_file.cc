@@ -11,7 +11,6 @@
 #include "engine/dataset/make3d.h"
 #include "engine/dataset/nyu.h"
 #include "engine/decode/header.h"
-#include "engine/decode/png.h"
 #include "engine/formats/buffer.h"
 #include "engine/formats/npy.h"
 
@@ -27,14 +26,9 @@ constexpr float kFarthestMedian = 400;
 absl::StatusOr<cv::Mat> DecodeValues(std::string_view bytes) {
   if (bytes.empty()) return absl::InvalidArgumentError("the depth map is empty");
   if (IsNpy(bytes)) return DecodeNpy(bytes);
+  std::string copy;
   if (!FormatOf(bytes).empty()) {
-    ASSIGN_OR_RETURN(const Header header, ReadHeader(bytes));
-    RETURN_IF_ERROR(CheckPixelCount(header.width, header.height, kDefaultMaxPixels));
-  }
-  std::string png;
-  if (IsPng(bytes)) {
-    ASSIGN_OR_RETURN(png, EssentialPng(bytes));
-    bytes = png;
+    ASSIGN_OR_RETURN(bytes, Screened(bytes, kDefaultMaxPixels, copy));
   }
   cv::Mat values = cv::imdecode(AsBuffer(bytes), cv::IMREAD_UNCHANGED);
   if (values.empty()) {

@@ -80,6 +80,15 @@ absl::StatusOr<Header> ReadHeader(std::string_view bytes) {
   return header;
 }
 
+absl::StatusOr<std::string_view> Screened(std::string_view bytes, int64_t max_pixels,
+                                          std::string& copy) {
+  ASSIGN_OR_RETURN(const Header header, ReadHeader(bytes));
+  RETURN_IF_ERROR(CheckPixelCount(header.width, header.height, max_pixels));
+  if (!IsPng(bytes)) return bytes;
+  ASSIGN_OR_RETURN(copy, EssentialPng(bytes));
+  return copy;
+}
+
 absl::Status CheckPixelCount(int64_t width, int64_t height, int64_t max_pixels) {
   if (static_cast<double>(width) * height <= max_pixels) return absl::OkStatus();
   return absl::InvalidArgumentError(absl::StrFormat(

@@ -19,6 +19,10 @@ std::string_view FormatOf(std::string_view bytes);
 
 absl::StatusOr<Header> ReadHeader(std::string_view bytes);
 
+// A file of one of those formats, as OpenCV may safely be given it: `bytes`, or a part in `copy`.
+absl::StatusOr<std::string_view> Screened(std::string_view bytes, int64_t max_pixels,
+                                          std::string& copy);
+
 absl::Status CheckPixelCount(int64_t width, int64_t height, int64_t max_pixels);
 
 }  // namespace fathom

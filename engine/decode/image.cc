@@ -11,7 +11,6 @@
 #include "engine/decode/header.h"
 #include "engine/decode/heif.h"
 #include "engine/decode/jpeg.h"
-#include "engine/decode/png.h"
 #include "engine/decode/tiff.h"
 #include "engine/formats/buffer.h"
 
@@ -19,20 +18,15 @@ namespace fathom {
 namespace {
 
 absl::StatusOr<Image> DecodeWithOpenCv(std::string_view bytes, const DecodeOptions& options) {
-  ASSIGN_OR_RETURN(const Header header, ReadHeader(bytes));
-  RETURN_IF_ERROR(CheckPixelCount(header.width, header.height, options.max_pixels));
-  std::string png;
-  if (IsPng(bytes)) {
-    ASSIGN_OR_RETURN(png, EssentialPng(bytes));
-    bytes = png;
-  }
+  std::string copy;
+  ASSIGN_OR_RETURN(bytes, Screened(bytes, options.max_pixels, copy));
   std::vector<int> kinds;
   std::vector<cv::Mat> metadata;
   Image image;
   image.pixels = cv::imdecodeWithMetadata(AsBuffer(bytes), kinds, metadata,
                                           cv::IMREAD_COLOR | cv::IMREAD_IGNORE_ORIENTATION);
   if (image.pixels.empty()) {
-    return absl::InvalidArgumentError(absl::StrCat("damaged or truncated ", header.format,
+    return absl::InvalidArgumentError(absl::StrCat("damaged or truncated ", FormatOf(bytes),
                                                    ", or its samples are not 8- or 16-bit"));
   }
   image.size = image.pixels.size();

@@ -1,4 +1,5 @@
 #include "engine/formats/encode.h"
+#include "engine/formats/png_writer.h"
 
 #include <algorithm>
 #include <cmath>
@@ -6,7 +7,6 @@
 
 #include <absl/strings/str_format.h>
 #include <opencv2/imgcodecs.hpp>
-#include <opencv2/imgproc.hpp>
 
 namespace fathom {
 
@@ -23,6 +23,7 @@ absl::StatusOr<std::string> EncodeImage(const std::string& extension, const cv::
 }
 
 absl::StatusOr<std::string> EncodeStereo(const std::string& extension, const cv::Mat3b& picture) {
+  if (extension == ".png") return EncodePng(picture);
   return EncodeImage(extension, picture,
                      {cv::IMWRITE_JPEG_SAMPLING_FACTOR, cv::IMWRITE_JPEG_SAMPLING_FACTOR_444});
 }
@@ -41,27 +42,11 @@ absl::StatusOr<std::string> EncodePng16(const cv::Mat1f& depth_m, double units_p
   }
   cv::Mat1w units;
   depth_m.convertTo(units, CV_16U, units_per_metre);
-  return EncodeImage(".png", units);
+  return EncodePng(units);
 }
 
 absl::StatusOr<std::string> EncodeExr(const cv::Mat1f& depth_m) {
   return EncodeImage(".exr", depth_m);
-}
-
-cv::Mat3b Colourise(const cv::Mat1f& depth_m, ViewRange range) {
-  const double steps = 255 / std::max(std::log(range.far_m / range.near_m), 0.01f);
-  cv::Mat1f log_depth;
-  cv::log(cv::max(depth_m, range.near_m), log_depth);
-  cv::Mat1b levels;
-  log_depth.convertTo(levels, CV_8U, -steps, steps * std::log(range.far_m));
-  cv::Mat3b colours;
-  cv::applyColorMap(levels, colours, cv::COLORMAP_TURBO);
-  colours.setTo(0, depth_m == 0);
-  return colours;
-}
-
-absl::StatusOr<std::string> EncodePreview(const cv::Mat1f& depth_m, ViewRange range) {
-  return EncodeImage(".png", Colourise(depth_m, range));
 }
 
 }  // namespace fathom

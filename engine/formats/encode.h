@@ -7,7 +7,6 @@
 #include <opencv2/core.hpp>
 
 #include "engine/base/status.h"
-#include "engine/base/view_range.h"
 
 namespace fathom {
 
@@ -18,11 +17,6 @@ absl::StatusOr<std::string> EncodePng16(const cv::Mat1f& depth_m, double units_p
 
 // One float channel, Y. OpenCV needs OPENCV_IO_ENABLE_OPENEXR=1 in the environment.
 absl::StatusOr<std::string> EncodeExr(const cv::Mat1f& depth_m);
-
-// Near is red and far is blue, on a logarithmic scale. No depth is black.
-cv::Mat3b Colourise(const cv::Mat1f& depth_m, ViewRange range);
-
-absl::StatusOr<std::string> EncodePreview(const cv::Mat1f& depth_m, ViewRange range);
 
 // In the format that `extension` names, as for cv::imencode.
 absl::StatusOr<std::string> EncodeImage(const std::string& extension, const cv::Mat& image,

@@ -1,4 +1,5 @@
 #include "engine/judge/familiarity.h"
+#include <algorithm>
 
 namespace fathom {
 
@@ -14,6 +15,12 @@ RowVector PatchStatistics(const Cues& cues) {
 
 float Population::Distance(const RowVector& statistics) const {
   return Multiply(RowVector(statistics - mean), whitening).norm();
+}
+
+bool IsFamiliar(std::span<const Population> populations, const RowVector& statistics) {
+  return std::ranges::any_of(populations, [&](const Population& population) {
+    return population.Distance(statistics) <= population.limit;
+  });
 }
 
 }  // namespace fathom

@@ -2,6 +2,7 @@
 // something is always nearest; the statistics of its patches can, and the backbone's descriptor.
 #pragma once
 
+#include <span>
 #include "engine/cues/cues.h"
 
 namespace fathom {
@@ -24,5 +25,8 @@ struct Population {
   // Mahalanobis's.
   float Distance(const RowVector& statistics) const;
 };
+
+// To any of them.
+bool IsFamiliar(std::span<const Population> populations, const RowVector& statistics);
 
 }  // namespace fathom

@@ -10,12 +10,6 @@ constexpr float kMostZoom = 2;
 constexpr float kSameSizeShare = 0.25f;
 constexpr float kKnownShare = 0.3f;  // Less could be one poster that hangs in two places.
 
-bool IsFamiliar(const std::vector<Population>& populations, const Trace& trace) {
-  return std::ranges::any_of(populations, [&](const Population& population) {
-    return population.Distance(trace.statistics) <= population.limit;
-  });
-}
-
 // The neighbours decide, since one model may have learned from several cameras.
 bool HasTrainingSize(const Model& model, const Lens& lens, std::span<const Neighbour> neighbours) {
   float share = 0;
@@ -47,7 +41,7 @@ Verdict JudgeScale(const Model& model, Method method, const Lens& lens, const Tr
   const bool registered = trace.prior.views > 0;
   if (registered && Flat(trace.prior.trust).mean() >= kKnownShare) return Verdict::kKnownPlace;
   const bool by_backbone = method == Method::kAccurate;
-  if (!IsFamiliar(by_backbone ? model.pretrained.populations : model.populations, trace))
+  if (!IsFamiliar(by_backbone ? model.pretrained.populations : model.populations, trace.statistics))
     return Verdict::kUnfamiliarScene;
   if (trace.zoom) {
     return std::max(*trace.zoom, 1 / *trace.zoom) <= kMostZoom ? Verdict::kLensCorrected

@@ -3,31 +3,15 @@
 #include <absl/strings/match.h>
 #include <absl/strings/strip.h>
 
+#include "engine/base/checksums.h"
 #include "engine/base/environment.h"
-#include "engine/base/sha256.h"
-#include "engine/model/format.h"
+#include "engine/model/cache_file.h"
+#include "engine/model/contents.h"
 
 namespace fathom {
 namespace {
 
 constexpr std::string_view kWeightsFile = "model.safetensors";
-
-fs::path CacheFolder() {
-  const fs::path home = Environment("HOME").value_or("/nonexistent");
-  const fs::path caches = Environment("XDG_CACHE_HOME").value_or(home / ".cache");
-  return Environment("FATHOM_CACHE").value_or(caches / "fathom");
-}
-
-// Best effort: without a cache, the weights still serve this run.
-void Keep(const BackboneWeights& weights, const fs::path& entry) {
-  const fs::path staging = PartialName(entry);
-  std::error_code ignored;
-  if (CreateFolders(staging).ok() && WriteBackbone(weights, staging).ok()) {
-    fs::remove_all(entry, ignored);
-    fs::rename(staging, entry, ignored);
-  }
-  fs::remove_all(staging, ignored);
-}
 
 absl::StatusOr<BackboneWeights> ReadWeightsFile(fs::path path) {
   std::error_code unreadable;  // Reading it will name the cause.
@@ -46,9 +30,11 @@ absl::StatusOr<BackboneWeights> ReadWeightsFile(fs::path path) {
 
 absl::StatusOr<BackboneWeights> FetchBackbone(const HubFile& file,
                                               const DownloadProgress& progress) {
-  const fs::path entry =
-      CacheFolder() / absl::StrCat("backbone-", kFormatVersion, "-", file.sha256);
-  if (absl::StatusOr<BackboneWeights> cached = ReadBackbone(entry); cached.ok()) return cached;
+  const fs::path entry = UserCacheFolder() / absl::StrCat("backbone-", file.sha256);
+  BackboneWeights cached;
+  if (Recall(entry, [&](SectionReader& reader) { VisitBackbone(cached, reader); }) &&
+      cached.Consistent())
+    return cached;
 
   const std::string hub = Environment("HF_ENDPOINT").value_or("https://huggingface.co");
   absl::StatusOr<std::string> bytes =
@@ -63,7 +49,7 @@ absl::StatusOr<BackboneWeights> FetchBackbone(const HubFile& file,
         kWeightsFile, ", or ", kNoBackbone));
   }
   ASSIGN_OR_RETURN(BackboneWeights weights, ConvertDinov2(*bytes));
-  Keep(weights, entry);
+  Keep(entry, [&](SectionWriter& writer) { VisitBackbone(weights, writer); });
   return weights;
 }
 

@@ -25,8 +25,7 @@ inline constexpr HubFile kDefaultBackbone{
 
 inline constexpr std::string_view kNoBackbone = "none";
 
-// From the cache, or else from $HF_ENDPOINT into the cache. The cache is $FATHOM_CACHE, or fathom/
-// in the user's. An entry appears whole or not at all, and a damaged one is replaced.
+// From the cache, or else from $HF_ENDPOINT into the UserCacheFolder().
 absl::StatusOr<BackboneWeights> FetchBackbone(const HubFile& file,
                                               const DownloadProgress& progress);
 

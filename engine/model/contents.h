@@ -26,11 +26,45 @@ void VisitBackbone(auto& weights, auto& sections) {
   });
 }
 
-void VisitDatabase(auto& model, auto& sections) {
+void VisitEmbedding(auto& embedding, auto& sections) {
   for (int i = 0; i < kDescriptorCount; ++i) {
-    sections.Visit(absl::StrCat(DescriptorName(i), ".mean"), model.embedding[i].mean);
-    sections.Visit(absl::StrCat(DescriptorName(i), ".basis"), model.embedding[i].basis);
+    sections.Visit(absl::StrCat(DescriptorName(i), ".mean"), embedding[i].mean);
+    sections.Visit(absl::StrCat(DescriptorName(i), ".basis"), embedding[i].basis);
   }
+}
+
+void VisitNetwork(std::string_view name, auto& network, auto& sections) {
+  for (int i = 0; i < network.layers.size(); ++i) {
+    sections.Visit(absl::StrCat(name, ".weights", i), network.layers[i].weights);
+    sections.Visit(absl::StrCat(name, ".bias", i), network.layers[i].bias);
+  }
+}
+
+// All but the combiner of `accurate`.
+void VisitStack(auto& stack, auto& sections) {
+  for (int i = 0; i < kCueCount; ++i) VisitNetwork(kCues[i].name, stack.cue_networks[i], sections);
+  VisitNetwork("stack", stack.paper_combiner, sections);
+  sections.Visit("adaptations", stack.adaptations);
+  sections.Visit("regression", stack.regression);
+  VisitNetwork("fast", stack.fast_combiner, sections);
+}
+
+void VisitPopulations(std::string_view list, auto& populations, auto& sections) {
+  sections.VisitEach(list, populations, [&](const std::string& name, auto& population) {
+    sections.Visit(name + ".mean", population.mean);
+    sections.Visit(name + ".whitening", population.whitening);
+    sections.Visit(name + ".limit", population.limit);
+  });
+}
+
+void VisitDecoders(auto& decoders, auto& sections) {
+  sections.VisitEach("decoders", decoders, [&](const std::string& name, auto& decoder) {
+    VisitNetwork(name, decoder, sections);
+  });
+}
+
+void VisitDatabase(auto& model, auto& sections) {
+  VisitEmbedding(model.embedding, sections);
   sections.Visit("entries", model.index.entries);
   sections.Visit("scenes", model.index.scene_of_pair);
   sections.Visit("search_weights", model.index.weights);
@@ -46,35 +80,19 @@ void VisitDatabase(auto& model, auto& sections) {
 }
 
 void VisitLearned(auto& model, auto& sections) {
-  const auto visit_network = [&](std::string_view name, auto& network) {
-    for (int i = 0; i < network.layers.size(); ++i) {
-      sections.Visit(absl::StrCat(name, ".weights", i), network.layers[i].weights);
-      sections.Visit(absl::StrCat(name, ".bias", i), network.layers[i].bias);
-    }
-  };
-  const auto visit_population = [&](const std::string& name, auto& population) {
-    sections.Visit(name + ".mean", population.mean);
-    sections.Visit(name + ".whitening", population.whitening);
-    sections.Visit(name + ".limit", population.limit);
-  };
-  for (int i = 0; i < kCueCount; ++i) visit_network(kCues[i].name, model.stack.cue_networks[i]);
-  visit_network("stack", model.stack.paper_combiner);
-  sections.Visit("adaptations", model.stack.adaptations);
-  sections.Visit("regression", model.stack.regression);
-  visit_network("fast", model.stack.fast_combiner);
-  sections.VisitEach("populations", model.populations, visit_population);
-
-  sections.VisitEach("decoders", model.pretrained.decoders, visit_network);
+  VisitStack(model.stack, sections);
+  VisitPopulations("populations", model.populations, sections);
+  VisitDecoders(model.pretrained.decoders, sections);
   sections.Visit("accurate.retrieval", model.pretrained.retrieval);
   sections.Visit("accurate.boldness", model.pretrained.boldness);
-  visit_network("accurate", model.stack.accurate_combiner);
-  sections.VisitEach("accurate.populations", model.pretrained.populations, visit_population);
-
+  VisitNetwork("accurate", model.stack.accurate_combiner, sections);
+  VisitPopulations("accurate.populations", model.pretrained.populations, sections);
   for (int i = 0; i < kMethodNames.size(); ++i) {
     auto& calibration = model.calibrations[i];
     sections.Visit(absl::StrCat(kMethodNames[i], ".zoom_response"), calibration.zoom_response);
-    visit_network(absl::StrCat(kMethodNames[i], ".trust"), calibration.trust);
-    visit_network(absl::StrCat(kMethodNames[i], ".uncertainty"), calibration.uncertainty.network);
+    VisitNetwork(absl::StrCat(kMethodNames[i], ".trust"), calibration.trust, sections);
+    VisitNetwork(absl::StrCat(kMethodNames[i], ".uncertainty"), calibration.uncertainty.network,
+                 sections);
     sections.Visit(absl::StrCat(kMethodNames[i], ".factors"), calibration.uncertainty.factors);
   }
 }

@@ -23,8 +23,4 @@ absl::StatusOr<Model> ReadModel(const fs::path& folder);
 // The same from the contents of the two files.
 absl::StatusOr<Model> ParseModel(std::string_view manifest, std::string_view data);
 
-// The same two files, with a backbone's sections alone.
-absl::Status WriteBackbone(const BackboneWeights& weights, const fs::path& folder);
-absl::StatusOr<BackboneWeights> ReadBackbone(const fs::path& folder);
-
 }  // namespace fathom

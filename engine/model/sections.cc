@@ -1,4 +1,5 @@
 #include "engine/model/sections.h"
+#include "engine/base/checksums.h"
 
 #include <algorithm>
 #include <string>
@@ -41,11 +42,11 @@ void SectionWriter::WriteHalves(std::string_view name, uint64_t rows, uint64_t c
 void SectionWriter::Append(const void* data, uint64_t bytes) {
   const std::string_view view(static_cast<const char*>(data), bytes);
   file_ << view;
-  checksum_ = absl::ExtendCrc32c(checksum_, view);
+  checksum_ = Crc32c(view, checksum_);
   bytes_ += bytes;
 }
 
-absl::StatusOr<absl::crc32c_t> SectionWriter::Finish() {
+absl::StatusOr<uint32_t> SectionWriter::Finish() {
   file_.close();
   if (!file_) return SystemError(path_);
   return checksum_;
@@ -86,7 +87,7 @@ void SectionReader::Take(void* data, uint64_t bytes) {
     char* piece = static_cast<char*>(data) + done;
     const uint64_t size = std::min(kPiece, bytes - done);
     if (!Require(size <= left_ && file_.read(piece, size), "the file ends early")) return;
-    checksum_ = absl::ExtendCrc32c(checksum_, {piece, size});
+    checksum_ = Crc32c({piece, size}, checksum_);
     left_ -= size;
   }
 }
@@ -97,7 +98,7 @@ void SectionReader::TakeHalves(void* floats, uint64_t count) {
   Eigen::Map<Eigen::ArrayXf>(static_cast<float*>(floats), count) = halves.cast<float>();
 }
 
-absl::StatusOr<absl::crc32c_t> SectionReader::Finish() {
+absl::StatusOr<uint32_t> SectionReader::Finish() {
   if (!Require(left_ == 0, "bytes after the last section")) return status_;
   return checksum_;
 }

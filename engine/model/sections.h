@@ -9,10 +9,10 @@
 #include <type_traits>
 #include <vector>
 
-#include <absl/crc/crc32c.h>
 #include <Eigen/Core>
 
 #include "engine/base/files.h"
+#include "engine/base/huge_pages.h"
 
 namespace fathom {
 
@@ -61,8 +61,9 @@ class SectionWriter {
     for (size_t i = 0; i < items.size(); ++i) visit(absl::StrCat(name, i), items[i]);
   }
 
-  absl::StatusOr<absl::crc32c_t> Finish();
+  absl::StatusOr<uint32_t> Finish();
   uint64_t bytes() const { return bytes_; }
+  uint32_t checksum() const { return checksum_; }  // So far.
 
  private:
   void Write(std::string_view name, uint64_t rows, uint64_t row_bytes, const void* data,
@@ -74,7 +75,7 @@ class SectionWriter {
   Precision precision_;
   std::ofstream file_;
   uint64_t bytes_ = 0;
-  absl::crc32c_t checksum_{0};
+  uint32_t checksum_ = 0;
 };
 
 // Sections must be visited in the order of writing. After a failure, visits do nothing, and
@@ -93,7 +94,7 @@ class SectionReader {
   void Visit(std::string_view name, std::vector<T>& records) {
     const SectionHeader header = Open(name, sizeof(T));
     if (!Require(header.row_bytes == sizeof(T), name)) return;
-    records.resize(header.rows);
+    ResizeOnHugePages(records, header.rows);
     Take(records.data(), header.rows * sizeof(T));
   }
   template <Table T>
@@ -114,7 +115,8 @@ class SectionReader {
       visit(absl::StrCat(name, i), items.emplace_back());
   }
 
-  absl::StatusOr<absl::crc32c_t> Finish();
+  absl::StatusOr<uint32_t> Finish();
+  uint32_t checksum() const { return checksum_; }  // So far.
 
  private:
   SectionHeader Open(std::string_view name, uint64_t value_bytes, bool floats = false);
@@ -125,7 +127,7 @@ class SectionReader {
   std::istream& file_;
   uint64_t left_;
   absl::Status status_;
-  absl::crc32c_t checksum_{0};
+  uint32_t checksum_ = 0;
 };
 
 }  // namespace fathom

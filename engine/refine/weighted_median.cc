@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <opencv2/imgproc.hpp>
 
+#include "engine/simd/interpolate.h"
 #include "engine/simd/resize.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -92,12 +94,15 @@ cv::Mat1f Filter(const cv::Mat1f& values, const cv::Mat3b& guide) {
     offsets[0][i] = (i % kMedianCell - (kMedianCell - 1) / 2.0f) / kMedianReach;
     offsets[1][i] = (row - (kMedianCell - 1) / 2.0f) / kMedianReach;
   }
-  cv::Mat1f filtered(guide.size());
+  cv::Mat1f spans;
+  cv::morphologyEx(values, spans, cv::MORPH_GRADIENT, cv::Mat1b::ones(kSide, kSide));
+  cv::Mat1f filtered = ResizePlane(values, guide.size());
   Window window;
   std::array<uint8_t, 3 * kPixels> bgr{};
   std::array<float, kPixels> medians{};
   for (int y = 0; y < values.rows; ++y) {
     for (int x = 0; x < values.cols; ++x) {
+      if (spans(y, x) < kMedianEvenSpan) continue;
       for (int row = 0; row < kMedianCell; ++row) {
         hwy::CopyBytes<3 * kMedianCell>(guide.ptr(y * kMedianCell + row, x * kMedianCell),
                                         &bgr[3 * kMedianCell * row]);

@@ -10,6 +10,7 @@ inline constexpr int kMedianRadius = 2;       // In cells.
 inline constexpr float kMedianReach = 12;     // Pixels of distance that halve a weight.
 inline constexpr float kMedianContrast = 24;  // The colour difference that counts as much.
 inline constexpr float kMedianBand = 0.5f;
+inline constexpr float kMedianEvenSpan = 0.02f;
 
 // Each pixel of `guide` takes the median of the 5x5 values around its cell, each weighted by
 //
@@ -17,6 +18,8 @@ inline constexpr float kMedianBand = 0.5f;
 //
 // for the distance d to the cell's centre and the distance c to its mean colour. To keep slopes
 // from turning into steps, the result is the mean of the middle kMedianBand of the weight.
+// Where the 5x5 values span under kMedianEvenSpan, as most of a large image's do, there is no edge
+// to keep, and they are interpolated.
 // `guide` is kMedianCell times the size of `values`, and at least 16 wide.
 cv::Mat1f WeightedMedian(const cv::Mat1f& values, const cv::Mat3b& guide);
 

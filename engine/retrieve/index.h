@@ -58,7 +58,7 @@ struct Holdout {
   int scene = -1;
 
   bool Hides(const Index& index, int entry) const {
-    return PairOf(entry) == pair || index.scene_of_pair[PairOf(entry)] == scene;
+    return PairOf(entry) == pair || (scene >= 0 && index.scene_of_pair[PairOf(entry)] == scene);
   }
 };
 

@@ -12,7 +12,8 @@ namespace {
 constexpr size_t kCandidatesKept = 400;
 
 int ComparisonBudget(const Index& index) {
-  return std::max(400.0, 8 * std::sqrt(index.entries.size()));
+  const double entries = index.entries.size();
+  return std::max(400.0, std::min(0.18 * entries, 30 * std::sqrt(entries)));
 }
 
 using BestFirst = std::priority_queue<std::pair<float, int>>;
@@ -49,7 +50,7 @@ class Walk {
         CompareCluster(Pop(clusters));
       } else {
         const Entry& best = index_.entries[Pop(unexpanded_)];
-        for (int i = 0; i < best.link_count; ++i) Compare(best.links[i]);
+        CompareAll(std::span(best.links).first(best.link_count));
       }
     }
   }
@@ -77,8 +78,18 @@ class Walk {
     return clusters;
   }
 
-  void CompareCluster(int cluster) {
-    for (const int entry : index_.MembersOf(cluster)) Compare(entry);
+  void CompareCluster(int cluster) { CompareAll(index_.MembersOf(cluster)); }
+
+  // A large index is not in the cache, and reading an entry takes far longer than comparing it.
+  void CompareAll(std::span<const int32_t> entries) {
+    constexpr int kAhead = 4;
+    for (int i = -kAhead; i < std::ssize(entries); ++i) {
+      if (i + kAhead < std::ssize(entries) && !seen_[entries[i + kAhead]]) {
+        const char* bytes = reinterpret_cast<const char*>(&index_.entries[entries[i + kAhead]]);
+        for (size_t line = 0; line < sizeof(Entry); line += 64) __builtin_prefetch(bytes + line);
+      }
+      if (i >= 0) Compare(entries[i]);
+    }
   }
 
   static int Pop(BestFirst& queue) {
@@ -100,7 +111,7 @@ class Walk {
 
 SearchResult Search(const Index& index, const Signature& query, const SearchOptions& options) {
   Walk walk(index, query, options);
-  const int budget = ComparisonBudget(index);
+  const int budget = options.budget > 0 ? options.budget : ComparisonBudget(index);
   if (options.nearest_clusters > 0) {
     walk.CompareClusters(options.nearest_clusters);
   } else if (options.exhaustive || index.entries.size() <= budget) {

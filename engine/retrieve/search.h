@@ -20,6 +20,7 @@ struct SearchOptions {
   bool exhaustive = false;
   int nearest_clusters = 0;  // If set, the paper's search: that many clusters, and no links.
   std::optional<DescriptorWeights> weights;  // In place of the index's.
+  int budget = 0;                            // Of comparisons, in place of the usual.
 };
 
 struct SearchResult {

@@ -4,7 +4,7 @@
 
 #include <absl/strings/match.h>
 
-#include "engine/base/sha256.h"
+#include "engine/base/checksums.h"
 #include "tests/support/http.h"
 #include "tests/support/random_backbone.h"
 #include "tests/support/support.h"

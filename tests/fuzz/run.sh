@@ -3,15 +3,15 @@
 # The corpora, logs and any failing input stay in build/fuzz/.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
+# shellcheck source=scripts/clang.sh
+source scripts/clang.sh
 work=$PWD/build/fuzz
 prefix=$PWD/.env/build
 sources=(tests/fuzz/{main,targets}.cc engine/backbone/safetensors.cc engine/dataset/csv.cc
   engine/decode/{exif,header,image,jpeg,png,tiff}.cc engine/formats/{npy,tokens}.cc engine/model/sections.cc)
 # The ABI flag and NDEBUG_SANITIZER match the libraries, which GCC built without sanitizers.
-flags=(--driver-mode=g++ -std=c++20 -O1 -g1 "-fsanitize=fuzzer,address,undefined" -fno-sanitize-recover=all -fclang-abi-compat=17
-  -DNDEBUG -DNDEBUG_SANITIZER -I. -isystem"$prefix"/include{,/opencv4,/eigen3}
-  --no-default-config --target="$(g++ -dumpmachine)" --sysroot="$(g++ -print-sysroot)"
-  --gcc-install-dir="$(dirname "$(g++ -print-libgcc-file-name)")")
+flags=("${clang_flags[@]}" -std=c++20 -O1 -g1 "-fsanitize=fuzzer,address,undefined" -fno-sanitize-recover=all
+  -fclang-abi-compat=17 -DNDEBUG -DNDEBUG_SANITIZER -I. -isystem"$prefix"/include/{opencv4,eigen3})
 
 mkdir -p "$work"
 FATHOM_SEEDS=$work/corpus build/tests/engine_tests --gtest_filter='Parsers.*' >/dev/null 2>&1
@@ -20,7 +20,7 @@ printf '%s\n' "${sources[@]}" | xargs -P "$(nproc)" -I {} ccache clang "${flags[
 objects=("${sources[@]/#/$work/}")
 clang "${flags[@]}" "${objects[@]/%/.o}" build/engine/libfathom_engine.a -o "$work/fuzzer" \
   -L"$prefix/lib" -Wl,-rpath,"$prefix/lib",--as-needed "$prefix"/lib/libabsl_*.so \
-  -lopencv_{core,imgproc,imgcodecs} -l{crypto,exif,heif,hwy,jpeg,tiff,webp}
+  -lopencv_{core,imgproc,imgcodecs} -l{crypto,exif,heif,hwy,isal,jpeg,tiff,webp}
 
 declare -A runs
 for corpus in "$work"/corpus/*; do

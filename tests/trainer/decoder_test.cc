@@ -9,7 +9,7 @@ TEST(Decoder, ItsGradientMatchesFiniteDifferencesAroundHoles) {
   const Matrix cells = Matrix::Random(grid.cells(), 20);
   cv::Mat1f truth = Noise(grid.size() * kCellSide, CV_32F, 1, 0, 1);
   truth(cv::Rect(3, 2, 9, 6)) = NAN;
-  const TokenShot shot({grid, cells}, Standardiser(cells), truth, 0.7f);
+  const TokenShot shot(PackedTokens({grid, cells}), Standardiser(cells), truth, 0.7f);
   Decoder decoder = RandomDecoder(20, 1);
   decoder.layers[Decoder::kOutput].weights *= 20;
   Decoder gradient = decoder;

@@ -1,0 +1,90 @@
+# shellcheck shell=bash disable=SC2154
+# The parts of run.sh that time estimation, with its variables and functions.
+
+need_model() {
+  local fov=()
+  [[ $1 != nyu ]] || fov=(--fov "$nyu_fov")
+  [[ -d $work/$1/1 ]] || train_one "$1" "$data/$1/train" "${fov[@]}"
+}
+
+python_of_peers() {
+  (
+    use_environment "$root/bench/environment.yml" "$root/.env/peers"
+    protoc --proto_path "$root/proto/fathom/v1" --python_out "$work" depth.proto
+    PYTHONPATH=$work "${one_core[@]}" python -B "$@"
+  )
+}
+
+# on_one_core SET COMMAND...: COMMAND shares a core with a server of SET's model, and is given --server.
+on_one_core() {
+  need_model "$1"
+  start_server "$work/server.log" "${one_core[@]}" fathom-server --models "$work/$1"
+  "${@:2}" --server "$server_address"
+  echo "server: $(grep VmHWM "/proc/$server_pid/status")"
+  stop_server
+}
+
+# For this command's programs, and all of their libraries.
+with_only_avx2() {
+  FATHOM_ONLY_AVX2=1 OPENCV_CPU_DISABLE=AVX512-SKX,AVX512F OPENCV_IPP=avx2 "$@"
+}
+
+time_requests() {
+  heading "Requests on $1/val${FATHOM_ONLY_AVX2:+, with AVX2 alone}"
+  on_one_core "$1" "${one_core[@]}" fathom-speed "$data/$1/val/rgb" --unit "$data/nyu/val/rgb" \
+    --models "$work/$1" "${@:2}"
+}
+
+requests() {
+  time_requests nyu --kernels
+  with_only_avx2 time_requests nyu --kernels
+  time_requests tum --count 30
+}
+
+time_interfaces() {
+  heading "Each interface, size and format${FATHOM_ONLY_AVX2:+, with AVX2 alone}"
+  mapfile -t files < <(printf '%s\n' "$work"/pictures/* | sort --version-sort)
+  on_one_core nyu "${one_core[@]}" fathom-interfaces "${files[@]}" --unit "$data/nyu/val/rgb" \
+    --models "$work/nyu" --work "$work"
+}
+
+interfaces() {
+  mapfile -t photos < <(find "$data/as_published/make3d" -name '*.jpg' | sort)
+  [[ -f $work/pictures/8160x6120.heic ]] || python_of_peers "$root/bench/pictures.py" "${photos[@]}" --out "$work/pictures"
+  time_interfaces
+  with_only_avx2 time_interfaces
+}
+
+throughput() {
+  local images=$data/nyu/val/rgb
+  need_model nyu
+  load() { fathom load "$images" --server "$server_address" --method "$method" "$@"; }
+  for method in fast accurate; do
+    for workers in 1 2; do
+      heading "$method, $workers workers, with the client on the same two cores"
+      start_server "$work/server.log" fathom-server --models "$work/nyu" --threads $workers
+      load --concurrency $((2 * workers)) --seconds 5 | tee "$work/peak"
+      if ((workers == 2)); then
+        echo "At 70% of that, with Poisson arrivals:"
+        load --rate "$(awk 'NR == 1 { print 0.7 * $6 }' "$work/peak")" --seconds 20
+      fi
+      stop_server
+    done
+    rm -rf "$work/depth"
+    command time --format 'fathom estimate of the 305: %e s' \
+      fathom estimate "$images" --out "$work/depth" --models "$work/nyu" --method "$method" 2>&1 | tail -n 1
+  done
+}
+
+peers() {
+  heading "Beside the peers, on one core"
+  on_one_core nyu python_of_peers "$root/bench/peers.py" "$data/nyu" --work "$work" \
+    --plot "$root/docs/images/accuracy-and-time.png"
+}
+
+speed() {
+  requests
+  interfaces
+  throughput
+  peers
+}

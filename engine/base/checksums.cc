@@ -1,0 +1,29 @@
+#include "engine/base/checksums.h"
+
+#include <array>
+
+#include <absl/strings/escaping.h>
+#include <isa-l/crc.h>
+#include <openssl/sha.h>
+
+namespace fathom {
+
+std::string Sha256(std::string_view bytes) {
+  std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
+  SHA256(reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(), digest.data());
+  return absl::BytesToHexString({reinterpret_cast<const char*>(digest.data()), digest.size()});
+}
+
+// Abseil has one too, but its packaged builds do not use the CPU's instruction.
+uint32_t Crc32c(std::string_view bytes, uint32_t before) {
+  constexpr size_t kMostAtOnce = 1 << 30;  // ISA-L counts in an int.
+  uint32_t state = ~before;
+  for (size_t done = 0; done < bytes.size(); done += kMostAtOnce) {
+    const std::string_view piece = bytes.substr(done, kMostAtOnce);
+    state = crc32_iscsi(reinterpret_cast<unsigned char*>(const_cast<char*>(piece.data())),
+                        piece.size(), state);
+  }
+  return ~state;
+}
+
+}  // namespace fathom

@@ -1,0 +1,21 @@
+// Files that only save time. Each is sections and then their checksum. One that can't be written is
+// done without, and one that is damaged, or from another release, counts as absent.
+#pragma once
+
+#include <absl/functional/function_ref.h>
+
+#include "engine/base/files.h"
+#include "engine/model/sections.h"
+
+namespace fathom {
+
+// $FATHOM_CACHE, or fathom/ in the user's cache.
+fs::path UserCacheFolder();
+
+// The file appears whole or not at all.
+void Keep(const fs::path& path, absl::FunctionRef<void(SectionWriter&)> visit);
+
+// After false, what `visit` has read is not to be used.
+[[nodiscard]] bool Recall(const fs::path& path, absl::FunctionRef<void(SectionReader&)> visit);
+
+}  // namespace fathom

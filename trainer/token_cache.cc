@@ -1,0 +1,87 @@
+#include "trainer/token_cache.h"
+
+#include "engine/base/checksums.h"
+#include "engine/model/cache_file.h"
+#include "engine/simd/resize.h"
+
+namespace fathom {
+namespace {
+
+constexpr int64_t kMostBytes = 4'000'000'000;
+
+void VisitTokens(auto& tokens, auto& sections) {
+  sections.Visit("cells", tokens.cells);
+  sections.Visit("offsets", tokens.offsets);
+  sections.Visit("steps", tokens.steps);
+  sections.Visit("whole", tokens.whole);
+}
+
+}  // namespace
+
+PackedTokens::PackedTokens(const Tokens& tokens)
+    : grid(tokens.grid), cells(tokens.cells.rows(), tokens.cells.cols()), whole(tokens.whole) {
+  RowVector low = tokens.cells.row(0);
+  RowVector high = low;
+  for (const auto& row : tokens.cells.rowwise()) {
+    low = low.cwiseMin(row);
+    high = high.cwiseMax(row);
+  }
+  offsets = (low + high) / 2;
+  steps = (high - low).cwiseMax(1e-3f) / 254;
+  for (int row = 0; row < cells.rows(); ++row) {
+    const RowVector levels = (tokens.cells.row(row) - offsets).cwiseQuotient(steps).array().rint();
+    cells.row(row) = levels.cast<int8_t>();
+  }
+}
+
+Tokens PackedTokens::Unpack() const {
+  Tokens tokens{grid, Matrix(cells.rows(), cells.cols()), whole};
+  const int length = cells.cols();
+  for (int row = 0; row < cells.rows(); ++row) {
+    const int8_t* levels = cells.row(row).data();
+    float* values = tokens.cells.row(row).data();
+    for (int i = 0; i < length; ++i) values[i] = offsets[i] + steps[i] * levels[i];
+  }
+  return tokens;
+}
+
+TokenCache::TokenCache(const Backbone& backbone, fs::path folder)
+    : backbone_(backbone), folder_(std::move(folder)) {
+  if (folder_.empty() || !CreateFolders(folder_).ok()) return;
+  std::error_code unknown;
+  const fs::space_info space = fs::space(folder_, unknown);
+  // Models matter more, so most of the free space is left to them.
+  if (!unknown) writable_bytes_ = space.available / 4;
+}
+
+PackedTokens TokenCache::Run(const cv::Mat3b& image, Grid grid) {
+  if (folder_.empty()) return PackedTokens(backbone_.Run(image, grid));
+  const cv::Mat3b seen = ResizeImage(image, grid.size() * kTokenSide).clone();
+  const fs::path file = folder_ / Sha256(absl::StrCat(backbone_.weights().source(), BytesOf(&grid),
+                                                      BytesOf(seen[0], seen.total())));
+  PackedTokens tokens;
+  tokens.grid = grid;
+  const bool recalled = Recall(file, [&](SectionReader& reader) { VisitTokens(tokens, reader); });
+  if (!recalled) tokens = PackedTokens(backbone_.Run(seen, grid));
+  if (Use(file, tokens.cells.size(), recalled) && !recalled)
+    Keep(file, [&](SectionWriter& writer) { VisitTokens(tokens, writer); });
+  return tokens;
+}
+
+bool TokenCache::Use(const fs::path& file, int64_t bytes, bool kept_already) {
+  const std::scoped_lock lock(mutex_);
+  if (used_bytes_ + bytes > kMostBytes || (!kept_already && bytes > writable_bytes_)) return false;
+  if (used_.insert(file).second) used_bytes_ += bytes;
+  if (!kept_already) writable_bytes_ -= bytes;
+  return true;
+}
+
+void TokenCache::DropUnused() const {
+  std::error_code error;
+  for (fs::directory_iterator entry(folder_, error), end; !error && entry != end;
+       entry.increment(error)) {
+    if (std::error_code ignored; !used_.contains(entry->path())) fs::remove(entry->path(), ignored);
+  }
+}
+
+}  // namespace fathom

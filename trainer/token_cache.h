@@ -1,0 +1,51 @@
+// The backbone as training runs it: its results are held in bytes, and kept for the next run.
+#pragma once
+
+#include <mutex>
+#include <set>
+#include <string>
+
+#include "engine/backbone/backbone.h"
+#include "engine/base/files.h"
+
+namespace fathom {
+
+// A token is offsets + steps * its bytes, value by value.
+struct PackedTokens {
+  PackedTokens() = default;
+  explicit PackedTokens(const Tokens& tokens);
+
+  Tokens Unpack() const;
+
+  Grid grid{};
+  ByteMatrix cells;
+  RowVector offsets;
+  RowVector steps;
+  RowVector whole;
+};
+
+// A file for each image, named by its pixels and the backbone. Thread-safe.
+class TokenCache {
+ public:
+  // Without a `folder`, nothing is kept. `backbone` outlives this.
+  TokenCache(const Backbone& backbone, fs::path folder);
+
+  // As Backbone::Run().
+  PackedTokens Run(const cv::Mat3b& image, Grid grid);
+
+  // Deletes the files that no Run() has asked for.
+  void DropUnused() const;
+
+ private:
+  // Whether there is room to keep it.
+  bool Use(const fs::path& file, int64_t bytes, bool kept_already);
+
+  const Backbone& backbone_;
+  const fs::path folder_;
+  std::mutex mutex_;
+  std::set<fs::path> used_;
+  int64_t used_bytes_ = 0;
+  int64_t writable_bytes_ = 0;
+};
+
+}  // namespace fathom
