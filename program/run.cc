@@ -15,7 +15,6 @@
 #include <opencv2/core/utils/logger.hpp>
 
 #include "engine/base/environment.h"
-#include "engine/base/huge_pages.h"
 #include "engine/base/status.h"
 #include "engine/simd/limit.h"
 
@@ -56,7 +55,6 @@ void PrepareProcess() {
   // has to fault them back in.
   mallopt(M_MMAP_THRESHOLD, 16 << 20);
   mallopt(M_TRIM_THRESHOLD, 32 << 20);
-  PutImagesOnHugePages();
   if (Environment("FATHOM_ONLY_AVX2")) LimitToAvx2();
   setenv("OPENCV_IO_ENABLE_OPENEXR", "1", /*replace=*/0);
 

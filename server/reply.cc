@@ -8,7 +8,6 @@
 #include "engine/formats/encode.h"
 #include "engine/simd/interpolate.h"
 
-#include "engine/base/huge_pages.h"
 #include "engine/formats/preview.h"
 #include "proto/conversions.h"
 #include "server/request.h"
@@ -88,7 +87,7 @@ absl::Status FillStereo(const Scene& scene, const v1::EstimateDepthRequest& requ
         picture.set_width(whole.width);
         picture.set_height(whole.height);
         std::string& data = *picture.mutable_data();
-        ResizeOnHugePages(data, size_t{3} * whole.width * whole.height);
+        data.resize(size_t{3} * whole.width * whole.height);
         const cv::Mat in_message(whole, CV_8UC3, data.data());
         RenderStereoInto(scene.Resized(size), options, in_message);
         if (raw) return absl::OkStatus();
@@ -103,7 +102,7 @@ absl::Status FillStereo(const Scene& scene, const v1::EstimateDepthRequest& requ
 
 void FillFloats(const cv::Mat1f& values, cv::Size size, v1::Map& map) {
   SetShape(size, v1::ENCODING_FLOAT32, map);
-  ResizeOnHugePages(*map.mutable_data(), sizeof(float) * size.width * size.height);
+  map.mutable_data()->resize(sizeof(float) * size.width * size.height);
   cv::Mat1f in_message = cv::Mat(size, CV_32F, map.mutable_data()->data());
   ResizePlaneInto(values, in_message);
 }

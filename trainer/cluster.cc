@@ -16,8 +16,7 @@ namespace {
 constexpr float kHandicapShare = 0.3f;
 constexpr int kIterations = 12;
 constexpr int kSamplePerCluster = 64;
-// The second round searches along the links of the first.
-constexpr int kLinkRounds = 2;
+
 constexpr int kCrowd = 24;
 
 int NearestCentroid(const Index& index, int entry) {
@@ -44,10 +43,6 @@ void MoveCentroids(Index& index, const std::vector<int>& sample, int threads) {
 
 int ClusterCount(int entries) { return std::lround(std::sqrt(entries)); }
 
-int TrainingBudget(const Index& index) {
-  return std::max(400, 4 * ClusterCount(index.entries.size()));
-}
-
 Signature MeanSignature(const Index& index, std::span<const int32_t> entries) {
   RowVector sum = RowVector::Zero(kDescriptorCount * kComponents);
   for (const int entry : entries) sum += Dequantise(index.entries[entry].signature);
@@ -72,36 +67,28 @@ void Cluster(Index& index, int clusters, const Workers& workers) {
   for (const int cluster : cluster_of) ++index.cluster_starts[cluster + 1];
   std::partial_sum(index.cluster_starts.begin(), index.cluster_starts.end(),
                    index.cluster_starts.begin());
+  index.Sketch();
 }
 
-void CentreDescriptor(Index& index, int descriptor) {
+void TakeUpDescriptor(Index& index, int descriptor) {
   for (int cluster = 0; cluster < index.centroids.size(); ++cluster) {
     index.centroids[cluster].Take(descriptor, MeanSignature(index, index.MembersOf(cluster)));
   }
+  index.Sketch();
 }
 
-void Link(Index& index, const Workers& workers) {
-  const int count = index.entries.size();
-  for (int round = 1; round <= kLinkRounds; ++round) {
-    std::vector<std::vector<Neighbour>> links(count);
-    std::vector<float> crowding(count);
-    workers.Run(absl::StrCat("Linking, round ", round), count, [&](int turn) {
-      const int entry = index.members[turn];  // Those of one cluster read the same memory.
-      const SearchResult found =
-          Search(index, index.entries[entry].signature,
-                 {.holdout = {.pair = PairOf(entry)}, .budget = TrainingBudget(index)});
-      links[entry] = Rank(found.candidates, index.weights, kLinksPerEntry);
-      for (const Candidate& candidate : found.candidates | std::views::take(kCrowd)) {
-        crowding[entry] += candidate.similarity / kCrowd;
-      }
-    });
-    for (int i = 0; i < count; ++i) {
-      Entry& entry = index.entries[i];
-      entry.handicap = kHandicapShare * crowding[i];
-      entry.link_count = links[i].size();
-      std::ranges::transform(links[i], entry.links.begin(), &Neighbour::entry);
-    }
-  }
+void SetHandicaps(Index& index, const Workers& workers) {
+  std::vector<float> crowding(index.entries.size());
+  workers.Run("Measuring crowding", crowding.size(), [&](int turn) {
+    const int entry = index.members[turn];  // Those of one cluster read the same memory.
+    const SearchResult found =
+        Search(index, index.entries[entry].signature,
+               {.holdout = {.pair = PairOf(entry)}, .budget = kFewComparisons});
+    for (const Candidate& candidate : found.candidates | std::views::take(kCrowd))
+      crowding[entry] += candidate.similarity / kCrowd;
+  });
+  for (int entry = 0; entry < crowding.size(); ++entry)
+    index.entries[entry].handicap = kHandicapShare * crowding[entry];
 }
 
 }  // namespace fathom

@@ -1,6 +1,5 @@
 #include "trainer/describe_pairs.h"
 
-#include "engine/base/huge_pages.h"
 #include "trainer/fit_projection.h"
 
 namespace fathom {
@@ -35,7 +34,7 @@ absl::StatusOr<Embedding> FitEmbedding(const TrainingSet& set, const Workers& wo
 }
 
 absl::Status IndexPairs(const TrainingSet& set, const Workers& workers, Model& model) {
-  ResizeOnHugePages(model.index.entries, EntryOf(set.pairs.size()));
+  model.index.entries.resize(EntryOf(set.pairs.size()));
   return workers.Try("Indexing", set.pairs.size(), [&](int pair) -> absl::Status {
     ASSIGN_OR_RETURN(const BothWays both, DescribeBothWays(set, pair));
     for (const int side : {0, 1}) {

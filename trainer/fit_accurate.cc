@@ -31,7 +31,7 @@ void IndexDescriptors(const std::vector<Sight>& sights, Model& model) {
     for (const int side : {0, 1})
       model.index.entries[EntryOf(pair) + side].signature.Take(kBackboneDescriptor, signature);
   }
-  CentreDescriptor(model.index, kBackboneDescriptor);
+  TakeUpDescriptor(model.index, kBackboneDescriptor);
 }
 
 // A sharp outline in the wrong place is a larger error than a soft one. So this is the boldest that

@@ -3,7 +3,6 @@
 #include <array>
 #include <set>
 
-#include "engine/base/huge_pages.h"
 #include "engine/dataset/alignment.h"
 
 namespace fathom {
@@ -14,7 +13,7 @@ namespace {
 absl::StatusOr<std::vector<std::string>> ReadPairs(TrainingSet& set, const Workers& workers,
                                                    Model& model) {
   const int count = set.pairs.size();
-  ResizeOnHugePages(model.views, count);
+  model.views.resize(count);
   model.coarse_depths.resize(count);
   std::vector<absl::Status> results(count);
   workers.Run("Reading pairs", count, [&](int i) {

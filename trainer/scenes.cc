@@ -7,7 +7,6 @@
 #include "engine/base/statistics.h"
 #include "engine/register/registration.h"
 #include "engine/retrieve/neighbours.h"
-#include "trainer/cluster.h"
 #include "trainer/folds.h"
 
 namespace fathom {
@@ -32,8 +31,7 @@ std::vector<Candidate> Strangers(const Index& index, int pair, int budget = 0) {
 }
 
 std::vector<int> SamePlace(const TrainingSet& set, const Model& model, int pair) {
-  const std::vector<Candidate> candidates =
-      Strangers(model.index, pair, TrainingBudget(model.index));
+  const std::vector<Candidate> candidates = Strangers(model.index, pair, kFewComparisons);
   std::vector<int> same;
   for (int rank = 0; rank < candidates.size(); ++rank) {
     const int other = PairOf(candidates[rank].entry);

@@ -27,7 +27,7 @@ void FitTransfer(const TrainingSet& set, const Workers& workers, Model& model) {
   index.scene_of_pair = LabelledScenes(set);
   const auto organise = [&] {
     Cluster(index, ClusterCount(index.entries.size()), workers);
-    Link(index, workers);
+    SetHandicaps(index, workers);
   };
   organise();  // Under equal weights, until better ones are known.
   const ErrorSurface mean_error = MeanErrorSurface(model, workers);

@@ -7,7 +7,6 @@
 
 #include "engine/base/statistics.h"
 #include "engine/transfer/fuse.h"
-#include "trainer/cluster.h"
 #include "trainer/folds.h"
 #include "trainer/training_set.h"
 
@@ -132,7 +131,7 @@ void TunePairs(Model& model, const ErrorSurface& mean, const Workers& workers) {
       Quantile(std::vector(mean.data(), mean.data() + mean.size()), 1.0 * kShortlist / mean.size());
   const ErrorSurface prior =
       (mean.array() <= limit).select(kTrustInMean * mean, std::numeric_limits<float>::infinity());
-  const WeightGrid grid{.budget = TrainingBudget(model.index)};
+  const WeightGrid grid{.budget = kFewComparisons};
   workers.Run("Tuning each pair", model.views.size(), [&](int pair) {
     const TransferParameters best = BestParameters(SurfaceOf(model, pair, grid, prior));
     model.index.entries[EntryOf(pair)].parameters = best;

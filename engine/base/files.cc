@@ -1,5 +1,4 @@
 #include "engine/base/files.h"
-#include "engine/base/huge_pages.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -33,8 +32,7 @@ absl::StatusOr<std::string> ReadFile(const fs::path& path, int64_t max_bytes) {
     return absl::InvalidArgumentError(
         absl::StrCat(path.string(), ": ", size, " bytes is over the limit of ", max_bytes));
   }
-  std::string contents;
-  ResizeOnHugePages(contents, size);
+  std::string contents(size, '\0');
   if (!std::ifstream(path, std::ios::binary).read(contents.data(), size)) return SystemError(path);
   return contents;
 }

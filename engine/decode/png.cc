@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "engine/base/huge_pages.h"
 #include "engine/formats/buffer.h"
 
 namespace fathom {
@@ -15,7 +14,6 @@ absl::StatusOr<std::string> EssentialPng(std::string_view bytes) {
       std::to_array<std::string_view>({"IHDR", "PLTE", "eXIf", "IDAT", "IEND"});
   std::string essential(bytes.substr(0, kSignatureBytes));
   essential.reserve(bytes.size());
-  AskForHugePages(essential.data(), bytes.size());
   for (bytes.remove_prefix(essential.size()); bytes.size() >= kFramingBytes;) {
     const size_t length = kFramingBytes + ReadUint32(bytes, 0, std::endian::big);
     if (length > bytes.size()) break;

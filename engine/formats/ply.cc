@@ -7,7 +7,6 @@
 
 #include <absl/strings/str_format.h>
 
-#include "engine/base/huge_pages.h"
 #include "engine/decode/lens.h"
 
 namespace fathom {
@@ -59,7 +58,7 @@ std::string EncodePly(const cv::Mat1f& depth_m, const cv::Mat3b& image, const In
       "property float x\nproperty float y\nproperty float z\n"
       "property uchar red\nproperty uchar green\nproperty uchar blue\nend_header\n",
       camera.fx, camera.fy, camera.cx, camera.cy, points);
-  ResizeOnHugePages(ply, ply.size() + points * kPointBytes);
+  ply.resize(ply.size() + points * kPointBytes);
   char* out = &ply[ply.size() - points * kPointBytes];
   for (int y = 0; y < kept.rows; ++y) {
     for (int x = 0; x < kept.cols; ++x) {

@@ -8,7 +8,7 @@
 namespace fathom {
 
 // Records are stored as they lie in memory. A change to these sizes is a change of format.
-static_assert(sizeof(Signature) == 660 && sizeof(Entry) == 740 && sizeof(Lens) == 12);
+static_assert(sizeof(Signature) == 660 && sizeof(Entry) == 688 && sizeof(Lens) == 12);
 static_assert(sizeof(CoarseDepth) == 2404 && sizeof(StoredView) == 52504);
 static_assert(sizeof(Adaptation) == 2380);
 

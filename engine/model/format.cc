@@ -62,6 +62,7 @@ absl::StatusOr<Model> ModelIn(std::string_view manifest_text, std::istream& data
     model.pretrained.backbone = std::make_shared<const Backbone>(std::move(backbone));
   }
   RETURN_IF_ERROR(Validate(model));
+  model.index.Sketch();
   return model;
 }
 

@@ -12,7 +12,6 @@
 #include <Eigen/Core>
 
 #include "engine/base/files.h"
-#include "engine/base/huge_pages.h"
 
 namespace fathom {
 
@@ -94,7 +93,7 @@ class SectionReader {
   void Visit(std::string_view name, std::vector<T>& records) {
     const SectionHeader header = Open(name, sizeof(T));
     if (!Require(header.row_bytes == sizeof(T), name)) return;
-    ResizeOnHugePages(records, header.rows);
+    records.resize(header.rows);
     Take(records.data(), header.rows * sizeof(T));
   }
   template <Table T>

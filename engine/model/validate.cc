@@ -49,10 +49,7 @@ bool PretrainedFits(const Model& model) {
 }
 
 bool EntriesFit(const Index& index) {
-  return std::ranges::all_of(index.entries, [&](const Entry& entry) {
-    return entry.link_count >= 0 && entry.link_count <= kLinksPerEntry &&
-           AllBelow(entry.links, index.entries.size()) && ParametersFit(entry.parameters);
-  });
+  return std::ranges::all_of(index.entries, ParametersFit, &Entry::parameters);
 }
 
 bool ClustersFit(const Index& index) {

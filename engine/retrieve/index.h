@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "engine/describe/signature.h"
+#include "engine/retrieve/sketches.h"
 
 namespace fathom {
 
@@ -16,17 +17,12 @@ struct TransferParameters {
   float k = 0;  // How many neighbours to fuse.
 };
 
-inline constexpr int kLinksPerEntry = 12;
-
 struct Entry {
   Signature signature;
   TransferParameters parameters;
   // Taken off its similarity when neighbours are chosen. Without it, the near-copies in a crowded
   // part of the database would be close to everything (hubness).
   float handicap = 0;
-
-  int32_t link_count = 0;
-  std::array<int32_t, kLinksPerEntry> links{};  // The most similar entries.
 };
 
 // Every pair is entered twice: as it is, then mirrored.
@@ -46,6 +42,12 @@ struct Index {
 
   // Registration is tried where RevisitEvidence() reaches this.
   float revisit_margin = 0;
+
+  // Not stored, but made by Sketch() whenever the signatures or the members have changed.
+  std::vector<SketchBlock> sketches;  // Of the members, in their order.
+  RowVector component_sizes;
+
+  void Sketch();
 
   std::span<const int32_t> MembersOf(int cluster) const {
     return {members.data() + cluster_starts[cluster], members.data() + cluster_starts[cluster + 1]};

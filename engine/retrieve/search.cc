@@ -2,61 +2,84 @@
 
 #include <algorithm>
 #include <cmath>
-#include <queue>
-#include <utility>
+#include <limits>
+#include <numeric>
+#include <ranges>
 
 namespace fathom {
 namespace {
 
 // Enough that the top k under any descriptor weights are among them.
 constexpr size_t kCandidatesKept = 400;
+constexpr int kSketchesPerComparison = 50;
 
-int ComparisonBudget(const Index& index) {
-  const double entries = index.entries.size();
-  return std::max(400.0, std::min(0.18 * entries, 30 * std::sqrt(entries)));
+using Scored = std::pair<float, int>;
+
+// In no order. Returns the least score that is kept.
+float KeepBest(std::vector<Scored>& scored, size_t count) {
+  if (scored.size() <= count) return std::numeric_limits<float>::lowest();
+  std::ranges::nth_element(scored, scored.begin() + count - 1, std::greater());
+  scored.resize(count);
+  return scored.back().first;
 }
 
-using BestFirst = std::priority_queue<std::pair<float, int>>;
-
-class Walk {
+class Searcher {
  public:
-  Walk(const Index& index, const Signature& query, const SearchOptions& options)
+  Searcher(const Index& index, const Signature& query, const SearchOptions& options)
       : index_(index),
         query_(query),
         holdout_(options.holdout),
-        weights_(options.weights.value_or(index.weights)),
-        seen_(index.entries.size()) {}
+        weights_(options.weights.value_or(index.weights)) {}
 
-  void Compare(int entry) {
-    if (seen_[entry] || holdout_.Hides(index_, entry)) return;
-    seen_[entry] = true;
-    const Entry& other = index_.entries[entry];
-    const Correlations correlations = Correlate(query_, other.signature);
-    const float similarity = Weigh(correlations, weights_);
-    result_.candidates.push_back({entry, similarity, other.handicap, correlations});
-    unexpanded_.emplace(similarity - other.handicap, entry);
-    ++result_.comparisons;
+  std::vector<int> AllEntries() const {
+    std::vector<int> entries(index_.entries.size());
+    std::iota(entries.begin(), entries.end(), 0);
+    return entries;
   }
 
-  void CompareClusters(int count) {
-    for (BestFirst clusters = RankClusters(); count > 0 && !clusters.empty(); --count)
-      CompareCluster(Pop(clusters));
+  std::vector<int> EntriesOfNearestClusters(int count) {
+    std::vector<int> entries;
+    for (const Scored& cluster : RankClusters() | std::views::take(count))
+      std::ranges::copy(index_.MembersOf(cluster.second), std::back_inserter(entries));
+    return entries;
   }
 
-  void CompareWithin(int budget) {
-    BestFirst clusters = RankClusters();
-    while (result_.comparisons < budget && !clusters.empty()) {
-      if (result_.candidates.size() < budget / 8 || unexpanded_.empty()) {
-        CompareCluster(Pop(clusters));
-      } else {
-        const Entry& best = index_.entries[Pop(unexpanded_)];
-        CompareAll(std::span(best.links).first(best.link_count));
+  std::vector<int> LikeliestEntries(size_t count) {
+    const SketchReader reader(query_, weights_, index_.component_sizes);
+    std::vector<Scored> likely;
+    float least = std::numeric_limits<float>::lowest();
+    for (size_t read = 0; const int block : BlocksByNearness()) {
+      // A large scene that is held out may fill all of the nearest clusters.
+      if (read++ * SketchBlock::kSize >= kSketchesPerComparison * count && likely.size() >= count)
+        break;
+      const SketchReader::Estimates estimates = reader.Read(index_.sketches[block]);
+      const auto members = std::span(index_.members).subspan(block * SketchBlock::kSize);
+      const size_t filled = std::min(members.size(), estimates.size());
+      for (size_t slot = 0; slot < filled; ++slot) {
+        if (estimates[slot] > least && !holdout_.Hides(index_, members[slot]))
+          likely.emplace_back(estimates[slot], members[slot]);
       }
+      if (likely.size() > 2 * count) least = KeepBest(likely, count);
     }
+    KeepBest(likely, count);
+    std::vector<int> entries(likely.size());
+    std::ranges::transform(likely, entries.begin(), &Scored::second);
+    return entries;
   }
 
-  SearchResult Finish() && {
-    std::vector<Candidate>& candidates = result_.candidates;
+  SearchResult Compare(std::span<const int> entries) {
+    SearchResult result;
+    std::vector<Candidate>& candidates = result.candidates;
+    candidates.reserve(entries.size());
+    for (size_t i = 0; i < entries.size(); ++i) {
+      Prefetch(entries[std::min(i + 4, entries.size() - 1)]);
+      if (holdout_.Hides(index_, entries[i])) continue;
+      const Entry& other = index_.entries[entries[i]];
+      const Correlations correlations = Correlate(query_, other.signature);
+      candidates.push_back(
+          {entries[i], Weigh(correlations, weights_), other.handicap, correlations});
+    }
+    result.comparisons = centroids_compared_ + candidates.size();
     const auto before = [](const Candidate& a, const Candidate& b) {
       return std::pair(b.similarity, a.entry) < std::pair(a.similarity, b.entry);
     };
@@ -65,61 +88,57 @@ class Walk {
       candidates.resize(kCandidatesKept);
     }
     std::ranges::sort(candidates, before);
-    return std::move(result_);
+    return result;
   }
 
  private:
-  BestFirst RankClusters() {
-    BestFirst clusters;
-    for (int cluster = 0; cluster < index_.centroids.size(); ++cluster) {
-      clusters.emplace(Weigh(Correlate(query_, index_.centroids[cluster]), weights_), cluster);
-    }
-    result_.comparisons += clusters.size();
+  // The nearest first.
+  std::vector<Scored> RankClusters() {
+    std::vector<Scored> clusters(index_.centroids.size());
+    for (int cluster = 0; cluster < clusters.size(); ++cluster)
+      clusters[cluster] = {Weigh(Correlate(query_, index_.centroids[cluster]), weights_), cluster};
+    centroids_compared_ = clusters.size();
+    std::ranges::sort(clusters, std::greater());
     return clusters;
   }
 
-  void CompareCluster(int cluster) { CompareAll(index_.MembersOf(cluster)); }
-
-  // A large index is not in the cache, and reading an entry takes far longer than comparing it.
-  void CompareAll(std::span<const int32_t> entries) {
-    constexpr int kAhead = 4;
-    for (int i = -kAhead; i < std::ssize(entries); ++i) {
-      if (i + kAhead < std::ssize(entries) && !seen_[entries[i + kAhead]]) {
-        const char* bytes = reinterpret_cast<const char*>(&index_.entries[entries[i + kAhead]]);
-        for (size_t line = 0; line < sizeof(Entry); line += 64) __builtin_prefetch(bytes + line);
+  std::vector<int> BlocksByNearness() {
+    std::vector<int> blocks;
+    std::vector<bool> taken(index_.sketches.size());
+    for (const auto& [similarity, cluster] : RankClusters()) {
+      for (int block = index_.cluster_starts[cluster] / SketchBlock::kSize;
+           block * SketchBlock::kSize < index_.cluster_starts[cluster + 1]; ++block) {
+        if (!taken[block]) blocks.push_back(block);
+        taken[block] = true;
       }
-      if (i >= 0) Compare(entries[i]);
     }
+    return blocks;
   }
 
-  static int Pop(BestFirst& queue) {
-    const int best = queue.top().second;
-    queue.pop();
-    return best;
+  // A large index is not in the cache, and fetching an entry takes longer than comparing it.
+  void Prefetch(int entry) const {
+    const char* bytes = reinterpret_cast<const char*>(&index_.entries[entry]);
+    for (size_t line = 0; line < sizeof(Entry); line += 64) __builtin_prefetch(bytes + line);
   }
 
   const Index& index_;
   const Signature& query_;
   const Holdout& holdout_;
   const DescriptorWeights weights_;
-  std::vector<bool> seen_;
-  BestFirst unexpanded_;
-  SearchResult result_;
+  int centroids_compared_ = 0;
 };
 
 }  // namespace
 
 SearchResult Search(const Index& index, const Signature& query, const SearchOptions& options) {
-  Walk walk(index, query, options);
-  const int budget = options.budget > 0 ? options.budget : ComparisonBudget(index);
-  if (options.nearest_clusters > 0) {
-    walk.CompareClusters(options.nearest_clusters);
-  } else if (options.exhaustive || index.entries.size() <= budget) {
-    for (int entry = 0; entry < index.entries.size(); ++entry) walk.Compare(entry);
-  } else {
-    walk.CompareWithin(budget);
-  }
-  return std::move(walk).Finish();
+  Searcher searcher(index, query, options);
+  const int usual = std::max<int>(kFewComparisons, 6 * std::sqrt(index.entries.size()));
+  const int budget = options.budget > 0 ? options.budget : usual;
+  if (options.nearest_clusters > 0)
+    return searcher.Compare(searcher.EntriesOfNearestClusters(options.nearest_clusters));
+  if (options.exhaustive || index.entries.size() <= budget)
+    return searcher.Compare(searcher.AllEntries());
+  return searcher.Compare(searcher.LikeliestEntries(budget));
 }
 
 }  // namespace fathom

@@ -15,12 +15,15 @@ struct Candidate {
   Correlations correlations;
 };
 
+// The least budget of a search, and that of those which training makes for every pair.
+inline constexpr int kFewComparisons = 360;
+
 struct SearchOptions {
   Holdout holdout;
   bool exhaustive = false;
-  int nearest_clusters = 0;  // If set, the paper's search: that many clusters, and no links.
+  int nearest_clusters = 0;  // If set, the paper's search: all of that many clusters.
   std::optional<DescriptorWeights> weights;  // In place of the index's.
-  int budget = 0;                            // Of comparisons, in place of the usual.
+  int budget = 0;                            // How many entries to compare, in place of the usual.
 };
 
 struct SearchResult {
@@ -28,8 +31,8 @@ struct SearchResult {
   int comparisons = 0;                // Centroids included.
 };
 
-// Reads the nearest clusters, then follows the links of the best entries so far into other
-// clusters. The number of comparisons grows with the square root of the index's size.
+// Reads the sketches of the nearest clusters, and compares the entries that they favour. The
+// numbers of both grow with the square root of the index's size.
 SearchResult Search(const Index& index, const Signature& query, const SearchOptions& options = {});
 
 }  // namespace fathom

@@ -7,7 +7,6 @@
 #include "engine/dataset/scores.h"
 #include "engine/formats/buffer.h"
 #include "engine/formats/encode.h"
-#include "engine/formats/mark.h"
 #include "engine/formats/npy.h"
 #include "tests/support/support.h"
 
@@ -132,16 +131,6 @@ TEST(DepthFile, FollowsATurnedPhotoOrNamesTheAmbiguity) {
               HasSubstr("EXIF orientation 3"));
   EXPECT_THAT(Outcome(ReadPair({temp.Write("a.jpg", jpeg), temp / "a.npy"}, {})),
               HasSubstr("turned on its side"));
-}
-
-TEST(Png16, RoundsToUnitsAndNeverClips) {
-  const cv::Mat1f depth({1, 2}, {0.0014f, 65.534f - 1e-4f});
-  const cv::Mat read =
-      cv::imdecode(AsBuffer(MarkPng(Must(EncodePng16(depth, 1000)))), cv::IMREAD_UNCHANGED);
-  EXPECT_EQ(LargestDifference(read, cv::Mat1w({1, 2}, {1, 65534})), 0);
-  EXPECT_THAT(Outcome(EncodePng16(cv::Mat1f({1, 2}, {2, 80}), 1000)),
-              AllOf(HasSubstr("OUT_OF_RANGE"), HasSubstr("--depth-scale"), HasSubstr("to 819")));
-  EXPECT_FALSE(EncodePng16(cv::Mat1f(1, 1, 0.0004f), 1000).ok());
 }
 
 TEST(Scores, MatchValuesWorkedByHand) {

@@ -69,9 +69,9 @@ TEST_F(ModelFiles, ANewerFormatAsksForAnUpgrade) {
 }
 
 TEST_F(ModelFiles, AnIndexOutOfRangeIsRefusedDespiteAValidChecksum) {
-  model.index.entries[3].links[0] = 1'000'000;
+  model.index.members[3] = 1'000'000;
   Must(WriteModel(model, folder));
-  EXPECT_THAT(Outcome(ReadModel(folder)), HasSubstr("inconsistent entries"));
+  EXPECT_THAT(Outcome(ReadModel(folder)), HasSubstr("inconsistent clusters"));
 }
 
 TEST_F(ModelFiles, NumbersAreNeverReused) {

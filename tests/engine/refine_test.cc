@@ -8,6 +8,7 @@
 #include "engine/refine/weighted_median.h"
 #include "engine/simd/resize.h"
 #include "tests/support/support.h"
+#include "engine/simd/interpolate.h"
 
 namespace fathom {
 namespace {
@@ -109,6 +110,12 @@ TEST(WeightedMedian, MatchesAPlainVersion) {
   });
   OnEveryInstructionSet(
       [&] { EXPECT_LT(LargestDifference(WeightedMedian(values, guide), expected), 0.01); });
+}
+
+TEST(WeightedMedian, LeavesAGentleSlopeAsItIsUnderAnyPattern) {
+  cv::Mat1f slope(30, 40);
+  for (int x = 0; x < slope.cols; ++x) slope.col(x) = 0.004f * x;
+  EXPECT_EQ(LargestDifference(WeightedMedian(slope, Disc()), ResizePlane(slope, {320, 240})), 0);
 }
 
 TEST(WeightedMedian, PutsBlockyDepthOnTheOutline) {

@@ -18,7 +18,7 @@ class Searching : public testing::Test {
     for (int entry = 0; entry < 6000; ++entry) index.entries.push_back({Draw()});
     for (int pair = 0; pair < 3000; ++pair) index.scene_of_pair.push_back(pair / 3);
     Cluster(index, ClusterCount(6000), {});
-    Link(index, {});
+    SetHandicaps(index, {});
   }
 
   Signature Draw() const {
@@ -42,6 +42,26 @@ TEST_F(Searching, FindsNearlyAllOfTheTopInATenthOfTheComparisons) {
     }
   }
   EXPECT_GT(found, 0.95 * 50 * 20);
+}
+
+TEST_F(Searching, SketchesEstimateAsThePlainSumOfSignsDoes) {
+  const Signature query = Draw();
+  const DescriptorWeights weights = {0.5f, 0, 0.2f, 0.2f, 0.1f};
+  RowVector terms = Dequantise(query).cwiseProduct(index.component_sizes);
+  for (int i = 0; i < terms.size(); ++i) terms[i] *= weights[i / kComponents];
+  OnEveryInstructionSet([&] {
+    const auto estimates =
+        SketchReader(query, weights, index.component_sizes).Read(index.sketches[0]);
+    for (int slot = 0; slot < SketchBlock::kSize; ++slot) {
+      const RowVector entry = Dequantise(index.entries[index.members[slot]].signature);
+      EXPECT_NEAR(estimates[slot], (entry.array() > 0).select(terms, -terms).sum(), 0.005);
+    }
+  });
+}
+
+TEST_F(Searching, ReadsOnPastALargeSceneThatIsHeldOut) {
+  std::fill(index.scene_of_pair.begin() + 20, index.scene_of_pair.end(), 999);
+  EXPECT_EQ(Search(index, Draw(), {.holdout = {.scene = 999}, .budget = 30}).candidates.size(), 30);
 }
 
 TEST_F(Searching, AHoldoutIsNeverSeen) {
