@@ -26,7 +26,7 @@ class Progress {
   std::unique_ptr<Display> display_;
 };
 
-// Shows the backbone's download .
+// Shows the backbone's download.
 DownloadProgress ShowDownload();
 
 // Runs the long loops of a program.

@@ -11,5 +11,5 @@ sources '*.sh' dev .ci/run | xargs -0 shellcheck --external-sources
 sources '*.py' | xargs -0 ruff format --quiet --line-length 100 --check --no-cache
 sources '*.py' | xargs -0 ruff check --quiet --no-cache
 sources '*.py' | xargs -0 mypy --strict --ignore-missing-imports --cache-dir /dev/null
-"$PWD/scripts/tidy.sh"
+scripts/tidy.sh "$@"
 echo "lint: clean"

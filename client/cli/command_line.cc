@@ -2,196 +2,17 @@
 
 #include <unistd.h>
 
-#include <algorithm>
+#include <CLI/CLI.hpp>
 
-#include <absl/strings/str_split.h>
-
-#include "client/cli/output_formats.h"
-#include "client/connect.h"
+#include "client/cli/flags.h"
 #include "client/embedded.h"
-#include "engine/stream/depth_stream.h"
-#include "program/flags.h"
+#include "engine/model/backbone_source.h"
 #include "program/progress.h"
 #include "program/run.h"
 #include "proto/conversions.h"
 
 namespace fathom {
 namespace {
-
-// The flags that every subcommand takes.
-struct CommonFlags {
-  std::string server;
-  fs::path models;
-  std::string backbone;
-  Security security;
-  double timeout_seconds = 120;
-  std::string method;
-  std::optional<double> fov_degrees;
-  bool uncertainty = false;
-  bool json = false;
-};
-
-void AddSecurity(CLI::App& command, Security& security) {
-  command.add_flag("--tls", security.tls,
-                   "Reach the server by TLS; the other --tls flags imply it");
-  AddPath(command, "--tls-ca", security.files.authority, "Trust this authority, not the system's");
-  AddIdentity(command, security.files.certificate, security.files.key);
-  command.add_option("--tls-name", security.server_name, "The name in the server's certificate");
-  AddPath(command, "--token-file", security.token_file,
-          "Send this file's first line as a bearer token");
-}
-
-CLI::App& AddCommand(CLI::App& app, const std::string& name, const std::string& summary,
-                     const std::string& example, CommonFlags& flags) {
-  CLI::App& command = *app.add_subcommand(name, summary);
-  command.footer(absl::StrCat("Example: fathom ", name, " ", example));
-  command
-      .add_option("--server", flags.server, "Use a running server, or several with commas between")
-      ->type_name("HOST:PORT")
-      ->check(NotEmpty());
-  command.add_option("--models", flags.models, "Or run the highest version here, in this process")
-      ->type_name("MODELS")
-      ->check(NotEmpty())
-      ->excludes("--server");
-  AddBackbone(command, flags.backbone, "With neither, the starter model runs, on this");
-  AddSecurity(command, flags.security);
-  command.add_option("--timeout", flags.timeout_seconds, "Seconds to allow each request")
-      ->capture_default_str()
-      ->check(Between(0.001, 86'400));
-  command.add_flag("--json", flags.json, "Print JSON lines");
-  if (name != "info" && name != "health") {
-    AddFov(command, flags.fov_degrees);
-    if (name != "stereo")
-      command.add_flag("--uncertainty", flags.uncertainty, "Also ask for each pixel's uncertainty");
-    command.add_option("--method", flags.method, "Default: the best that the model holds")
-        ->transform(CLI::IsMember(
-            std::vector<std::string>(kMethodNames.begin(), kMethodNames.end()), CLI::ignore_case));
-  }
-  return command;
-}
-
-CLI::App& AddEstimate(CLI::App& app, CommonFlags& common, EstimateFlags& flags) {
-  CLI::App& command = AddCommand(app, "estimate", "Writes the depth of photographs",
-                                 "photos/ --out depth/", common);
-  std::vector<std::string> formats;
-  formats.reserve(kOutputFormats.size());
-  for (const OutputFormat& format : kOutputFormats) formats.emplace_back(format.name);
-  command.add_option("IMAGE", flags.inputs, "Images, or folders to walk")->required();
-  command.add_option("--out", flags.out, "The folder to write to")->type_name("DIR")->required();
-  command.add_option("--format", flags.formats, "Separated by commas (default: npy,preview)")
-      ->delimiter(',')
-      ->allow_extra_args(false)
-      ->transform(CLI::IsMember(formats, CLI::ignore_case));
-  AddDepthScale(command, flags.png16_units_per_metre, "Units of png16 (default: 1000)");
-  command
-      .add_option("--intrinsics", flags.intrinsics, "The camera, in pixels of the upright images")
-      ->type_name("FX,FY,CX,CY")
-      ->delimiter(',')
-      ->expected(4)
-      ->check(Between(1e-3, 1e7))
-      ->excludes("--fov");
-  command.add_flag("--skip-existing", flags.skip_existing, "Pass over images that have results");
-  return command;
-}
-
-// Seconds, or MINUTES:SECONDS, or HOURS:MINUTES:SECONDS.
-std::string ToSeconds(std::string& text) {
-  const std::vector<std::string_view> parts = absl::StrSplit(text, ':');
-  double seconds = 0;
-  for (const std::string_view part : parts) {
-    double value = 0;
-    if (parts.size() > 3 || !absl::SimpleAtod(part, &value) || std::isnan(value) || value < 0 ||
-        value > 1e7)
-      return text + " is not a time such as 90, 1:30 or 0:01:30.5";
-    seconds = 60 * seconds + value;
-  }
-  text = std::to_string(seconds);
-  return "";
-}
-
-void AddVideoFlags(CLI::App& command, StereoFlags& flags) {
-  command.option_defaults()->group("For video");
-  command.add_option("--start", flags.start_seconds, "Convert from here, as in 90 or 1:30")
-      ->type_name("TIME")
-      ->transform(CLI::Validator(ToSeconds, ""));
-  command.add_option("--end", flags.end_seconds, "And up to here")
-      ->type_name("TIME")
-      ->transform(CLI::Validator(ToSeconds, ""));
-  command.add_option("--crf", flags.crf, "H.264's quality: lower is better and larger")
-      ->capture_default_str()
-      ->check(Between(0, 51));
-  command.add_option("--preset", flags.preset, "H.264's effort: slower is smaller")
-      ->capture_default_str()
-      ->transform(
-          CLI::IsMember({"ultrafast", "superfast", "veryfast", "faster", "fast", "medium", "slow"},
-                        CLI::ignore_case));
-  command
-      .add_option_function<int>(
-          "--key-interval", [&](int frames) { flags.stream.set_key_interval(frames); },
-          "Frames for each run of accurate's backbone (default: 8)")
-      ->check(Between(1, kMostKeyInterval));
-  command.add_flag_callback(
-      "--unsteady", [&] { flags.stream.set_unsteady(true); }, "Do not smooth depth over time");
-}
-
-CLI::App& AddStereo(CLI::App& app, CommonFlags& common, StereoFlags& flags) {
-  CLI::App& command = AddCommand(app, "stereo", "Converts a photograph or a video to 3D",
-                                 "film.mp4 --out film_LRF_Full_SBS.mp4", common);
-  command.add_option("FILE", flags.input, "An image or a video")->required();
-  command.add_option("--out", flags.out, "A .jpg or .png; for a video, an .mp4, .mov or .mkv")
-      ->type_name("FILE")
-      ->required();
-  command
-      .add_option_function<std::string>(
-          "--layout",
-          [&](const std::string& name) {
-            flags.stereo.layout =
-                static_cast<Layout>(std::ranges::find(kLayoutNames, name) - kLayoutNames.begin());
-          },
-          "Default: sbs")
-      ->transform(CLI::IsMember(std::vector<std::string>(kLayoutNames.begin(), kLayoutNames.end()),
-                                CLI::ignore_case));
-  command
-      .add_option("--strength", flags.stereo.strength_percent,
-                  "Parallax from near to far, in percent of the width")
-      ->capture_default_str()
-      ->check(Between(0, kMostStrengthPercent));
-  command
-      .add_option("--convergence", flags.stereo.convergence,
-                  "What lies on the screen: 0 is the farthest, and 1 the nearest")
-      ->capture_default_str()
-      ->check(Between(0, 1));
-  AddVideoFlags(command, flags);
-  return command;
-}
-
-CLI::App& AddEval(CLI::App& app, CommonFlags& common, EvalFlags& flags) {
-  CLI::App& command = AddCommand(app, "eval", "Scores a model against measured depth",
-                                 "recordings/test --models models", common);
-  command.add_option("DATASET", flags.dataset, "A folder in any layout that fathom-train takes")
-      ->required();
-  AddDepthScale(command, flags.depth_units_per_metre, kDatasetScaleHelp);
-  command.add_option("--report", flags.report, "Also write a page with pictures")
-      ->type_name("FILE.html");
-  command.add_flag("--eigen-crop", flags.eigen_crop, "Score only the window used for NYU");
-  return command;
-}
-
-CLI::App& AddLoad(CLI::App& app, CommonFlags& common, LoadFlags& flags) {
-  CLI::App& command = AddCommand(app, "load", "Measures throughput and latency",
-                                 "photo.jpg --concurrency 4 --server 127.0.0.1:50051", common);
-  command.add_option("IMAGE", flags.inputs, "Images, or folders of them, sent in turn")->required();
-  command.add_option("--concurrency", flags.concurrency, "Requests kept in flight (default: 1)")
-      ->check(Between(1, 4096));
-  command.add_option("--rate", flags.rate, "Or send at this mean rate, with Poisson arrivals")
-      ->type_name("PER_SECOND")
-      ->check(Between(0.01, 1e6))
-      ->excludes("--concurrency");
-  command.add_option("--seconds", flags.seconds, "How long to send")
-      ->capture_default_str()
-      ->check(Between(0.001, 86'400));
-  return command;
-}
 
 absl::StatusOr<Client> Connect(const CommonFlags& flags) {
   const ClientOptions options{std::chrono::milliseconds(std::llround(flags.timeout_seconds * 1e3))};
@@ -230,48 +51,38 @@ absl::Status BecomeVideoProgram(char** argv) {
   return About("this installation can't convert video", SystemError(program));
 }
 
+absl::Status RunCommand(std::string_view command, CommandFlags& flags,
+                        VideoConverter convert_video) {
+  CommonFlags& common = flags.common;
+  ASSIGN_OR_RETURN(const Client client, Connect(common));
+  if (command == "health") return About(common.server, client.Ready());
+  ASSIGN_OR_RETURN(const v1::GetModelInfoResponse model, About(common.server, client.ModelInfo()));
+  common.uncertainty |= !flags.eval.report.empty();
+  ASSIGN_OR_RETURN(const v1::EstimateDepthRequest request, BaseRequest(model, common));
+  const Context context{client, request, model, common.models, common.json};
+  if (command == "estimate") return RunEstimate(context, flags.estimate);
+  if (command == "stereo")
+    return (flags.stereo.IsVideo() ? convert_video : RunStereoPhoto)(context, flags.stereo);
+  if (command == "eval") return RunEval(context, flags.eval);
+  if (command == "load") return RunLoad(context, flags.load);
+  return RunInfo(context);
+}
+
 }  // namespace
 
 int RunCommandLine(int argc, char** argv, VideoConverter convert_video) {
   CLI::App app("Turns photographs into depth in metres, and photographs and video into 3D.",
                "fathom");
   app.footer("Example: fathom estimate photo.jpg --out depth/");
-  app.require_subcommand(1);
-  CommonFlags common;
-  EstimateFlags estimate_flags;
-  StereoFlags stereo_flags;
-  EvalFlags eval_flags;
-  LoadFlags load_flags;
-  const CLI::App& estimate = AddEstimate(app, common, estimate_flags);
-  const CLI::App& stereo = AddStereo(app, common, stereo_flags);
-  const CLI::App& eval = AddEval(app, common, eval_flags);
-  const CLI::App& load = AddLoad(app, common, load_flags);
-  AddCommand(app, "info", "Describes the model", "--server 127.0.0.1:50051", common);
-
-  CLI::App& health = AddCommand(app, "health", "Exits with 0 if a server is ready",
-                                "--server 127.0.0.1:50051", common);
-  health.get_option("--server")->required();
-
-  return RunProgram(
-      app, argc, argv,
-      [&]() -> absl::Status {
-        if (stereo) RETURN_IF_ERROR(stereo_flags.Check());
-        if (stereo_flags.IsVideo() && convert_video == nullptr) return BecomeVideoProgram(argv);
-        ASSIGN_OR_RETURN(const Client client, Connect(common));
-        if (health) return About(common.server, client.Ready());
-        ASSIGN_OR_RETURN(const v1::GetModelInfoResponse model,
-                         About(common.server, client.ModelInfo()));
-        common.uncertainty |= !eval_flags.report.empty();
-        ASSIGN_OR_RETURN(const v1::EstimateDepthRequest request, BaseRequest(model, common));
-        const Context context{client, request, model, common.models, common.json};
-        if (estimate) return RunEstimate(context, estimate_flags);
-        if (stereo)
-          return (stereo_flags.IsVideo() ? convert_video : RunStereoPhoto)(context, stereo_flags);
-        if (eval) return RunEval(context, eval_flags);
-        if (load) return RunLoad(context, load_flags);
-        return RunInfo(context);
-      },
-      "FATHOM_CLIENT_");
+  CommandFlags flags;
+  AddCommands(app, flags);
+  const auto run = [&]() -> absl::Status {
+    const std::string command = app.get_subcommands().front()->get_name();
+    if (command == "stereo") RETURN_IF_ERROR(flags.stereo.Check());
+    if (flags.stereo.IsVideo() && convert_video == nullptr) return BecomeVideoProgram(argv);
+    return RunCommand(command, flags, convert_video);
+  };
+  return RunProgram(app, argc, argv, run, "FATHOM_CLIENT_");
 }
 
 }  // namespace fathom

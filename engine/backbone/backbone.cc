@@ -21,13 +21,8 @@ constexpr int kChunk = 112;
 constexpr int kHeadValues = kRows * kHeadWidth;
 
 Product LayerProduct(const ByteLayer& layer) {
-  const int inputs = layer.weights.cols();
-  return Product({.operands = Operands::kBytes,
-                  .rows = kChunk,
-                  .inner = inputs,
-                  .columns = static_cast<int>(layer.weights.rows()),
-                  .left = {inputs},
-                  .right = {1, inputs}});
+  return Product({kChunk, static_cast<int>(layer.weights.cols()),
+                  static_cast<int>(layer.weights.rows()), /*right_is_transposed=*/true});
 }
 
 }  // namespace
@@ -54,9 +49,8 @@ struct Backbone::Prepared {
     }
   }
 
-  const Operands reals = FastestReals();
-  const Product scoring{{reals, kChunk, kHeadWidth, kRows, {kHeadWidth}, {1, kHeadWidth}}};
-  const Product mixing{{reals, kChunk, kRows, kHeadWidth, {kRows}, {kHeadWidth}}};
+  const Product scoring{{kChunk, kHeadWidth, kRows, /*right_is_transposed=*/true}};
+  const Product mixing{{kChunk, kRows, kHeadWidth, /*right_is_transposed=*/false}};
   std::vector<Product> products;  // For each BlockLayer.
   std::vector<std::array<Layer, kBlockLayers>> blocks;
 };
@@ -69,12 +63,14 @@ class Backbone::Pass {
         prepared_(*backbone.prepared_),
         tokens_(tokens),
         used_(used),
-        runners_(prepared_.products.begin(), prepared_.products.end()) {}
+        runners_(prepared_.products.begin(), prepared_.products.end()) {
+    std::fill(mask_.begin() + used, mask_.end(), -1e30f);
+  }
 
   void RunBlock(int block) {
     for (int row = 0; row < kRows; row += kChunk) {
       NormaliseAndRoundRows(&tokens_(row, 0), width_, inputs_);
-      SplitHeads(Apply(block, kQueryKeyValue), prepared_.reals, kHeadValues, Head(0, row));
+      SplitHeads(Apply(block, kQueryKeyValue), kHeadValues, Head(0, row));
     }
     for (int head = 0; head < heads_; ++head) Attend(head);
     for (int row = 0; row < kRows; row += kChunk) {
@@ -103,26 +99,31 @@ class Backbone::Pass {
   }
 
   // The queries of every head come first, then the keys, then the values.
-  void* Head(int index, int row = 0) const {
-    const int value_bytes = prepared_.reals == Operands::kHalves ? 2 : 4;
-    return reinterpret_cast<char*>(heads_data_.get()) +
-           value_bytes * (index * kHeadValues + row * kHeadWidth);
+  float* Head(int index, int row = 0) const {
+    return &heads_data_[index * kHeadValues + row * kHeadWidth];
   }
 
+  // The keys' mean adds the same to all of a query's scores, and so drops out.
   void Attend(int head) {
-    prepared_.scoring.PackInto(Head(heads_ + head), keys_);
-    prepared_.mixing.PackInto(Head(2 * heads_ + head), values_);
+    ByteColumns keys{head_bytes_.data()};
+    RoundColumns(Head(heads_ + head), used_, keys);
+    TotalRows(keys.bytes, used_, key_totals_.data());
+    prepared_.scoring.PackInto(keys.bytes, keys_);
+    ByteColumns values{head_bytes_.data()};
+    RoundColumns(Head(2 * heads_ + head), used_, values);
+    prepared_.mixing.PackInto(values.bytes, values_);
+
     for (int row = 0; row < kRows; row += kChunk) {
-      scoring_.Run(Head(head, row), keys_, scores_.get());
-      RaiseScores(scores_.get(), kChunk, kRows, used_, prepared_.reals, shares_.get(),
-                  totals_.data());
-      mixing_.Run(shares_.get(), values_, scores_.get());
-      const Eigen::Map<Eigen::Matrix<float, kChunk, kHeadWidth, Eigen::RowMajor>> mixed(
-          scores_.get());
-      for (int i = 0; i < kChunk; ++i) {
-        attended_.block<1, kHeadWidth>(row + i, head * kHeadWidth) =
-            mixed.row(i) * (1 / totals_[i]);
-      }
+      float* queries = Head(head, row);
+      for (int i = 0; i < kChunk * kHeadWidth; i += kHeadWidth)
+        std::transform(keys.steps.begin(), keys.steps.end(), queries + i, queries + i,
+                       std::multiplies());
+      RoundRows(queries, kHeadWidth, inputs_);
+      scoring_.Run(inputs_.bytes, keys_, sums_.get());
+      SoftmaxAndRoundRows({inputs_, kRows, sums_.get(), nullptr, key_totals_.data(), mask_.data()},
+                          spare_.get(), inputs_);
+      mixing_.Run(inputs_.bytes, values_, sums_.get());
+      MixValues(inputs_, sums_.get(), values, &attended_(row, head * kHeadWidth), width_);
     }
   }
 
@@ -143,11 +144,12 @@ class Backbone::Pass {
   const Buffer<int32_t> sums_ = hwy::AllocateAligned<int32_t>(kChunk * 4 * width_);
   const Buffer<float> spare_ = hwy::AllocateAligned<float>(4 * width_);
   const Buffer<float> heads_data_ = hwy::AllocateAligned<float>(3 * heads_ * kHeadValues);
-  const Buffer<float> scores_ = hwy::AllocateAligned<float>(kChunk * kRows);
-  const Buffer<float> shares_ = hwy::AllocateAligned<float>(kChunk * kRows);
+  std::vector<int8_t> head_bytes_ = std::vector<int8_t>(kHeadValues);
+  alignas(64) std::array<float, kRows> key_totals_{};
+  alignas(64) std::array<float, kRows> mask_{};
   std::array<float, kChunk> offsets_{};
   std::array<float, kChunk> steps_{};
-  std::array<float, kChunk> totals_{};
+
   const ByteRows inputs_{kChunk, LargestByte(), bytes_.get(), offsets_.data(), steps_.data()};
   Matrix attended_{kRows, width_};
 };

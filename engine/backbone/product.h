@@ -1,4 +1,5 @@
-// Matrix products of one fixed shape, by oneDNN, on the calling thread.
+// Matrix products of one fixed shape, by oneDNN, on the calling thread: unsigned bytes by signed
+// ones, giving int32.
 #pragma once
 
 #include <cstdint>
@@ -7,32 +8,16 @@
 
 namespace fathom {
 
-enum class Operands : uint8_t {
-  kBytes,   // Unsigned on the left, signed on the right; the result is int32.
-  kHalves,  // bfloat16; the result is float32.
-  kFloats,
-};
-
-// The cheapest of kHalves and kFloats on this CPU.
-Operands FastestReals();
-
-// The largest unsigned byte that kBytes can take. Without a dot-product instruction, x86 adds
+// The largest unsigned byte that a product can take. Without a dot-product instruction, x86 adds
 // pairs of products in 16 bits, which 255 would overflow.
 int LargestByte();
 
-// How far apart, in values, the rows and the columns of a matrix lie.
-struct Steps {
-  int64_t row;
-  int64_t column = 1;
-};
-
+// The matrices lie in memory row after row, without gaps.
 struct ProductShape {
-  Operands operands;
   int rows;
   int inner;
   int columns;
-  Steps left;
-  Steps right;
+  bool right_is_transposed;
 };
 
 // Immutable, and shared between threads.
@@ -42,15 +27,14 @@ class Product {
 
   // Room for the right operand, in the order that the kernel reads it.
   dnnl::memory Allocate() const;
-  void PackInto(const void* right, dnnl::memory& packed) const;
+  void PackInto(const int8_t* right, dnnl::memory& packed) const;
 
   // One thread's means of running it.
   class Runner {
    public:
     explicit Runner(const Product& product);
 
-    // `out` has no gaps between its rows.
-    void Run(const void* left, const dnnl::memory& packed_right, void* out);
+    void Run(const uint8_t* left, const dnnl::memory& packed_right, int32_t* out);
 
    private:
     const Product& product_;

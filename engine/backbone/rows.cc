@@ -1,6 +1,7 @@
 #include "engine/backbone/rows.h"
 
 #include <cmath>
+#include <numeric>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "engine/backbone/rows.cc"
@@ -11,17 +12,6 @@
 HWY_BEFORE_NAMESPACE();
 namespace fathom::HWY_NAMESPACE {
 namespace {
-
-constexpr int kRun = 64;
-
-HWY_INLINE void StoreReal(Floats value, float* to) { Store(value, to); }
-HWY_INLINE void StoreReal(Floats value, hwy::bfloat16_t* to) {
-  constexpr hn::Rebind<uint16_t, decltype(kF)> kHalves;
-  const auto bits = hn::BitCast(hn::RebindToUnsigned<decltype(kF)>(),
-                                hn::BitCast(kI, value) + hn::Set(kI, 0x8000));
-  hn::StoreU(hn::TruncateTo(kHalves, hn::ShiftRight<16>(bits)), kHalves,
-             reinterpret_cast<uint16_t*>(to));
-}
 
 // NOLINTBEGIN(modernize-use-std-numbers): these coefficients are only near such constants.
 // To one part in ten thousand, for exponents within +-100.
@@ -45,6 +35,12 @@ HWY_INLINE Floats Gelu(Floats x) {
 
 // NOLINTEND(modernize-use-std-numbers)
 
+// `level` is from 0 to 255. Adding this leaves the nearest integer in the low bits.
+HWY_INLINE void StoreRounded(Floats level, uint8_t* to) {
+  constexpr hn::RebindToUnsigned<decltype(kF)> kBits;
+  hn::StoreU(hn::TruncateTo(kBytes, hn::BitCast(kBits, level + All(0x1p23f))), kBytes, to);
+}
+
 struct Extremes {
   Floats low = All(3e38f);
   Floats high = All(-3e38f);
@@ -65,8 +61,7 @@ HWY_INLINE void RoundRow(const float* values, int width, const Extremes& extreme
   const Floats lowest = All(low);
   uint8_t* bytes = out.bytes + row * width;
   for (int x = 0; x < width; x += kLanes) {
-    const Floats level = hn::MulAdd(Load(values + x) - lowest, inverse, All(0.5f));
-    hn::StoreU(hn::DemoteTo(kBytes, hn::ConvertInRangeTo(kI, level)), kBytes, bytes + x);
+    StoreRounded((Load(values + x) - lowest) * inverse, bytes + x);
   }
 }
 
@@ -131,48 +126,87 @@ void Add(const LayerSums& sums, float* rows) {
   }
 }
 
-template <class Real>
-void SplitAs(const LayerSums& sums, int64_t head_step, Real* out) {
-  for (int row = 0; row < sums.inputs.count; ++row, out += kRun) {
+void Split(const LayerSums& sums, int64_t head_step, float* out) {
+  for (int row = 0; row < sums.inputs.count; ++row, out += kHeadWidth) {
     ForEachOutput(sums, row, [=](unsigned x, Floats value) HWY_ATTR {
-      StoreReal(value, out + x / kRun * head_step + x % kRun);
+      Store(value, out + x / kHeadWidth * head_step + x % kHeadWidth);
     });
   }
 }
 
-void Split(const LayerSums& sums, Operands reals, int64_t head_step, void* out) {
-  reals == Operands::kHalves ? SplitAs(sums, head_step, static_cast<hwy::bfloat16_t*>(out))
-                             : SplitAs(sums, head_step, static_cast<float*>(out));
+void Columns(const float* head, int rows, ByteColumns& out) {
+  constexpr hn::Rebind<int8_t, decltype(kF)> kSigned;
+  constexpr int kVectors = kHeadWidth / kLanes;
+  std::array<Extremes, kVectors> extremes;
+  std::array<Floats, kVectors> means;
+  std::array<Floats, kVectors> inverses;
+  means.fill(All(0));
+  for (int row = 0; row < rows; ++row) {
+    for (int v = 0; v < kVectors; ++v) {
+      const Floats value = Load(head + row * kHeadWidth + v * kLanes);
+      extremes[v].Take(value);
+      means[v] += value;
+    }
+  }
+  for (int v = 0; v < kVectors; ++v) {
+    means[v] /= All(rows);
+    const Floats reach =
+        hn::Max(extremes[v].high - means[v], means[v] - extremes[v].low) + All(1e-20f);
+    inverses[v] = All(127) / reach;
+    Store(means[v], &out.means[v * kLanes]);
+    Store(reach / All(127), &out.steps[v * kLanes]);
+  }
+  int8_t* bytes = out.bytes;
+  for (int row = 0; row < rows; ++row) {
+    for (int v = 0; v < kVectors; ++v, head += kLanes, bytes += kLanes) {
+      const Ints level = hn::NearestInt((Load(head) - means[v]) * inverses[v]);
+      hn::StoreU(hn::DemoteTo(kSigned, level), kSigned, bytes);
+    }
+  }
 }
 
-template <class Real>
-void RaiseAs(float* scores, int count, int width, int used, Real* out, float* totals) {
-  for (int row = 0; row < count; ++row) {
-    std::fill(scores + row * width + used, scores + (row + 1) * width, -1e30f);
-  }
-  for (int row = 0; row < count; ++row, scores += width, out += width) {
-    Floats even = Load(scores);
-    Floats odd = even;
-    for (int x = 0; x < width; x += 2 * kLanes) {
-      even = hn::Max(even, Load(scores + x));
-      odd = hn::Max(odd, Load(scores + x + kLanes));
+void Totals(const int8_t* head, int rows, float* totals) {
+  for (int row = 0; row < rows; ++row, head += kHeadWidth)
+    totals[row] = std::accumulate(head, head + kHeadWidth, 0);
+}
+
+void Softmax(const LayerSums& sums, float* spare, const ByteRows& out) {
+  const LayerSums scores = sums;  // Or every byte that is stored might have changed it.
+  const Floats largest = All(std::log2(out.largest_byte));
+  uint8_t* bytes = out.bytes;
+  for (int row = 0; row < out.count; ++row) {
+    const Floats offset = All(scores.inputs.offsets[row]);
+    const Floats step = All(scores.inputs.steps[row]);
+    const int32_t* integers = scores.sums + row * scores.width;
+    Floats highest = All(-1e30f);
+    for (int x = 0; x < scores.width; x += kLanes) {
+      const Floats score =
+          hn::MulAdd(hn::ConvertTo(kF, hn::LoadU(kI, integers + x)), step,
+                     hn::MulAdd(offset, Load(scores.weight_totals + x), Load(scores.bias + x)));
+      highest = hn::Max(highest, score);
+      Store(score, spare + x);
     }
-    const Floats highest = hn::MaxOfLanes(kF, hn::Max(even, odd));
+    const Floats shift = largest - hn::MaxOfLanes(kF, highest);
     Floats total = All(0);
-    for (int x = 0; x < width; x += kLanes) {
-      const Floats power = PowerOfTwo(hn::Max(Load(scores + x) - highest, All(-60)));
+    for (int x = 0; x < scores.width; x += kLanes, bytes += kLanes) {
+      const Floats power = PowerOfTwo(hn::Max(Load(spare + x) + shift, All(-60)));
       total += power;
-      StoreReal(power, out + x);
+      StoreRounded(power, bytes);
     }
-    totals[row] = hn::ReduceSum(kF, total);
+    out.steps[row] = 1 / hn::ReduceSum(kF, total);
   }
 }
 
-void Raise(float* scores, int count, int width, int used, Operands reals, void* out,
-           float* totals) {
-  reals == Operands::kHalves
-      ? RaiseAs(scores, count, width, used, static_cast<hwy::bfloat16_t*>(out), totals)
-      : RaiseAs(scores, count, width, used, static_cast<float*>(out), totals);
+void Mixed(const ByteRows& shares, const int32_t* sums, const ByteColumns& values, float* out,
+           int out_step) {
+  for (int row = 0; row < shares.count; ++row, sums += kHeadWidth, out += out_step) {
+    const Floats step = All(shares.steps[row]);
+    for (int x = 0; x < kHeadWidth; x += kLanes) {
+      Store(hn::MulAdd(hn::ConvertTo(kF, hn::LoadU(kI, sums + x)), step * Load(&values.steps[x]),
+                       Load(&values.means[x])),
+            out + x);
+    }
+  }
 }
 
 }  // namespace
@@ -196,13 +230,21 @@ void ActivateAndRoundRows(const LayerSums& sums, float* spare, const ByteRows& o
 
 void AddRows(const LayerSums& sums, float* rows) { FATHOM_DISPATCH(Add, sums, rows); }
 
-void SplitHeads(const LayerSums& sums, Operands reals, int64_t head_step, void* out) {
-  FATHOM_DISPATCH(Split, sums, reals, head_step, out);
+void SplitHeads(const LayerSums& sums, int64_t head_step, float* out) {
+  FATHOM_DISPATCH(Split, sums, head_step, out);
 }
-
-void RaiseScores(float* scores, int count, int width, int used, Operands reals, void* out,
-                 float* totals) {
-  FATHOM_DISPATCH(Raise, scores, count, width, used, reals, out, totals);
+void RoundColumns(const float* head, int rows, ByteColumns& out) {
+  FATHOM_DISPATCH(Columns, head, rows, out);
+}
+void TotalRows(const int8_t* head, int rows, float* totals) {
+  FATHOM_DISPATCH(Totals, head, rows, totals);
+}
+void SoftmaxAndRoundRows(const LayerSums& scores, float* spare, const ByteRows& out) {
+  FATHOM_DISPATCH(Softmax, scores, spare, out);
+}
+void MixValues(const ByteRows& shares, const int32_t* sums, const ByteColumns& values, float* out,
+               int out_step) {
+  FATHOM_DISPATCH(Mixed, shares, sums, values, out, out_step);
 }
 
 }  // namespace fathom

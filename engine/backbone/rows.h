@@ -1,9 +1,10 @@
 // What a transformer does to each token between its matrix products. Widths are multiples of 64.
 #pragma once
 
+#include <array>
 #include <cstdint>
 
-#include "engine/backbone/product.h"
+#include "engine/backbone/weights.h"
 
 namespace fathom {
 
@@ -36,13 +37,28 @@ void ActivateAndRoundRows(const LayerSums& sums, float* spare, const ByteRows& o
 
 void AddRows(const LayerSums& sums, float* rows);
 
-// Writes each run of 64 columns, which is one head's, as a matrix of its own. Those lie
-// `head_step` values apart, in the type of `reals`.
-void SplitHeads(const LayerSums& sums, Operands reals, int64_t head_step, void* out);
+// Writes each head's kHeadWidth columns as a matrix of their own. Those lie `head_step` values
+// apart.
+void SplitHeads(const LayerSums& sums, int64_t head_step, float* out);
 
-// out = 2^(score - the row's highest), in the type of `reals`, and 0 from the column `used` on.
-// `totals` gets each row's sum.
-void RaiseScores(float* scores, int count, int width, int used, Operands reals, void* out,
-                 float* totals);
+// One head's keys or values as signed bytes: value = means[column] + steps[column] * byte.
+struct ByteColumns {
+  int8_t* bytes;
+  std::array<float, kHeadWidth> means;
+  std::array<float, kHeadWidth> steps;
+};
+
+void RoundColumns(const float* head, int rows, ByteColumns& out);
+
+// The sum of each row's bytes.
+void TotalRows(const int8_t* head, int rows, float* totals);
+
+// Of each row, 2^score over the sum of them all. It is rounded with no offset, so what rounds to 0
+// is lost from the row's sum of 1. The scores' scales are not read. `out` may be `scores.inputs`.
+void SoftmaxAndRoundRows(const LayerSums& scores, float* spare, const ByteRows& out);
+
+// The product of those shares with `values`. What the shares lost counts as the values' mean.
+void MixValues(const ByteRows& shares, const int32_t* sums, const ByteColumns& values, float* out,
+               int out_step);
 
 }  // namespace fathom

@@ -12,7 +12,9 @@
 namespace fathom {
 namespace {
 
-cv::Mat Decoded(const std::string& file) { return cv::imdecode(AsBuffer(file), cv::IMREAD_UNCHANGED); }
+cv::Mat Decoded(const std::string& file) {
+  return cv::imdecode(AsBuffer(file), cv::IMREAD_UNCHANGED);
+}
 
 TEST(Png, LibpngReadsBackEveryKindAndShape) {
   cv::RNG random(1);

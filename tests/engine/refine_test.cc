@@ -6,9 +6,9 @@
 #include "engine/refine/segmentation.h"
 #include "engine/refine/superpixels.h"
 #include "engine/refine/weighted_median.h"
+#include "engine/simd/interpolate.h"
 #include "engine/simd/resize.h"
 #include "tests/support/support.h"
-#include "engine/simd/interpolate.h"
 
 namespace fathom {
 namespace {

@@ -1,8 +1,8 @@
 // What a training takes from the one before it.
 
-#include <opencv2/imgcodecs.hpp>
 #include <absl/strings/match.h>
 #include <absl/strings/str_format.h>
+#include <opencv2/imgcodecs.hpp>
 
 #include "engine/model/store.h"
 #include "engine/synthetic/render.h"
@@ -16,7 +16,9 @@ namespace {
 
 class Retraining : public testing::Test {
  protected:
-  Retraining() { Must(WriteRoomSet({.rooms = 12, .views_per_room = 1, .size = {320, 240}}, temp / "data")); }
+  Retraining() {
+    Must(WriteRoomSet({.rooms = 12, .views_per_room = 1, .size = {320, 240}}, temp / "data"));
+  }
 
   // On the first `pairs` of the twelve.
   Model Train(int pairs, std::vector<std::string> flags = {}) {
@@ -24,14 +26,19 @@ class Retraining : public testing::Test {
     for (int room = 0; room < pairs; ++room)
       rows += absl::StrFormat("rgb/room%05d_000.jpg,depth/room%05d_000.png\n", room, room);
     temp.Write("data/pairs.csv", rows);
-    flags.insert(flags.begin(), {"fathom-train", temp / "data", "--out", temp / "models", "--backbone", backbone});
+    flags.insert(flags.begin(),
+                 {"fathom-train", temp / "data", "--out", temp / "models", "--backbone", backbone});
     MustExecute(flags);
     return Must(LoadVersion(temp / "models", ++versions));
   }
 
-  std::string Bytes(int version) const { return Must(ReadFile(VersionFolder(temp / "models", version) / "model.bin")); }
+  std::string Bytes(int version) const {
+    return Must(ReadFile(VersionFolder(temp / "models", version) / "model.bin"));
+  }
 
-  static bool WentOn(const Model& model) { return absl::StrContains(model.manifest, "went on from"); }
+  static bool WentOn(const Model& model) {
+    return absl::StrContains(model.manifest, "went on from");
+  }
 
   const TempDir temp;
   std::string backbone = "none";
@@ -42,17 +49,25 @@ TEST_F(Retraining, AnAddedPairKeepsTheTokensAndMovesTheNetworksALittle) {
   backbone = temp.Write("random.safetensors", AsSafetensors(RandomDinov2()));
   const Model first = Train(11);
   std::map<fs::path, fs::file_time_type> written;
-  for (const fs::path& file : ListFiles(temp / "models/.cache/tokens").files) written[file] = fs::last_write_time(file);
+  for (const fs::path& file : ListFiles(temp / "models/.cache/tokens").files)
+    written[file] = fs::last_write_time(file);
   const Model second = Train(12);
   EXPECT_TRUE(WentOn(second));
   EXPECT_EQ(second.views.size(), 12);
-  const auto untouched = [](const auto& file) { return fs::exists(file.first) && fs::last_write_time(file.first) == file.second; };
+  const auto untouched = [](const auto& file) {
+    return fs::exists(file.first) && fs::last_write_time(file.first) == file.second;
+  };
   EXPECT_GT(std::ranges::count_if(written, untouched), 11 * 4);
 
-  const auto change = [](const Layer& a, const Layer& b) { return (a.weights - b.weights).norm() / a.weights.norm(); };
+  const auto change = [](const Layer& a, const Layer& b) {
+    return (a.weights - b.weights).norm() / a.weights.norm();
+  };
   const auto small = AllOf(testing::Gt(0), testing::Lt(0.4));
-  EXPECT_THAT(change(first.pretrained.decoders[0].layers[0], second.pretrained.decoders[0].layers[0]), small);
-  EXPECT_THAT(change(first.stack.fast_combiner.layers[1], second.stack.fast_combiner.layers[1]), small);
+  EXPECT_THAT(
+      change(first.pretrained.decoders[0].layers[0], second.pretrained.decoders[0].layers[0]),
+      small);
+  EXPECT_THAT(change(first.stack.fast_combiner.layers[1], second.stack.fast_combiner.layers[1]),
+              small);
 
   Train(11);
   EXPECT_TRUE(Bytes(1) == Bytes(3));  // Nothing of the second run is left.
@@ -64,7 +79,8 @@ TEST_F(Retraining, ChangedRemovedOrManyAddedPairsStartAfresh) {
   Train(11);
   Train(11, {"--no-cache"});
   EXPECT_TRUE(Bytes(3) == Bytes(4));
-  fs::copy_file(temp / "data/depth/room00001_000.png", temp / "data/depth/room00000_000.png", fs::copy_options::overwrite_existing);
+  fs::copy_file(temp / "data/depth/room00001_000.png", temp / "data/depth/room00000_000.png",
+                fs::copy_options::overwrite_existing);
   EXPECT_FALSE(WentOn(Train(12)));
 }
 
@@ -79,14 +95,17 @@ TEST_F(Retraining, SoDoAStrangePairAndTheFlag) {
 TEST(HeadStart, EarlierPairsKeepTheirPartsAndAddedOnesFollowTheirScenes) {
   constexpr int kAdded = HeadStart::kAdded;
   const HeadStart start{.parts = {2, {kAdded, 0, 0, 0, 1, kAdded, kAdded}}};
-  EXPECT_THAT(ExtendParts(start, std::vector{0, 0, 0, 1, 2, 3, 3}).of_pair, ElementsAre(0, 0, 0, 0, 1, 1, 1));
+  EXPECT_THAT(ExtendParts(start, std::vector{0, 0, 0, 1, 2, 3, 3}).of_pair,
+              ElementsAre(0, 0, 0, 0, 1, 1, 1));
 }
 
 TEST(TokenCache, GivesTheBackbonesTokensWhateverStateItsFilesAreIn) {
   const TempDir temp;
   const Backbone backbone(Must(ConvertDinov2(AsSafetensors(RandomDinov2()))));
   const cv::Mat3b photo = cv::imread(RoomPhoto());
-  const auto run = [&](const fs::path& folder) { return TokenCache(backbone, folder).Run(photo, {8, 6}).Unpack().cells; };
+  const auto run = [&](const fs::path& folder) {
+    return TokenCache(backbone, folder).Run(photo, {8, 6}).Unpack().cells;
+  };
   const Matrix uncached = run("");
   EXPECT_LT((uncached - backbone.Run(photo, {8, 6}).cells).cwiseAbs().maxCoeff(), 0.03);
   EXPECT_TRUE(run(temp.path()) == uncached);

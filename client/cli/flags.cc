@@ -1,0 +1,186 @@
+#include "client/cli/flags.h"
+
+#include <absl/strings/str_split.h>
+
+#include "client/cli/output_formats.h"
+#include "engine/method.h"
+#include "engine/stream/depth_stream.h"
+#include "program/flags.h"
+
+namespace fathom {
+namespace {
+
+void AddSecurity(CLI::App& command, Security& security) {
+  command.add_flag("--tls", security.tls,
+                   "Reach the server by TLS; the other --tls flags imply it");
+  AddPath(command, "--tls-ca", security.files.authority, "Trust this authority, not the system's");
+  AddIdentity(command, security.files.certificate, security.files.key);
+  command.add_option("--tls-name", security.server_name, "The name in the server's certificate");
+  AddPath(command, "--token-file", security.token_file,
+          "Send this file's first line as a bearer token");
+}
+
+CLI::App& AddCommand(CLI::App& app, const std::string& name, const std::string& summary,
+                     const std::string& example, CommonFlags& flags) {
+  CLI::App& command = *app.add_subcommand(name, summary);
+  command.footer(absl::StrCat("Example: fathom ", name, " ", example));
+  command
+      .add_option("--server", flags.server, "Use a running server, or several with commas between")
+      ->type_name("HOST:PORT")
+      ->check(NotEmpty());
+  command.add_option("--models", flags.models, "Or run the highest version here, in this process")
+      ->type_name("MODELS")
+      ->check(NotEmpty())
+      ->excludes("--server");
+  AddBackbone(command, flags.backbone, "With neither, the starter model runs, on this");
+  AddSecurity(command, flags.security);
+  command.add_option("--timeout", flags.timeout_seconds, "Seconds to allow each request")
+      ->capture_default_str()
+      ->check(Between(0.001, 86'400));
+  command.add_flag("--json", flags.json, "Print JSON lines");
+  if (name != "info" && name != "health") {
+    AddFov(command, flags.fov_degrees);
+    if (name != "stereo")
+      command.add_flag("--uncertainty", flags.uncertainty, "Also ask for each pixel's uncertainty");
+    command.add_option("--method", flags.method, "Default: the best that the model holds")
+        ->transform(CLI::IsMember(
+            std::vector<std::string>(kMethodNames.begin(), kMethodNames.end()), CLI::ignore_case));
+  }
+  return command;
+}
+
+void AddEstimate(CLI::App& app, CommonFlags& common, EstimateFlags& flags) {
+  CLI::App& command = AddCommand(app, "estimate", "Writes the depth of photographs",
+                                 "photos/ --out depth/", common);
+  std::vector<std::string> formats;
+  formats.reserve(kOutputFormats.size());
+  for (const OutputFormat& format : kOutputFormats) formats.emplace_back(format.name);
+  command.add_option("IMAGE", flags.inputs, "Images, or folders to walk")->required();
+  command.add_option("--out", flags.out, "The folder to write to")->type_name("DIR")->required();
+  command.add_option("--format", flags.formats, "Separated by commas (default: npy,preview)")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->transform(CLI::IsMember(formats, CLI::ignore_case));
+  AddDepthScale(command, flags.png16_units_per_metre, "Units of png16 (default: 1000)");
+  command
+      .add_option("--intrinsics", flags.intrinsics, "The camera, in pixels of the upright images")
+      ->type_name("FX,FY,CX,CY")
+      ->delimiter(',')
+      ->expected(4)
+      ->check(Between(1e-3, 1e7))
+      ->excludes("--fov");
+  command.add_flag("--skip-existing", flags.skip_existing, "Pass over images that have results");
+}
+
+// Seconds, or MINUTES:SECONDS, or HOURS:MINUTES:SECONDS.
+std::string ToSeconds(std::string& text) {
+  const std::vector<std::string_view> parts = absl::StrSplit(text, ':');
+  double seconds = 0;
+  for (const std::string_view part : parts) {
+    double value = 0;
+    if (parts.size() > 3 || !absl::SimpleAtod(part, &value) || std::isnan(value) || value < 0 ||
+        value > 1e7)
+      return text + " is not a time such as 90, 1:30 or 0:01:30.5";
+    seconds = 60 * seconds + value;
+  }
+  text = std::to_string(seconds);
+  return "";
+}
+
+void AddVideoFlags(CLI::App& command, StereoFlags& flags) {
+  command.option_defaults()->group("For video");
+  command.add_option("--start", flags.start_seconds, "Convert from here, as in 90 or 1:30")
+      ->type_name("TIME")
+      ->transform(CLI::Validator(ToSeconds, ""));
+  command.add_option("--end", flags.end_seconds, "And up to here")
+      ->type_name("TIME")
+      ->transform(CLI::Validator(ToSeconds, ""));
+  command.add_option("--crf", flags.crf, "H.264's quality: lower is better and larger")
+      ->capture_default_str()
+      ->check(Between(0, 51));
+  command.add_option("--preset", flags.preset, "H.264's effort: slower is smaller")
+      ->capture_default_str()
+      ->transform(
+          CLI::IsMember({"ultrafast", "superfast", "veryfast", "faster", "fast", "medium", "slow"},
+                        CLI::ignore_case));
+  command
+      .add_option_function<int>(
+          "--key-interval", [&](int frames) { flags.stream.set_key_interval(frames); },
+          "Frames for each run of accurate's backbone (default: 8)")
+      ->check(Between(1, kMostKeyInterval));
+  command.add_flag_callback(
+      "--unsteady", [&] { flags.stream.set_unsteady(true); }, "Do not smooth depth over time");
+}
+
+void AddStereo(CLI::App& app, CommonFlags& common, StereoFlags& flags) {
+  CLI::App& command = AddCommand(app, "stereo", "Converts a photograph or a video to 3D",
+                                 "film.mp4 --out film_LRF_Full_SBS.mp4", common);
+  command.add_option("FILE", flags.input, "An image or a video")->required();
+  command.add_option("--out", flags.out, "A .jpg or .png; for a video, an .mp4, .mov or .mkv")
+      ->type_name("FILE")
+      ->required();
+  command
+      .add_option_function<std::string>(
+          "--layout",
+          [&](const std::string& name) {
+            flags.stereo.layout =
+                static_cast<Layout>(std::ranges::find(kLayoutNames, name) - kLayoutNames.begin());
+          },
+          "Default: sbs")
+      ->transform(CLI::IsMember(std::vector<std::string>(kLayoutNames.begin(), kLayoutNames.end()),
+                                CLI::ignore_case));
+  command
+      .add_option("--strength", flags.stereo.strength_percent,
+                  "Parallax from near to far, in percent of the width")
+      ->capture_default_str()
+      ->check(Between(0, kMostStrengthPercent));
+  command
+      .add_option("--convergence", flags.stereo.convergence,
+                  "What lies on the screen: 0 is the farthest, and 1 the nearest")
+      ->capture_default_str()
+      ->check(Between(0, 1));
+  AddVideoFlags(command, flags);
+}
+
+void AddEval(CLI::App& app, CommonFlags& common, EvalFlags& flags) {
+  CLI::App& command = AddCommand(app, "eval", "Scores a model against measured depth",
+                                 "recordings/test --models models", common);
+  command.add_option("DATASET", flags.dataset, "A folder in any layout that fathom-train takes")
+      ->required();
+  AddDepthScale(command, flags.depth_units_per_metre, kDatasetScaleHelp);
+  command.add_option("--report", flags.report, "Also write a page with pictures")
+      ->type_name("FILE.html");
+  command.add_flag("--eigen-crop", flags.eigen_crop, "Score only the window used for NYU");
+}
+
+void AddLoad(CLI::App& app, CommonFlags& common, LoadFlags& flags) {
+  CLI::App& command = AddCommand(app, "load", "Measures throughput and latency",
+                                 "photo.jpg --concurrency 4 --server 127.0.0.1:50051", common);
+  command.add_option("IMAGE", flags.inputs, "Images, or folders of them, sent in turn")->required();
+  command.add_option("--concurrency", flags.concurrency, "Requests kept in flight (default: 1)")
+      ->check(Between(1, 4096));
+  command.add_option("--rate", flags.rate, "Or send at this mean rate, with Poisson arrivals")
+      ->type_name("PER_SECOND")
+      ->check(Between(0.01, 1e6))
+      ->excludes("--concurrency");
+  command.add_option("--seconds", flags.seconds, "How long to send")
+      ->capture_default_str()
+      ->check(Between(0.001, 86'400));
+}
+
+}  // namespace
+
+void AddCommands(CLI::App& app, CommandFlags& flags) {
+  app.require_subcommand(1);
+  AddEstimate(app, flags.common, flags.estimate);
+  AddStereo(app, flags.common, flags.stereo);
+  AddEval(app, flags.common, flags.eval);
+  AddLoad(app, flags.common, flags.load);
+  AddCommand(app, "info", "Describes the model", "--server 127.0.0.1:50051", flags.common);
+  AddCommand(app, "health", "Exits with 0 if a server is ready", "--server 127.0.0.1:50051",
+             flags.common)
+      .get_option("--server")
+      ->required();
+}
+
+}  // namespace fathom

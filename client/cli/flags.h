@@ -1,0 +1,39 @@
+// The subcommands of `fathom`, as they are typed.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "client/cli/commands.h"
+#include "client/connect.h"
+
+namespace CLI {
+class App;
+}  // namespace CLI
+
+namespace fathom {
+
+// The flags that every subcommand takes.
+struct CommonFlags {
+  std::string server;
+  fs::path models;
+  std::string backbone;
+  Security security;
+  double timeout_seconds = 120;
+  std::string method;
+  std::optional<double> fov_degrees;
+  bool uncertainty = false;
+  bool json = false;
+};
+
+struct CommandFlags {
+  CommonFlags common;
+  EstimateFlags estimate;
+  StereoFlags stereo;
+  EvalFlags eval;
+  LoadFlags load;
+};
+
+void AddCommands(CLI::App& app, CommandFlags& flags);
+
+}  // namespace fathom
