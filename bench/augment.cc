@@ -4,6 +4,7 @@
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
+#include "engine/base/random.h"
 #include "engine/dataset/pair.h"
 #include "program/progress.h"
 #include "program/run.h"
@@ -13,8 +14,7 @@ namespace {
 
 // Zoomed up to twice, shifted, turned by up to 5 degrees, and exposed anew.
 void WriteCopy(const cv::Mat3b& image, const cv::Mat1f& depth_m, int number, const fs::path& out) {
-  cv::RNG random((number + 1) * 0x9E3779B97F4A7C15);
-  random.next();
+  cv::RNG random = SeededRandom(number);
   const double kept = random.uniform(0.5, 1.0);
   const cv::Point2d centre(0.5 + (1 - kept) * random.uniform(-0.5, 0.5),
                            0.5 + (1 - kept) * random.uniform(-0.5, 0.5));

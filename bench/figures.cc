@@ -8,7 +8,6 @@
 #include "engine/describe/binary_patterns.h"
 #include "engine/describe/gabor.h"
 #include "engine/estimator.h"
-#include "engine/formats/encode.h"
 #include "engine/formats/preview.h"
 #include "engine/model/store.h"
 #include "engine/refine/segmentation.h"

@@ -33,8 +33,8 @@ Client Open(const std::string& target, const std::shared_ptr<grpc::ChannelCreden
   // So that calls leave a machine that has vanished, without closing its connections.
   arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, 20'000);
   arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 5000);
-  arguments.SetInt(GRPC_ARG_DNS_MIN_TIME_BETWEEN_RESOLUTIONS_MS,
-                   1000);  // Pods come and go in seconds.
+  // Pods come and go in seconds.
+  arguments.SetInt(GRPC_ARG_DNS_MIN_TIME_BETWEEN_RESOLUTIONS_MS, 1000);
   if (IsLoopback(target)) arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
   if (!server_name.empty()) arguments.SetSslTargetNameOverride(server_name);
   const bool listed = absl::StrContains(target, ',') && !target.starts_with("ipv");

@@ -1,4 +1,4 @@
-#include "engine/synthetic/render.h"
+#include "engine/synthetic/room_set.h"
 #include "program/flags.h"
 #include "program/run.h"
 

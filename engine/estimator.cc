@@ -62,13 +62,9 @@ absl::Status CheckOptions(const Model& model, const EstimateOptions& options) {
         ", and that method needs ",
         model.stack.empty() ? absl::StrCat(kLeastPairsToStack, " training pairs") : "a backbone"));
   }
-  const double fov = options.fov_degrees.value_or(kWidestFovDegrees);
-  if (std::isnan(fov) || fov < kNarrowestFovDegrees || fov > kWidestFovDegrees) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("the field of view is ", fov, " degrees, and must be from ",
-                     kNarrowestFovDegrees, " to ", kWidestFovDegrees));
-  }
-  return absl::OkStatus();
+  return CheckRange("the field of view, in degrees,",
+                    options.fov_degrees.value_or(kWidestFovDegrees), kNarrowestFovDegrees,
+                    kWidestFovDegrees);
 }
 
 DecodeOptions DecodingFor(const Model& model, const EstimateOptions& options) {

@@ -40,8 +40,8 @@ struct EstimateOptions {
 // Each map covers the whole image, on a grid of its own.
 struct Estimate {
   cv::Mat1f depth_m;  // Along the optical axis, finite and positive.
-  cv::Mat1f
-      uncertainty;      // If asked for. Nine times in ten, the truth is within depth * exp(+-this).
+  // If asked for. Nine times in ten, the truth is within depth * exp(+-this).
+  cv::Mat1f uncertainty;
   cv::Size image_size;  // Upright.
   Method method;
   Verdict verdict;

@@ -36,8 +36,8 @@ void AddFromEnvironment(CLI::App& app, std::string_view prefix, std::vector<std:
     const std::string& name = option->get_lnames()[0];
     const std::string variable =
         absl::StrCat(prefix, absl::AsciiStrToUpper(absl::StrReplaceAll(name, {{"-", "_"}})));
-    const char* value =
-        std::getenv(variable.c_str());  // NOLINT(concurrency-mt-unsafe): there is one thread yet.
+    // NOLINTNEXTLINE(concurrency-mt-unsafe): there is one thread yet.
+    const char* value = std::getenv(variable.c_str());
 
     if (value == nullptr || name == "help" || name == "version" || is_given(option) ||
         std::ranges::any_of(option->get_excludes(), is_given))
@@ -85,8 +85,8 @@ int RunProgram(CLI::App& app, int argc, char** argv, absl::FunctionRef<absl::Sta
 
 void GiveWayToOtherThreads() {
   constexpr int kNiceness = 5;
-  setpriority(PRIO_PROCESS, 0,
-              getpriority(PRIO_PROCESS, 0) + kNiceness);  // Linux has one for each thread.
+  // Linux has a priority for each thread.
+  setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + kNiceness);
 }
 
 void PrintProblem(std::string_view message) { std::cerr << absl::StrCat(message, "\n"); }

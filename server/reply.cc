@@ -6,9 +6,8 @@
 #include <absl/functional/function_ref.h>
 
 #include "engine/formats/encode.h"
-#include "engine/simd/interpolate.h"
-
 #include "engine/formats/preview.h"
+#include "engine/simd/interpolate.h"
 #include "proto/conversions.h"
 #include "server/request.h"
 
@@ -107,7 +106,9 @@ void FillFloats(const cv::Mat1f& values, cv::Size size, v1::Map& map) {
   ResizePlaneInto(values, in_message);
 }
 
-void FillReply(const Model& model, const Estimate& estimate, v1::EstimateDepthResponse& reply) {
+absl::Status FillReply(const Model& model, Estimate& estimate, const Scene& scene,
+                       const v1::EstimateDepthRequest& request, Metrics& metrics,
+                       v1::EstimateDepthResponse& reply) {
   reply.set_model_version(model.version);
   reply.set_image_width(estimate.image_size.width);
   reply.set_image_height(estimate.image_size.height);
@@ -116,14 +117,11 @@ void FillReply(const Model& model, const Estimate& estimate, v1::EstimateDepthRe
   reply.set_scale(TextOf(estimate.verdict).metric ? v1::SCALE_METRIC : v1::SCALE_RELATIVE);
   reply.set_scale_reason(static_cast<v1::ScaleReason>(static_cast<int>(estimate.verdict) + 1));
   reply.set_scale_explanation(TextOf(estimate.verdict).reason);
-}
 
-absl::Status FillPictures(Estimate& estimate, const Scene& scene,
-                          const v1::EstimateDepthRequest& request,
-                          v1::EstimateDepthResponse& reply) {
   RETURN_IF_ERROR(request.has_stereo() ? FillStereo(scene, request, reply)
                                        : FillMaps(estimate, scene.range, request, reply));
   estimate.times.Finish(request.has_stereo() ? Stage::kStereo : Stage::kEncode);
+  metrics.Estimated(estimate.times, estimate.verdict, estimate.trace.prior.views);
   return absl::OkStatus();
 }
 

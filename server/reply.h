@@ -4,6 +4,7 @@
 #include "engine/estimator.h"
 #include "engine/stereo/stereo.h"
 #include "fathom/v1/depth.pb.h"
+#include "server/metrics.h"
 
 namespace fathom {
 
@@ -14,12 +15,10 @@ inline constexpr int kReplyBudgetBytes = kStockMessageBytes - 1024;  // The othe
 // Resizes `values` straight into the message.
 void FillFloats(const cv::Mat1f& values, cv::Size size, v1::Map& map);
 
-// Every field but the maps and the stereo picture.
-void FillReply(const Model& model, const Estimate& estimate, v1::EstimateDepthResponse& reply);
-
-// Those of them that `request` asks for. The time is booked to `estimate`.
-absl::Status FillPictures(Estimate& estimate, const Scene& scene,
-                          const v1::EstimateDepthRequest& request,
-                          v1::EstimateDepthResponse& reply);
+// With the maps or the stereo picture that `request` asks for. The estimate is counted in
+// `metrics`.
+absl::Status FillReply(const Model& model, Estimate& estimate, const Scene& scene,
+                       const v1::EstimateDepthRequest& request, Metrics& metrics,
+                       v1::EstimateDepthResponse& reply);
 
 }  // namespace fathom

@@ -104,11 +104,8 @@ class StreamCall final : public StreamReactor {
     reply.set_key_frame(frame.key);
     reply.set_near_m(frame.scene.range.near_m);
     reply.set_far_m(frame.scene.range.far_m);
-    FillReply(*model_, frame.estimate, *reply.mutable_result());
-    RETURN_IF_ERROR(
-        FillPictures(frame.estimate, frame.scene, settings_.each_frame(), *reply.mutable_result()));
-    resources_.metrics.Estimated(frame.estimate.times, frame.estimate.verdict,
-                                 frame.estimate.trace.prior.views);
+    RETURN_IF_ERROR(FillReply(*model_, frame.estimate, frame.scene, settings_.each_frame(),
+                              resources_.metrics, *reply.mutable_result()));
     return reply;
   }
 

@@ -75,19 +75,13 @@ class UnaryCall final : public grpc::ServerUnaryReactor {
     if (request_.has_stereo()) {
       times.Finish(Stage::kDecode);
       StreamedFrame shot = DepthStream(*model, options_).Next(image, times);  // It knows of bars.
-      return Reply(*model, shot.estimate, shot.scene);
+      return FillReply(*model, shot.estimate, shot.scene, request_, resources_.metrics, reply_);
     }
     const Frame frame = MakeFrame(image);
     times.Finish(Stage::kDecode);
     Estimate estimate = EstimateFrame(*model, frame, options_, times);
-    return Reply(*model, estimate, {image.pixels, estimate.depth_m});
-  }
-
-  absl::Status Reply(const Model& model, Estimate& estimate, const Scene& scene) {
-    FillReply(model, estimate, reply_);
-    RETURN_IF_ERROR(FillPictures(estimate, scene, request_, reply_));
-    resources_.metrics.Estimated(estimate.times, estimate.verdict, estimate.trace.prior.views);
-    return absl::OkStatus();
+    return FillReply(*model, estimate, {image.pixels, estimate.depth_m}, request_,
+                     resources_.metrics, reply_);
   }
 
   void End(const absl::Status& status) {

@@ -6,7 +6,7 @@
 #include <ranges>
 
 #include "engine/describe/embedding.h"
-#include "engine/retrieve/neighbours.h"
+#include "engine/retrieve/search.h"
 #include "trainer/training_set.h"
 
 namespace fathom {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "engine/base/random.h"
 #include "engine/transfer/depth_maps.h"
 #include "trainer/fit_network.h"
 #include "trainer/optimisers.h"
@@ -80,7 +81,7 @@ TokenShot::TokenShot(PackedTokens packed, const Standardiser& standardiser,
 }
 
 Decoder RandomDecoder(int token_length, int seed) {
-  cv::RNG random((seed + 1) * 0x9E3779B97F4A7C15);
+  cv::RNG random = SeededRandom(seed);
   Decoder decoder;
   for (int i = 0; i < decoder.layers.size(); ++i) {
     const cv::Size shape = Decoder::ShapeOf(i, token_length);

@@ -6,12 +6,14 @@
 #include "engine/base/checksums.h"
 #include "engine/model/cache_file.h"
 #include "engine/model/contents.h"
+#include "trainer/token_cache.h"
 
 namespace fathom {
 namespace {
 
 constexpr double kMostAdded = 0.1;
 constexpr double kMostUnfamiliar = 0.25;  // Of the added pairs.
+constexpr double kMostStrays = 0.05;
 
 using Digest = std::array<char, 64>;
 
@@ -39,9 +41,9 @@ Digest PairDigest(const TrainingSet& set, const Model& model, int pair) {
                                set.pairs[pair].files.scene));
 }
 
-Digest SettingsDigest(const TrainingSet& set, const Model& model) {
+Digest SettingsDigest(const Model& model) {
   const Backbone* backbone = model.pretrained.backbone.get();
-  return DigestOf(absl::StrCat(set.folders.size(), " ",
+  return DigestOf(absl::StrCat(kTrainingCacheVersion, " ",
                                backbone != nullptr ? backbone->weights().source() : ""));
 }
 
@@ -53,6 +55,17 @@ void VisitHeadStart(auto& roll, auto& learned, auto& sections) {
                      [&](const std::string&, auto& stack) { VisitStack(stack, sections); });
   VisitDecoders(learned.decoders, sections);
   VisitPopulations("populations", learned.populations, sections);
+}
+
+// How many pairs are not in the part that holds most of their scene.
+int Strays(const Parts& parts, std::span<const int32_t> scene_of_pair) {
+  std::map<int, std::vector<int>> counts_by_scene;
+  for (int pair = 0; pair < scene_of_pair.size(); ++pair)
+    ++counts_by_scene.try_emplace(scene_of_pair[pair], parts.count)
+          .first->second[parts.of_pair[pair]];
+  int strays = scene_of_pair.size();
+  for (const auto& [scene, counts] : counts_by_scene) strays -= std::ranges::max(counts);
+  return strays;
 }
 
 bool AddedPairsAreFamiliar(const TrainingSet& set, const HeadStart& start) {
@@ -73,7 +86,7 @@ bool AddedPairsAreFamiliar(const TrainingSet& set, const HeadStart& start) {
 
 void KeepHeadStart(const fs::path& file, const TrainingSet& set, const Model& model,
                    const Parts& parts, const Learned& learned) {
-  Roll roll{SettingsDigest(set, model)};
+  Roll roll{SettingsDigest(model)};
   for (int pair = 0; pair < set.pairs.size(); ++pair)
     roll.members.push_back({PairDigest(set, model, pair), parts.of_pair[pair]});
   Keep(file, [&](SectionWriter& writer) { VisitHeadStart(roll, learned, writer); });
@@ -86,7 +99,7 @@ std::optional<HeadStart> FindHeadStart(const fs::path& file, const TrainingSet& 
   if (!Recall(file, [&](SectionReader& reader) { VisitHeadStart(roll, start.learned, reader); }))
     return std::nullopt;
   start.added = std::ssize(set.pairs) - std::ssize(roll.members);
-  if (roll.settings != SettingsDigest(set, model) || start.added < 0 ||
+  if (roll.settings != SettingsDigest(model) || start.added < 0 ||
       start.added > kMostAdded * roll.members.size())
     return std::nullopt;
 
@@ -102,7 +115,7 @@ std::optional<HeadStart> FindHeadStart(const fs::path& file, const TrainingSet& 
   return start;
 }
 
-Parts ExtendParts(const HeadStart& start, std::span<const int32_t> scene_of_pair) {
+std::optional<Parts> ExtendParts(const HeadStart& start, std::span<const int32_t> scene_of_pair) {
   Parts parts = start.parts;
   std::vector<int> sizes(parts.count);
   std::map<int, int> part_of_scene;
@@ -117,6 +130,9 @@ Parts ExtendParts(const HeadStart& start, std::span<const int32_t> scene_of_pair
     parts.of_pair[pair] = part_of_scene.try_emplace(scene_of_pair[pair], smallest).first->second;
     ++sizes[parts.of_pair[pair]];
   }
+  // Divide() parts a scene too, if it is nearly everything.
+  const int strays = Strays(parts, scene_of_pair) - Strays(Divide(scene_of_pair), scene_of_pair);
+  if (strays > kMostStrays * scene_of_pair.size()) return std::nullopt;
   return parts;
 }
 

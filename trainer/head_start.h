@@ -38,7 +38,8 @@ std::optional<HeadStart> FindHeadStart(const fs::path& file, const TrainingSet& 
                                        const Model& model);
 
 // The earlier pairs stay in their parts, so each is still new to the networks that score it. An
-// added one joins its scene's, or else the smallest.
-Parts ExtendParts(const HeadStart& start, std::span<const int32_t> scene_of_pair);
+// added one joins its scene's, or else the smallest. Empty if scenes have since merged across the
+// parts, which would flatter the scores.
+std::optional<Parts> ExtendParts(const HeadStart& start, std::span<const int32_t> scene_of_pair);
 
 }  // namespace fathom

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "engine/base/checksums.h"
+#include "engine/base/random.h"
 #include "engine/simd/resize.h"
 #include "trainer/folds.h"
 
@@ -11,9 +12,7 @@ namespace fathom {
 namespace {
 
 cv::RNG RandomFor(uint32_t seed, int variant, int purpose) {
-  cv::RNG random((((int64_t{seed} << 8) + variant) * 2 + purpose + 1) * 0x9E3779B97F4A7C15);
-  random.next();
-  return random;
+  return SeededRandom(((uint64_t{seed} << 8) + variant) * 2 + purpose);
 }
 
 cv::Mat3b Reexposed(const cv::Mat3b& image, cv::RNG& random) {

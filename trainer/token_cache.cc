@@ -1,5 +1,6 @@
 #include "trainer/token_cache.h"
 
+#include "engine/backbone/product.h"
 #include "engine/base/checksums.h"
 #include "engine/model/cache_file.h"
 #include "engine/simd/resize.h"
@@ -50,14 +51,20 @@ TokenCache::TokenCache(const Backbone& backbone, fs::path folder)
   if (folder_.empty() || !CreateFolders(folder_).ok()) return;
   std::error_code unknown;
   const fs::space_info space = fs::space(folder_, unknown);
-  // Models matter more, so most of the free space is left to them.
-  if (!unknown) writable_bytes_ = space.available / 4;
+  if (unknown) return;
+  int64_t kept_bytes = 0;
+  for (const fs::path& file : ListFiles(folder_).files) {
+    if (const uintmax_t bytes = fs::file_size(file, unknown); !unknown) kept_bytes += bytes;
+  }
+  // Models matter more, so most of the space is left to them.
+  writable_bytes_ = static_cast<int64_t>(space.available + kept_bytes) / 4 - kept_bytes;
 }
 
 PackedTokens TokenCache::Run(const cv::Mat3b& image, Grid grid) {
   if (folder_.empty()) return PackedTokens(backbone_.Run(image, grid));
   const cv::Mat3b seen = ResizeImage(image, grid.size() * kTokenSide).clone();
-  const fs::path file = folder_ / Sha256(absl::StrCat(backbone_.weights().source(), BytesOf(&grid),
+  const fs::path file = folder_ / Sha256(absl::StrCat(kTrainingCacheVersion, " ", LargestByte(),
+                                                      backbone_.weights().source(), BytesOf(&grid),
                                                       BytesOf(seen[0], seen.total())));
   PackedTokens tokens;
   tokens.grid = grid;

@@ -10,6 +10,10 @@
 
 namespace fathom {
 
+// To be raised whenever tokens, or the inputs of any network, come out differently. A cache of
+// another version is not used.
+inline constexpr int kTrainingCacheVersion = 1;
+
 // A token is offsets + steps * its bytes, value by value.
 struct PackedTokens {
   PackedTokens() = default;

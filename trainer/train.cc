@@ -151,13 +151,20 @@ absl::StatusOr<Model> Train(const TrainOptions& options) {
   RecordDepths(set, model);
 
   const std::vector<int32_t>& scenes = model.index.scene_of_pair;
-  const Parts parts = start != nullptr ? ExtendParts(*start, scenes) : Divide(scenes);
+  const std::optional<Parts> extended =
+      start != nullptr ? ExtendParts(*start, scenes) : std::nullopt;
+  if (!extended) start = nullptr;
+  const Parts parts = extended ? *extended : Divide(scenes);
   ASSIGN_OR_RETURN(LeftOut without, FitNetworks(set, parts, options, tokens.get(), start, model));
   ASSIGN_OR_RETURN(
       const std::vector<Json> scores,
       Calibrate({set, model, parts, without.stacks, without.sights, tokens.get()}, workers, model));
 
+  // Nothing may stay of a pair that has gone.
+  std::error_code absent;
   if (tokens != nullptr) tokens->DropUnused();
+  if (tokens == nullptr) fs::remove_all(in_cache("tokens"), absent);
+  if (start == nullptr) fs::remove(in_cache("head-start"), absent);
   // Only from a full training, so that the short ones after it do not pile up.
   if (start == nullptr && !options.cache.empty() && !model.stack.empty())
     KeepHeadStart(in_cache("head-start"), set, model, parts,

@@ -26,8 +26,8 @@ struct TrainOptions {
   bool afresh = false;  // Takes no head start from it.
   bool strict = false;  // Fail on what would only be warned of.
   Workers workers;
-  std::function<void(std::string_view)> warn = [](std::string_view) {
-  };  // Of pairs left out, and of misaligned depth.
+  // Of pairs left out, and of misaligned depth.
+  std::function<void(std::string_view)> warn = [](std::string_view) {};
 };
 
 absl::StatusOr<Model> Train(const TrainOptions& options);

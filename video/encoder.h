@@ -3,7 +3,6 @@
 #include <opencv2/core.hpp>
 
 #include "client/cli/commands.h"
-
 #include "video/muxer.h"
 
 namespace fathom {

@@ -7,6 +7,7 @@
 #include <stdexcept>
 #include <string_view>
 
+#include <absl/status/status.h>
 #include <absl/strings/str_cat.h>
 #include <opencv2/core.hpp>
 
@@ -48,6 +49,16 @@ inline int Check(int result, std::string_view subject) {
   std::array<char, AV_ERROR_MAX_STRING_SIZE> words{};
   av_strerror(result, words.data(), words.size());
   throw std::runtime_error(absl::StrCat(subject, ": ", words.data()));
+}
+
+inline void Check(const absl::Status& status) {
+  if (!status.ok()) throw std::runtime_error(std::string(status.message()));
+}
+
+inline std::string NameOf(const AVChannelLayout& layout) {
+  std::array<char, 256> name{};
+  av_channel_layout_describe(&layout, name.data(), name.size());
+  return name.data();
 }
 
 // For the functions that give out frames or packets: whether one came.

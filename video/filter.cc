@@ -15,10 +15,9 @@ std::string SourceOptions(const AVFrame& frame) {
     return absl::StrFormat("video_size=%dx%d:pix_fmt=%d:colorspace=%d:range=%d", frame.width,
                            frame.height, frame.format, frame.colorspace, frame.color_range);
   }
-  std::array<char, 256> layout{};
-  av_channel_layout_describe(&frame.ch_layout, layout.data(), layout.size());
+
   return absl::StrFormat("sample_rate=%d:sample_fmt=%d:channel_layout=%s", frame.sample_rate,
-                         frame.format, layout.data());
+                         frame.format, NameOf(frame.ch_layout));
 }
 
 }  // namespace

@@ -117,9 +117,8 @@ void Muxer::Encode(const AVFrame* frame, AVCodecContext& encoder, const AVStream
 void Muxer::Finish() {
   Check(av_write_trailer(file_.get()), subject_);
   Check(avio_closep(&file_->pb), subject_);
-  absl::Status status = Sync(partial_.hidden());
-  if (status.ok()) status = partial_.Commit();
-  if (!status.ok()) throw std::runtime_error(std::string(status.message()));
+  Check(Sync(partial_.hidden()));
+  Check(partial_.Commit());
 }
 
 }  // namespace fathom

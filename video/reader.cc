@@ -33,8 +33,7 @@ AVStream* MainVideo(AVFormatContext& file) {
       (file.streams[index]->disposition & AV_DISPOSITION_ATTACHED_PIC) != 0)
     throw std::runtime_error("it holds no video");
   const AVCodecParameters& video = *file.streams[index]->codecpar;
-  const absl::Status fits = CheckPixelCount(video.width, video.height, kDefaultMaxPixels);
-  if (!fits.ok()) throw std::runtime_error(std::string(fits.message()));
+  Check(CheckPixelCount(video.width, video.height, kDefaultMaxPixels));
   return file.streams[index];
 }
 

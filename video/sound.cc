@@ -41,10 +41,8 @@ class ToAac final : public Track {
   }
 
   static std::string ChainFor(const AVCodecContext& encoder) {
-    std::array<char, 256> layout{};
-    av_channel_layout_describe(&encoder.ch_layout, layout.data(), layout.size());
     return absl::StrFormat("aresample=async=1,aformat=f=fltp:r=%d:cl=%s,asetnsamples=n=%d",
-                           encoder.sample_rate, layout.data(), encoder.frame_size);
+                           encoder.sample_rate, NameOf(encoder.ch_layout), encoder.frame_size);
   }
 
   // The filter fills the place of a damaged packet with silence.

@@ -78,7 +78,10 @@ int RunCommandLine(int argc, char** argv, VideoConverter convert_video) {
   AddCommands(app, flags);
   const auto run = [&]() -> absl::Status {
     const std::string command = app.get_subcommands().front()->get_name();
-    if (command == "stereo") RETURN_IF_ERROR(flags.stereo.Check());
+    if (command == "stereo") {
+      RETURN_IF_ERROR(flags.stereo.Check());
+      RETURN_IF_ERROR(CreateFolders(fs::absolute(flags.stereo.out).parent_path()));
+    }
     if (flags.stereo.IsVideo() && convert_video == nullptr) return BecomeVideoProgram(argv);
     return RunCommand(command, flags, convert_video);
   };

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "client/cli/batch.h"
+#include "client/cli/context.h"
 #include "engine/base/files.h"
 #include "engine/stereo/stereo.h"
 

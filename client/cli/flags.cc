@@ -106,7 +106,8 @@ void AddVideoFlags(CLI::App& command, StereoFlags& flags) {
   command
       .add_option_function<int>(
           "--key-interval", [&](int frames) { flags.stream.set_key_interval(frames); },
-          "Frames for each run of accurate's backbone (default: 8)")
+          absl::StrCat("Frames for each run of accurate's backbone (default: ",
+                       StreamOptions().key_interval, ")"))
       ->check(Between(1, kMostKeyInterval));
   command.add_flag_callback(
       "--unsteady", [&] { flags.stream.set_unsteady(true); }, "Do not smooth depth over time");

@@ -3,7 +3,6 @@
 #include <absl/strings/str_join.h>
 #include <nlohmann/json.hpp>
 
-#include "client/cli/batch.h"
 #include "client/cli/commands.h"
 #include "program/score_table.h"
 #include "proto/conversions.h"

@@ -8,8 +8,8 @@
 #include <absl/strings/str_format.h>
 #include <nlohmann/json.hpp>
 
-#include "client/cli/batch.h"
 #include "client/cli/commands.h"
+#include "client/cli/inputs.h"
 #include "engine/base/statistics.h"
 
 namespace fathom {

@@ -1,5 +1,6 @@
 #include "client/cli/output_formats.h"
 
+#include "engine/base/checksums.h"
 #include "engine/formats/encode.h"
 #include "engine/formats/mark.h"
 #include "engine/formats/npy.h"
@@ -14,8 +15,8 @@ absl::Status Save(const absl::StatusOr<std::string>& bytes, const fs::path& path
 
 absl::Status SaveNpy(const cv::Mat1f& values, const fs::path& path) {
   const std::string header = NpyHeader(values.size());
-  return WriteFile(path, std::array<std::string_view, 2>{
-                             header, {values.ptr<char>(), values.total() * sizeof(float)}});
+  return WriteFile(path,
+                   std::array<std::string_view, 2>{header, BytesOf(values[0], values.total())});
 }
 
 absl::Status SavePng(absl::StatusOr<std::string> png, const fs::path& path) {

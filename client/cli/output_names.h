@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "client/cli/batch.h"
+#include "client/cli/inputs.h"
 #include "client/cli/output_formats.h"
 
 namespace fathom {

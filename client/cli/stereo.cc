@@ -39,7 +39,7 @@ absl::Status StereoFlags::Check() const {
   }
   if (end_seconds <= start_seconds)
     return absl::InvalidArgumentError("--end must be after --start");
-  return out.has_parent_path() ? CreateFolders(out.parent_path()) : absl::OkStatus();
+  return absl::OkStatus();
 }
 
 v1::EstimateDepthRequest StereoRequest(const Context& context, const StereoFlags& flags) {

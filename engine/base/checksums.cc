@@ -11,7 +11,7 @@ namespace fathom {
 std::string Sha256(std::string_view bytes) {
   std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
   SHA256(reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(), digest.data());
-  return absl::BytesToHexString({reinterpret_cast<const char*>(digest.data()), digest.size()});
+  return absl::BytesToHexString(BytesOf(&digest));
 }
 
 // Abseil has one too, but its packaged builds do not use the CPU's instruction.

@@ -8,8 +8,8 @@ namespace fathom {
 
 // An empty variable counts as unset.
 inline std::optional<std::string> Environment(const char* name) {
-  const char* value =
-      std::getenv(name);  // NOLINT(concurrency-mt-unsafe): none is set after start-up.
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): none is set after start-up.
+  const char* value = std::getenv(name);
   if (value == nullptr || *value == '\0') return std::nullopt;
   return value;
 }

@@ -20,6 +20,12 @@ absl::Status FileError(const fs::path& path, std::error_code error) {
   return absl::ErrnoToStatus(error.value(), path.string());
 }
 
+// A hidden name beside `path`, which no other thread, process or machine will choose.
+fs::path PartialName(const fs::path& path) {
+  std::random_device random;
+  return path.parent_path() / absl::StrCat(".partial-", random(), random());
+}
+
 }  // namespace
 
 absl::Status SystemError(const fs::path& path) { return absl::ErrnoToStatus(errno, path.string()); }
@@ -35,11 +41,6 @@ absl::StatusOr<std::string> ReadFile(const fs::path& path, int64_t max_bytes) {
   std::string contents(size, '\0');
   if (!std::ifstream(path, std::ios::binary).read(contents.data(), size)) return SystemError(path);
   return contents;
-}
-
-fs::path PartialName(const fs::path& path) {
-  std::random_device random;
-  return path.parent_path() / absl::StrCat(".partial-", random(), random());
 }
 
 PartialFile::PartialFile(fs::path path) : path_(std::move(path)), hidden_(PartialName(path_)) {}

@@ -17,9 +17,6 @@ namespace fs = std::filesystem;
 // Refuses a file of more than `max_bytes` without reading it.
 absl::StatusOr<std::string> ReadFile(const fs::path& path, int64_t max_bytes = int64_t{1} << 31);
 
-// A hidden name beside `path`, which no other thread, process or machine will choose.
-fs::path PartialName(const fs::path& path);
-
 // A hidden file that takes the place of `path` once it is whole, or else goes with this object.
 class PartialFile {
  public:

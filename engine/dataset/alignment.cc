@@ -68,8 +68,8 @@ Eigen::ArrayXf Agreement(const Pair& pair, const std::vector<Fit>& fits) {
   const float strong =
       std::max(Quantile(std::vector<float>(steps.begin(), steps.end()), 0.97), 0.02f);
   std::vector<cv::Point2f> cells;
-  const cv::Rect inner(16, 14, kViewGrid.width - 32,
-                       kViewGrid.height - 28);  // Clear of any border.
+  // Clear of any border.
+  const cv::Rect inner(16, 14, kViewGrid.width - 32, kViewGrid.height - 28);
   for (int i = 0; i < kViewGrid.cells(); ++i) {
     if (steps(i) > strong && !std::isnan(log_depth(i)) && inner.contains(kViewGrid.Cell(i)))
       cells.emplace_back(kViewGrid.Cell(i));

@@ -32,7 +32,8 @@ absl::StatusOr<cv::Mat> DecodeValues(std::string_view bytes) {
   }
   cv::Mat values = cv::imdecode(AsBuffer(bytes), cv::IMREAD_UNCHANGED);
   if (values.empty()) {
-    return absl::InvalidArgumentError("damaged, or not a PNG, TIFF, EXR, PFM or npy depth map");
+    return absl::InvalidArgumentError(
+        "damaged, or not a PNG, TIFF, PGM, EXR, PFM or npy depth map");
   }
   return values;
 }
@@ -58,8 +59,8 @@ absl::StatusOr<cv::Mat1f> ToMetres(const cv::Mat& stored, std::optional<double> 
   if (values.elemSize() == 1 && units_per_metre.value_or(1000) > 255) {
     return absl::FailedPreconditionError(
         "an 8-bit picture, which is too coarse for millimetres; save depth as 16-bit or float or, "
-        "if its levels "
-        "are proportional to distance, give the levels in a metre with --depth-scale");
+        "if its levels are proportional to distance, give the levels in a metre with "
+        "--depth-scale");
   }
   const bool is_float =
       values.depth() == CV_16F || values.depth() == CV_32F || values.depth() == CV_64F;

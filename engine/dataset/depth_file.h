@@ -19,7 +19,7 @@ struct DepthRange {
 DepthRange MeasureRange(const cv::Mat1f& depth_m);
 
 // Metres, with 0 wherever the file has no measurement (0 or less, NaN, 65535, or 1000 km or more).
-// Without `units_per_metre`, integers are millimetres and floats are metres. Reads PNG, TIFF,
+// Without `units_per_metre`, integers are millimetres and floats are metres. Reads PNG, TIFF, PGM,
 // EXR, PFM, npy, Make3D's .mat, and a `record` of NYU's. A picture of depth, or a map in the wrong
 // unit, is FAILED_PRECONDITION, since it tells of how the whole data set was saved.
 absl::StatusOr<cv::Mat1f> ReadDepth(const fs::path& path, std::optional<double> units_per_metre,

@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <array>
 #include <functional>
-#include <map>
 #include <set>
 
 #include <absl/strings/str_join.h>
@@ -53,26 +52,6 @@ std::set<std::string> KeysOf(const std::vector<Keyed>& files) {
 }
 
 }  // namespace
-
-void MatchByKey(std::span<const Keyed> images, std::span<const Keyed> depths, Dataset& dataset) {
-  std::map<fs::path, std::array<std::vector<std::string>, 2>> by_key;
-  for (const Keyed& image : images) by_key[image.key][0].push_back(image.file);
-  for (const Keyed& depth : depths) by_key[depth.key][1].push_back(depth.file);
-  for (const auto& [key, files] : by_key) {
-    const auto& [image, depth] = files;
-    if (image.size() == 1 && depth.size() == 1) {
-      dataset.pairs.push_back({image[0], depth[0]});
-    } else if (depth.empty()) {
-      dataset.problems.push_back(absl::StrJoin(image, ", ") + ": no depth map has this stem");
-    } else if (image.empty()) {
-      dataset.problems.push_back(absl::StrJoin(depth, ", ") + ": no image has this stem");
-    } else {
-      dataset.problems.push_back(absl::StrCat(absl::StrJoin(image, ", "), ", ",
-                                              absl::StrJoin(depth, ", "),
-                                              ": more than one pair has this stem"));
-    }
-  }
-}
 
 absl::StatusOr<bool> ReadTwinFolders(const Folder& folder, Split split, Dataset& dataset) {
   const fs::path image_folder = folder.Find(

@@ -8,7 +8,7 @@ namespace fathom {
 namespace {
 
 constexpr std::string_view kMagic = "FATHOMCF";
-// To be raised whenever what a file holds, or how that is worked out, changes.
+
 constexpr uint32_t kVersion = 1;
 
 }  // namespace

@@ -1,5 +1,5 @@
 // Files that only save time. Each is sections and then their checksum. One that can't be written is
-// done without, and one that is damaged, or from another release, counts as absent.
+// done without, and one that is damaged counts as absent.
 #pragma once
 
 #include <absl/functional/function_ref.h>

@@ -1,6 +1,7 @@
 #include "engine/retrieve/search.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <limits>
 #include <numeric>
@@ -48,16 +49,18 @@ class Searcher {
     const SketchReader reader(query_, weights_, index_.component_sizes);
     std::vector<Scored> likely;
     float least = std::numeric_limits<float>::lowest();
-    for (size_t read = 0; const int block : BlocksByNearness()) {
+    const std::vector<int> blocks = BlocksByNearness();
+    for (size_t i = 0; i < blocks.size(); ++i) {
       // A large scene that is held out may fill all of the nearest clusters.
-      if (read++ * SketchBlock::kSize >= kSketchesPerComparison * count && likely.size() >= count)
-        break;
-      const SketchReader::Estimates estimates = reader.Read(index_.sketches[block]);
-      const auto members = std::span(index_.members).subspan(block * SketchBlock::kSize);
-      const size_t filled = std::min(members.size(), estimates.size());
-      for (size_t slot = 0; slot < filled; ++slot) {
-        if (estimates[slot] > least && !holdout_.Hides(index_, members[slot]))
-          likely.emplace_back(estimates[slot], members[slot]);
+      if (i * SketchBlock::kSize >= kSketchesPerComparison * count && likely.size() >= count) break;
+      const SketchReader::Estimates estimates =
+          reader.Read(index_.sketches[blocks[i]], least,
+                      index_.sketches[blocks[std::min(i + 2, blocks.size() - 1)]]);
+      const auto members = std::span(index_.members).subspan(blocks[i] * SketchBlock::kSize);
+      for (uint64_t slots = estimates.above; slots != 0; slots &= slots - 1) {
+        const size_t slot = std::countr_zero(slots);
+        if (slot < members.size() && !holdout_.Hides(index_, members[slot]))
+          likely.emplace_back(estimates.similarities[slot], members[slot]);
       }
       if (likely.size() > 2 * count) least = KeepBest(likely, count);
     }
@@ -72,7 +75,7 @@ class Searcher {
     std::vector<Candidate>& candidates = result.candidates;
     candidates.reserve(entries.size());
     for (size_t i = 0; i < entries.size(); ++i) {
-      Prefetch(entries[std::min(i + 4, entries.size() - 1)]);
+      Prefetch(entries[std::min(i + 8, entries.size() - 1)]);
       if (holdout_.Hides(index_, entries[i])) continue;
       const Entry& other = index_.entries[entries[i]];
       const Correlations correlations = Correlate(query_, other.signature);

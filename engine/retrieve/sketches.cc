@@ -14,8 +14,9 @@ HWY_BEFORE_NAMESPACE();
 namespace fathom::HWY_NAMESPACE {
 namespace {
 
-SketchReader::Estimates LookUp(const SketchBlock& block, const SketchReader::Tables& tables,
-                               const DescriptorWeights& weights, float step, float lowest) {
+SketchReader::Estimates LookUp(const SketchBlock& block, float least, const SketchBlock& soon,
+                               const SketchReader::Tables& tables, const DescriptorWeights& weights,
+                               float step, float lowest) {
   constexpr hn::CappedTag<uint8_t, SketchBlock::kSize> kSlots;
   constexpr hn::Repartition<uint16_t, decltype(kSlots)> kPairs;
   std::array<uint16_t, SketchBlock::kSize> sums;
@@ -25,6 +26,7 @@ SketchReader::Estimates LookUp(const SketchBlock& block, const SketchReader::Tab
     for (int descriptor = 0; descriptor < kDescriptorCount; ++descriptor) {
       if (weights[descriptor] == 0) continue;
       for (int byte = 0; byte < SketchBlock::kBytes; ++byte) {
+        __builtin_prefetch(&soon.signs[descriptor][byte]);
         const auto signs = hn::Load(kSlots, &block.signs[descriptor][byte][slot]);
         const auto low = hn::LoadDup128(kSlots, tables[descriptor][2 * byte].data());
         const auto high = hn::LoadDup128(kSlots, tables[descriptor][2 * byte + 1].data());
@@ -37,9 +39,14 @@ SketchReader::Estimates LookUp(const SketchBlock& block, const SketchReader::Tab
     }
     hn::StoreInterleaved2(even, odd, kPairs, &sums[slot]);
   }
-  SketchReader::Estimates estimates;
-  for (int slot = 0; slot < SketchBlock::kSize; ++slot)
-    estimates[slot] = lowest + step * sums[slot];
+  constexpr hn::Rebind<uint16_t, decltype(kF)> kSums;
+  SketchReader::Estimates estimates{};
+  for (int slot = 0; slot < SketchBlock::kSize; slot += kLanes) {
+    const Floats sum = hn::ConvertTo(kF, hn::PromoteTo(kI, hn::LoadU(kSums, &sums[slot])));
+    const Floats similarity = hn::MulAdd(sum, All(step), All(lowest));
+    Store(similarity, &estimates.similarities[slot]);
+    estimates.above |= hn::BitsFromMask(kF, similarity > All(least)) << slot;
+  }
   return estimates;
 }
 
@@ -83,8 +90,9 @@ SketchReader::SketchReader(const Signature& query, const DescriptorWeights& weig
   }
 }
 
-SketchReader::Estimates SketchReader::Read(const SketchBlock& block) const {
-  FATHOM_DISPATCH(LookUp, block, tables_, weights_, step_, lowest_);
+SketchReader::Estimates SketchReader::Read(const SketchBlock& block, float least,
+                                           const SketchBlock& soon) const {
+  FATHOM_DISPATCH(LookUp, block, least, soon, tables_, weights_, step_, lowest_);
 }
 
 }  // namespace fathom

@@ -26,13 +26,16 @@ class SketchReader {
  public:
   // For each four signs, what their 16 patterns add.
   using Tables = PerDescriptor<std::array<std::array<uint8_t, 16>, 2 * SketchBlock::kBytes>>;
-  using Estimates = std::array<float, SketchBlock::kSize>;
+  struct Estimates {
+    std::array<float, SketchBlock::kSize> similarities;  // Weighted correlations with the query.
+    uint64_t above;                                      // A bit for each that is above `least`.
+  };
 
   // `sizes` are the components' mean sizes in the sketched signatures.
   SketchReader(const Signature& query, const DescriptorWeights& weights, const RowVector& sizes);
 
-  // Each slot's weighted correlation with the query.
-  Estimates Read(const SketchBlock& block) const;
+  // Meanwhile `soon` is fetched from memory, which takes longer than reading it.
+  Estimates Read(const SketchBlock& block, float least, const SketchBlock& soon) const;
 
  private:
   DescriptorWeights weights_;

@@ -74,13 +74,8 @@ cv::Size EyeSize(cv::Size image, Layout layout) {
 }  // namespace
 
 absl::Status StereoOptions::Check() const {
-  const auto within = [](std::string_view name, double value, double most) {
-    if (value >= 0 && value <= most) return absl::OkStatus();
-    return absl::InvalidArgumentError(
-        absl::StrCat(name, " is ", value, ", and must be from 0 to ", most));
-  };
-  RETURN_IF_ERROR(within("strength_percent", strength_percent, kMostStrengthPercent));
-  return within("convergence", convergence, 1);
+  RETURN_IF_ERROR(CheckRange("strength_percent", strength_percent, 0, kMostStrengthPercent));
+  return CheckRange("convergence", convergence, 0, 1);
 }
 
 Scene Scene::Resized(cv::Size size) const {

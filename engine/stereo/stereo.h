@@ -42,8 +42,7 @@ struct Scene {
 
 cv::Size StereoSize(cv::Size image, Layout layout);
 
-// `out`, which is written to, has the StereoSize, and `options` pass their
-// Check().
+// `out`, which is written to, has the StereoSize, and `options` pass their Check().
 void RenderStereoInto(const Scene& scene, const StereoOptions& options, const cv::Mat3b& out);
 
 cv::Mat3b RenderStereo(const Scene& scene, const StereoOptions& options = {});

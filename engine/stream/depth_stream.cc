@@ -17,13 +17,8 @@ constexpr float kLostByMotion = 5.0f / kFlowGrid.width;  // A tenth of the width
 }  // namespace
 
 absl::Status StreamOptions::Check() const {
-  if (key_interval < 1 || key_interval > kMostKeyInterval) {
-    return absl::InvalidArgumentError(absl::StrCat("key_interval is ", key_interval,
-                                                   ", and must be from 1 to ", kMostKeyInterval));
-  }
-  if (pixel_aspect >= 0.1 && pixel_aspect <= 10) return absl::OkStatus();
-  return absl::InvalidArgumentError(
-      absl::StrCat("pixel_aspect is ", pixel_aspect, ", and must be from 0.1 to 10"));
+  RETURN_IF_ERROR(CheckRange("key_interval", key_interval, 1, kMostKeyInterval));
+  return CheckRange("pixel_aspect", pixel_aspect, 0.1, 10);
 }
 
 DepthStream::DepthStream(const Model& model, const EstimateOptions& estimate,

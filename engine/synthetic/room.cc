@@ -2,15 +2,12 @@
 
 #include <cmath>
 
+#include "engine/base/random.h"
+
 namespace fathom {
 namespace {
 
-// Small consecutive seeds would start cv::RNG on nearly equal draws.
-cv::RNG Random(uint64_t seed, uint64_t purpose) {
-  cv::RNG random((seed * 4 + purpose + 1) * 0x9E3779B97F4A7C15);
-  random.next();
-  return random;
-}
+cv::RNG Random(uint64_t seed, uint64_t purpose) { return SeededRandom(seed * 4 + purpose); }
 
 cv::Vec3f RandomColour(cv::RNG& random, float darkest, float lightest, float vividness) {
   const float grey = random.uniform(darkest, lightest);
@@ -28,7 +25,8 @@ Material RandomMaterial(cv::RNG& random, float darkest, float vividness, float t
           .seed = random.next()};
 }
 
-// `size` and `offset` are along the wall, upwards from the floor, and out from the wall.
+// `size` is along the wall, upwards and outwards. The box is `lift` off the floor, `out` off the
+// wall.
 Box AgainstWall(const Box& shell, cv::RNG& random, cv::Vec3f size, float lift, float out) {
   const int wall = random.uniform(0, 4);  // Left, right, or (twice as often) the far one.
   const int along = wall < 2 ? 2 : 0;

@@ -32,8 +32,7 @@ absl::Status MakeStarter(const fs::path& nyu, const fs::path& out) {
       "this is the starter model, learned from NYU Depth V2 (Silberman, Hoiem, Kohli and Fergus, "
       "2012)",
       "it keeps clusters' averages in place of the pairs, so it knows no place, and the scores "
-      "above "
-      "are those from before averaging"};
+      "above are those from before averaging"};
   starter.manifest = manifest.dump();
   RETURN_IF_ERROR(Validate(starter));
   RETURN_IF_ERROR(CreateFolders(out));

@@ -7,6 +7,7 @@
 
 #include <opencv2/imgproc.hpp>
 
+#include "engine/base/random.h"
 #include "engine/synthetic/speckle.h"
 
 namespace fathom {
@@ -156,7 +157,7 @@ class Landscape {
 }  // namespace
 
 Pair RenderOutdoors(int seed) {
-  cv::RNG random((seed + 1) * 0x9E3779B97F4A7C15);
+  cv::RNG random = SeededRandom(seed);
   const std::array<cv::Size, 5> sizes = {
       {{480, 360}, {480, 360}, {560, 315}, {360, 480}, {720, 270}}};
   const cv::Size size = sizes[random(sizes.size())];

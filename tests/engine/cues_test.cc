@@ -33,8 +33,8 @@ TEST(Cues, BlurIsAnEdgesWidthWhateverItsContrast) {
     cv::Mat3b edge(240, 320, cv::Vec3b());
     edge.colRange(168, 320) = cv::Vec3b::all(contrast);
     cv::GaussianBlur(edge, edge, {}, 1.5);
-    EXPECT_NEAR(BlurCue(Source(edge))(kMiddlePatch, 0), 1.7,
-                0.15);  // With the gradient's own width.
+    // With the gradient's own width.
+    EXPECT_NEAR(BlurCue(Source(edge))(kMiddlePatch, 0), 1.7, 0.15);
   }
 }
 

@@ -5,7 +5,6 @@
 #include "engine/dataset/depth_file.h"
 #include "engine/dataset/pair.h"
 #include "engine/dataset/scores.h"
-#include "engine/formats/buffer.h"
 #include "engine/formats/encode.h"
 #include "engine/formats/npy.h"
 #include "tests/support/support.h"

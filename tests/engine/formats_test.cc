@@ -2,9 +2,11 @@
 #include <opencv2/imgproc.hpp>
 
 #include "engine/base/checksums.h"
+#include "engine/decode/lens.h"
 #include "engine/formats/buffer.h"
 #include "engine/formats/encode.h"
 #include "engine/formats/mark.h"
+#include "engine/formats/ply.h"
 #include "engine/formats/png_writer.h"
 #include "engine/formats/preview.h"
 #include "tests/support/support.h"
@@ -53,6 +55,44 @@ TEST(Preview, IsTurboOfLogDepthFromRedToBlue) {
 TEST(Preview, OfFlatDepthIsNotBlack) {
   const cv::Mat1f flat(3, 3, 2.0f);
   EXPECT_NE(Colourise(flat, RangeOf(flat))(1, 1), cv::Vec3b());
+}
+
+std::vector<cv::Vec3f> PointsOf(const std::string& ply) {
+  const size_t start = ply.find("end_header\n") + 11;
+  std::vector<cv::Vec3f> points((ply.size() - start) / 15);
+  EXPECT_THAT(ply.substr(0, start),
+              HasSubstr(absl::StrCat("element vertex ", points.size(), "\n")));
+  for (size_t i = 0; i < points.size(); ++i) std::memcpy(points[i].val, &ply[start + 15 * i], 12);
+  return points;
+}
+
+TEST(PointCloud, KeepsASteepFloorAndDropsWhatHangsBetweenSurfaces) {
+  const Intrinsics camera{500, 400, 320, -20};
+  const cv::Mat3b image(240, 640, cv::Vec3b(1, 2, 3));
+  cv::Mat1f depth(image.size());
+  for (int y = 0; y < depth.rows; ++y) depth.row(y) = 1.5 * camera.fy / (y - camera.cy);
+  const std::string ply = EncodePly(depth, image, camera);
+  EXPECT_TRUE(ply.ends_with("\3\2\1"));
+  const std::vector<cv::Vec3f> floor = PointsOf(ply);
+  ASSERT_EQ(floor.size(), depth.total());
+  EXPECT_LT(cv::norm(floor[0] - cv::Vec3f(-19.2f, 1.5f, 30)), 1e-4);
+
+  depth = 3;
+  depth(cv::Rect(200, 60, 200, 100)) = 2;
+  cv::blur(depth, depth, {7, 7});
+  const std::vector<cv::Vec3f> card = PointsOf(EncodePly(depth, image, camera));
+  EXPECT_GT(card.size(), 0.95 * depth.total());
+  EXPECT_EQ(
+      std::ranges::count_if(card, [](const cv::Vec3f& p) { return p[2] > 2.03 && p[2] < 2.97; }),
+      0);
+}
+
+TEST(PointCloud, TheCameraIsFromTheFlagThenExifThenTheDefault) {
+  Image image{.size = {2400, 3600}};
+  EXPECT_NEAR(FovDegrees(3600, IntrinsicsOf(image, {}).fy), kDefaultFovDegrees, 1e-3);
+  image.exif.focal_length_35mm = 50;
+  EXPECT_NEAR(IntrinsicsOf(image, {}).fx, 5000, 0.1);
+  EXPECT_NEAR(IntrinsicsOf(image, 90).fx, 1200, 0.1);
 }
 
 TEST(Crc32c, HasTheStandardCheckValueInAnyPieces) {

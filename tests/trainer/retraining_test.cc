@@ -5,7 +5,7 @@
 #include <opencv2/imgcodecs.hpp>
 
 #include "engine/model/store.h"
-#include "engine/synthetic/render.h"
+#include "engine/synthetic/room_set.h"
 #include "tests/support/process.h"
 #include "tests/support/random_backbone.h"
 #include "trainer/head_start.h"
@@ -71,6 +71,8 @@ TEST_F(Retraining, AnAddedPairKeepsTheTokensAndMovesTheNetworksALittle) {
 
   Train(11);
   EXPECT_TRUE(Bytes(1) == Bytes(3));  // Nothing of the second run is left.
+  Train(3);
+  EXPECT_THAT(ListFiles(temp / "models/.cache").files, IsEmpty());
 }
 
 TEST_F(Retraining, ChangedRemovedOrManyAddedPairsStartAfresh) {
@@ -95,8 +97,9 @@ TEST_F(Retraining, SoDoAStrangePairAndTheFlag) {
 TEST(HeadStart, EarlierPairsKeepTheirPartsAndAddedOnesFollowTheirScenes) {
   constexpr int kAdded = HeadStart::kAdded;
   const HeadStart start{.parts = {2, {kAdded, 0, 0, 0, 1, kAdded, kAdded}}};
-  EXPECT_THAT(ExtendParts(start, std::vector{0, 0, 0, 1, 2, 3, 3}).of_pair,
+  EXPECT_THAT(ExtendParts(start, std::vector{0, 0, 0, 1, 2, 3, 3}).value_or(Parts()).of_pair,
               ElementsAre(0, 0, 0, 0, 1, 1, 1));
+  EXPECT_FALSE(ExtendParts(start, std::vector{0, 0, 0, 1, 1, 1, 3}));  // One scene in two parts.
 }
 
 TEST(TokenCache, GivesTheBackbonesTokensWhateverStateItsFilesAreIn) {

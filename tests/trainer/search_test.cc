@@ -50,11 +50,13 @@ TEST_F(Searching, SketchesEstimateAsThePlainSumOfSignsDoes) {
   RowVector terms = Dequantise(query).cwiseProduct(index.component_sizes);
   for (int i = 0; i < terms.size(); ++i) terms[i] *= weights[i / kComponents];
   OnEveryInstructionSet([&] {
-    const auto estimates =
-        SketchReader(query, weights, index.component_sizes).Read(index.sketches[0]);
+    const auto estimates = SketchReader(query, weights, index.component_sizes)
+                               .Read(index.sketches[0], 0, index.sketches[1]);
     for (int slot = 0; slot < SketchBlock::kSize; ++slot) {
       const RowVector entry = Dequantise(index.entries[index.members[slot]].signature);
-      EXPECT_NEAR(estimates[slot], (entry.array() > 0).select(terms, -terms).sum(), 0.005);
+      EXPECT_EQ(estimates.above >> slot & 1, estimates.similarities[slot] > 0);
+      EXPECT_NEAR(estimates.similarities[slot], (entry.array() > 0).select(terms, -terms).sum(),
+                  0.005);
     }
   });
 }

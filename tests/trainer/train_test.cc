@@ -4,7 +4,7 @@
 
 #include "engine/estimator.h"
 #include "engine/model/store.h"
-#include "engine/synthetic/render.h"
+#include "engine/synthetic/room_set.h"
 #include "tests/support/support.h"
 
 namespace fathom {

@@ -1,8 +1,7 @@
-// What the subcommands share for sending many files.
 #pragma once
 
+#include <optional>
 #include <string>
-#include <vector>
 
 #include <nlohmann/json_fwd.hpp>
 
@@ -10,21 +9,6 @@
 #include "engine/base/files.h"
 
 namespace fathom {
-
-struct Input {
-  fs::path path;
-  fs::path relative;  // To the folder that it was found in; its name if it was given by itself.
-};
-
-struct Inputs {
-  std::vector<Input> images;
-  std::vector<absl::Status>
-      problems;  // One for each folder that gave no image, or could not be read.
-};
-
-// Files are taken as they are, and folders are walked for images other than Fathom's own
-// results. None is listed twice.
-Inputs FindInputs(const std::vector<fs::path>& arguments);
 
 // What every subcommand works with.
 struct Context {
