@@ -26,7 +26,7 @@ train_one() {
   command time --format "$name: %e s, %M KiB at the peak" --output "$work/time" \
     fathom-train "$@" --out "$work/$name" >"$work/$name.log" 2>&1
   cat "$work/time"
-  echo "  model: $(stat --format %s "$work/$name/1/model.bin") bytes"
+  echo "  model: $(stat --format %s "$work/$name/$(<"$work/$name/.last-version")/model.bin") bytes"
 }
 
 # subset DATASET FOLDER CONDITION: the rows of pairs.csv whose number, from 1, meets awk's CONDITION on n.

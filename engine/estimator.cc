@@ -107,7 +107,10 @@ Estimate EstimateFrame(const Model& model, const Frame& frame, const EstimateOpt
   trace.statistics = method == Method::kAccurate ? sight.descriptor : PatchStatistics(cues);
   estimate.times.Finish(Stage::kDescribe);
 
-  const SearchResult found = Search(model.index, signature, options.search);
+  SearchOptions search = options.search;
+  // `stack` takes only its uncertainty and its lens from these neighbours.
+  if (method == Method::kStack) search.budget = kFewComparisons;
+  const SearchResult found = Search(model.index, signature, search);
   trace.comparisons = found.comparisons;
   trace.neighbours = method == Method::kAccurate
                          ? SimilarByBackbone(model, signature, options.search)

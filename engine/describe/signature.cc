@@ -10,10 +10,10 @@ HWY_BEFORE_NAMESPACE();
 namespace fathom::HWY_NAMESPACE {
 namespace {
 
-Correlations DotProducts(const Signature& a, const Signature& b) {
+Correlations DotProducts(const Signature& a, const Signature& b, int descriptors) {
   constexpr hn::Repartition<int8_t, decltype(kI)> kSigned;
-  Correlations correlations;
-  for (int i = 0; i < kDescriptorCount; ++i) {
+  Correlations correlations{};
+  for (int i = 0; i < descriptors; ++i) {
     Ints sum = hn::Zero(kI);
     for (int c = 0; c < kComponents; c += 4 * kLanes) {
       sum = hn::SumOfMulQuadAccumulate(kI, hn::LoadU(kSigned, &a.components[i][c]),
@@ -31,8 +31,8 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace fathom {
 
-Correlations Correlate(const Signature& a, const Signature& b) {
-  FATHOM_DISPATCH(DotProducts, a, b);
+Correlations Correlate(const Signature& a, const Signature& b, int descriptors) {
+  FATHOM_DISPATCH(DotProducts, a, b, descriptors);
 }
 
 }  // namespace fathom

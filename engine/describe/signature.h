@@ -23,7 +23,8 @@ struct Signature {
 using Correlations = PerDescriptor<float>;
 using DescriptorWeights = PerDescriptor<float>;  // They sum to 1.
 
-Correlations Correlate(const Signature& a, const Signature& b);
+// Of the first `descriptors`; 0 for the rest.
+Correlations Correlate(const Signature& a, const Signature& b, int descriptors = kDescriptorCount);
 
 // Herrera's weighted correlation, from -1 to 1.
 inline float Weigh(const Correlations& correlations, const DescriptorWeights& weights) {

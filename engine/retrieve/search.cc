@@ -12,7 +12,9 @@ namespace {
 
 // Enough that the top k under any descriptor weights are among them.
 constexpr size_t kCandidatesKept = 400;
-constexpr int kSketchesPerComparison = 50;
+// Reading sketches ends when the last 64 blocks or so have had this few likely entries each.
+constexpr float kLeastYield = 0.3f;
+constexpr float kYieldMemory = 64;
 
 using Scored = std::pair<float, int>;
 
@@ -49,13 +51,14 @@ class Searcher {
     const SketchReader reader(query_, weights_, index_.component_sizes);
     std::vector<Scored> likely;
     float least = std::numeric_limits<float>::lowest();
+    float yield = 8;
     const std::vector<int> blocks = BlocksByNearness();
-    for (size_t i = 0; i < blocks.size(); ++i) {
-      // A large scene that is held out may fill all of the nearest clusters.
-      if (i * SketchBlock::kSize >= kSketchesPerComparison * count && likely.size() >= count) break;
+    for (size_t i = 0; i < blocks.size() && yield >= kLeastYield; ++i) {
       const SketchReader::Estimates estimates =
           reader.Read(index_.sketches[blocks[i]], least,
                       index_.sketches[blocks[std::min(i + 2, blocks.size() - 1)]]);
+      // Until enough are found, as past a large scene that is held out, every entry counts.
+      yield += (std::popcount(estimates.above) - yield) / kYieldMemory;
       const auto members = std::span(index_.members).subspan(blocks[i] * SketchBlock::kSize);
       for (uint64_t slots = estimates.above; slots != 0; slots &= slots - 1) {
         const size_t slot = std::countr_zero(slots);
@@ -78,7 +81,7 @@ class Searcher {
       Prefetch(entries[std::min(i + 8, entries.size() - 1)]);
       if (holdout_.Hides(index_, entries[i])) continue;
       const Entry& other = index_.entries[entries[i]];
-      const Correlations correlations = Correlate(query_, other.signature);
+      const Correlations correlations = Correlate(query_, other.signature, descriptors_);
       candidates.push_back(
           {entries[i], Weigh(correlations, weights_), other.handicap, correlations});
     }
@@ -99,7 +102,8 @@ class Searcher {
   std::vector<Scored> RankClusters() {
     std::vector<Scored> clusters(index_.centroids.size());
     for (int cluster = 0; cluster < clusters.size(); ++cluster)
-      clusters[cluster] = {Weigh(Correlate(query_, index_.centroids[cluster]), weights_), cluster};
+      clusters[cluster] = {
+          Weigh(Correlate(query_, index_.centroids[cluster], descriptors_), weights_), cluster};
     centroids_compared_ = clusters.size();
     std::ranges::sort(clusters, std::greater());
     return clusters;
@@ -120,14 +124,20 @@ class Searcher {
 
   // A large index is not in the cache, and fetching an entry takes longer than comparing it.
   void Prefetch(int entry) const {
-    const char* bytes = reinterpret_cast<const char*>(&index_.entries[entry]);
-    for (size_t line = 0; line < sizeof(Entry); line += 64) __builtin_prefetch(bytes + line);
+    const Entry& other = index_.entries[entry];
+    for (int i = 0; i < descriptors_; ++i) {
+      for (const int line : {0, 64, kComponents - 1})
+        __builtin_prefetch(&other.signature.components[i][line]);
+    }
+    __builtin_prefetch(&other.signature.unit);
+    __builtin_prefetch(&other.handicap);
   }
 
   const Index& index_;
   const Signature& query_;
   const Holdout& holdout_;
   const DescriptorWeights weights_;
+  const int descriptors_ = weights_[kBackboneDescriptor] > 0 ? kDescriptorCount : kOwnDescriptors;
   int centroids_compared_ = 0;
 };
 

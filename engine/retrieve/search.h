@@ -31,8 +31,8 @@ struct SearchResult {
   int comparisons = 0;                // Centroids included.
 };
 
-// Reads the sketches of the nearest clusters, and compares the entries that they favour. The
-// numbers of both grow with the square root of the index's size.
+// Reads the clusters' sketches, from the nearest on, until they yield little, and compares the
+// entries that they favour. The number of those grows with the square root of the index's size.
 SearchResult Search(const Index& index, const Signature& query, const SearchOptions& options = {});
 
 }  // namespace fathom
