@@ -11,6 +11,8 @@ namespace fathom {
 
 namespace {
 
+constexpr float kMostCropped = 0.35f;
+
 cv::RNG RandomFor(uint32_t seed, int variant, int purpose) {
   return SeededRandom(((uint64_t{seed} << 8) + variant) * 2 + purpose);
 }
@@ -66,13 +68,14 @@ Variation VariationOf(const Model& model, int pair) {
   const float within_frame = (depth - depth.mean()).square().mean();
   const float between_images = Flat(fusion.spread).square().mean();
   return {static_cast<uint32_t>(pair),
-          std::min(0.35f, 0.15f * between_images / (within_frame + 1e-6f))};
+          std::min(kMostCropped, 0.15f * between_images / (within_frame + 1e-6f))};
 }
 
 Variation LastingVariationOf(const Model& model, int pair) {
-  constexpr float kStep = 0.05f;
+  constexpr float kStepsPerHalving = 3;
+  const float halvings = std::log2(VariationOf(model, pair).most_cropped / kMostCropped);
   return {Crc32c(BytesOf(&model.views[pair].grey)),
-          kStep * std::round(VariationOf(model, pair).most_cropped / kStep)};
+          kMostCropped * std::exp2(std::round(halvings * kStepsPerHalving) / kStepsPerHalving)};
 }
 
 Varied Vary(const Model& model, int pair, const Frame& frame, int variant, Variation variation,
