@@ -17,8 +17,8 @@ from PIL import Image
 # Without this package, OpenVINO's tools send no usage statistics.
 sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
 
-Floats = NDArray[np.float32]
-Network = Callable[[bytes], Floats]
+type Floats = NDArray[np.float32]
+type Network = Callable[[bytes], Floats]
 STOCK_SIZE = (686, 518)
 OUR_SIZE = (336, 252)
 

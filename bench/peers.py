@@ -21,7 +21,8 @@ from PIL import Image
 
 METHODS = ["transfer", "stack", "fast", "accurate"]
 EIGEN_CROP = np.s_[22:235, 20:300]  # Of depth maps at half size.
-Pair = tuple[bytes, Floats]
+LABEL_OFFSETS = {"OpenVINO int8": (-78, -3), "ONNX Runtime int8": (2, 7), "OpenVINO": (4, -12)}
+type Pair = tuple[bytes, Floats]
 
 
 def read_pairs(folder: Path, every: int) -> list[Pair]:
@@ -98,14 +99,8 @@ def draw(points: dict[str, tuple[float, float]], path: Path) -> None:
     for name, (ms, error) in points.items():
         colour = "tab:blue" if name in METHODS else "tab:gray"
         axes.plot(ms, error, "o", color=colour)
-        axes.annotate(
-            name,
-            (ms, error),
-            xytext=(4, 4),
-            textcoords="offset points",
-            color=colour,
-            rotation=0 if name in METHODS else 35,
-        )
+        offset = LABEL_OFFSETS.get(name, (6, -3))
+        axes.annotate(name, (ms, error), offset, textcoords="offset points", color=colour)
     axes.set(
         xscale="log",
         xlabel="milliseconds an image, on one core",

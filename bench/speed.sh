@@ -60,6 +60,8 @@ throughput() {
   need_model nyu
   load() { fathom load "$images" --server "$server_address" --method "$method" "$@"; }
   for method in fast accurate; do
+    heading "$method, 1 worker, with the client on the same one core"
+    on_one_core nyu "${one_core[@]}" fathom load "$images" --method "$method" --concurrency 2 --seconds 5
     for workers in 1 2; do
       heading "$method, $workers workers, with the client on the same two cores"
       start_server "$work/server.log" fathom-server --models "$work/nyu" --threads $workers

@@ -9,7 +9,7 @@ source scripts/clang.sh
 # to read the code; the compiler builds them all.
 mkdir -p build/tidy
 sed -E -e "s|(\"command\": \")[^ ]+|\1$(type -P clang) ${clang_flags[*]} -DHWY_COMPILE_ONLY_STATIC|" \
-  -e 's|-x c\+\+-header -include [^ ]+ -o [^ ]+ -c ([^ ]+)\.cxx|-fpch-instantiate-templates -x c++-header \1 -o \1.clang|' \
+  -e 's|-x c\+\+-header -include [^ ]+ -o [^ ]+ -c ([^ ]+)\.cxx|-fpch-instantiate-templates -x c++-header -Xclang -include -Xclang \1 \1.cxx -o \1.clang|' \
   -e 's|-include ([^ ]+cmake_pch.hxx)|-include-pch \1.clang|' \
   build/compile_commands.json >build/tidy/compile_commands.json
 grep -oP '"command": \K.*-x c\+\+-header.*"' build/tidy/compile_commands.json |

@@ -14,7 +14,7 @@ namespace {
 std::string Stamp(const fs::path& folder) {
   std::string stamp = folder;
   for (const fs::path& file : ListFiles(folder).files) {
-    struct stat facts {};
+    struct stat facts{};
     stat(file.c_str(), &facts);
     absl::StrAppend(&stamp, " ", facts.st_ino, ":", facts.st_size, ":", facts.st_ctim.tv_sec, ".",
                     facts.st_ctim.tv_nsec);

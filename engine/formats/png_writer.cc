@@ -31,8 +31,11 @@ void AddChunk(std::string_view type, std::string_view data, std::string& png) {
 
 // Red first, and the high byte first.
 void StoreRow(const cv::Mat& row, cv::Mat& stored) {
-  if (row.channels() == 3) return cv::cvtColor(row, stored, cv::COLOR_BGR2RGB);
-  row.copyTo(stored);
+  if (row.channels() == 3) {
+    cv::cvtColor(row, stored, cv::COLOR_BGR2RGB);
+  } else {
+    row.copyTo(stored);
+  }
   if (row.depth() != CV_16U) return;
   std::for_each_n(stored.ptr<uint16_t>(), row.cols, [](uint16_t& value) { value = htons(value); });
 }

@@ -82,8 +82,7 @@ TEST_F(ModelFiles, NumbersAreNeverReused) {
 }
 
 TEST_F(ModelFiles, PublishersAtOnceGetDifferentNumbers) {
-  ParallelFor(
-      4, [&](int) { Must(Publish(model, temp.path())); }, 4);
+  ParallelFor(4, [&](int) { Must(Publish(model, temp.path())); }, 4);
   EXPECT_THAT(Must(ListVersions(temp.path())), ElementsAre(5, 4, 3, 2, 1));
   for (int version = 2; version <= 5; ++version)
     EXPECT_TRUE(LoadVersion(temp.path(), version).ok());

@@ -53,9 +53,8 @@ TEST_F(Access, TlsVerifiesTheServerAndFollowsARotation) {
   EXPECT_EQ(Call(server.address(), {"--tls"}).code, 1);
   EXPECT_EQ(Call(server.address()).code, 1);
   Use("second");
-  EXPECT_TRUE(Eventually([&] {
-    return Call(server.address(), {"--tls-ca", Certificate("second")}).code == 0;
-  }));
+  EXPECT_TRUE(Eventually(
+      [&] { return Call(server.address(), {"--tls-ca", Certificate("second")}).code == 0; }));
   EXPECT_EQ(Call(server.address(), {"--tls-ca", Certificate("first")}).code, 1);
 }
 
