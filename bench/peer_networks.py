@@ -8,6 +8,7 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import onnxruntime
@@ -17,8 +18,8 @@ from PIL import Image
 # Without this package, OpenVINO's tools send no usage statistics.
 sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
 
-type Floats = NDArray[np.float32]
-type Network = Callable[[bytes], Floats]
+Floats: TypeAlias = NDArray[np.float32]
+Network: TypeAlias = Callable[[bytes], Floats]
 STOCK_SIZE = (686, 518)
 OUR_SIZE = (336, 252)
 

@@ -11,6 +11,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
+from typing import TypeAlias
 
 import grpc
 import numpy as np
@@ -22,7 +23,7 @@ from PIL import Image
 METHODS = ["transfer", "stack", "fast", "accurate"]
 EIGEN_CROP = np.s_[22:235, 20:300]  # Of depth maps at half size.
 LABEL_OFFSETS = {"OpenVINO int8": (-78, -3), "ONNX Runtime int8": (2, 7), "OpenVINO": (4, -12)}
-type Pair = tuple[bytes, Floats]
+Pair: TypeAlias = tuple[bytes, Floats]
 
 
 def read_pairs(folder: Path, every: int) -> list[Pair]:

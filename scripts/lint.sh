@@ -9,7 +9,7 @@ sources '*.cc' '*.h' '*.proto' | xargs -0 clang-format --dry-run --Werror
 buf lint proto
 sources '*.sh' dev .ci/run | xargs -0 shellcheck --external-sources
 sources '*.py' | xargs -0 ruff format --quiet --line-length 100 --check --no-cache
-sources '*.py' | xargs -0 ruff check --quiet --target-version py312 --no-cache
-sources '*.py' | xargs -0 mypy --python-version 3.12 --strict --ignore-missing-imports --cache-dir /dev/null
+sources '*.py' | xargs -0 ruff check --quiet --no-cache
+sources '*.py' | xargs -0 mypy --strict --ignore-missing-imports --cache-dir /dev/null
 scripts/tidy.sh "$@"
 echo "lint: clean"
