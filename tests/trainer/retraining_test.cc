@@ -57,7 +57,9 @@ TEST_F(Retraining, AnAddedPairKeepsTheTokensAndMovesTheNetworksALittle) {
   const auto untouched = [](const auto& file) {
     return fs::exists(file.first) && fs::last_write_time(file.first) == file.second;
   };
-  EXPECT_GT(std::ranges::count_if(written, untouched), 11 * 4);
+  // Each pair as it is, mirrored and zoomed. Among so few, one more can change how others are
+  // cropped.
+  EXPECT_GE(std::ranges::count_if(written, untouched), 11 * 3);
 
   const auto change = [](const Layer& a, const Layer& b) {
     return (a.weights - b.weights).norm() / a.weights.norm();
