@@ -36,7 +36,8 @@ Frame DepthStream::Cropped(const Image& image, cv::Rect picture) const {
 }
 
 std::optional<Change> DepthStream::Continue(Shot& shot, const Image& image, Frame& frame) {
-  if (image.pixels.size() != shot.size || FollowPicture(image.pixels, shot.picture) != shot.picture)
+  if (image.pixels.size() != shot.size || image.size != shot.full_size ||
+      FollowPicture(image.pixels, shot.picture) != shot.picture)
     return std::nullopt;
   frame = Cropped(image, shot.picture);
   Glimpse glimpse(frame.colour);
@@ -67,7 +68,7 @@ StreamedFrame DepthStream::Next(const Image& image, StageTimes times) {
   if (!shot_ || !change) {
     const cv::Rect picture = FindPicture(image.pixels);
     frame = Cropped(image, picture);
-    shot_ = {image.pixels.size(), picture, Glimpse(frame.colour)};
+    shot_ = {image.pixels.size(), image.size, picture, Glimpse(frame.colour)};
   }
   Shot& shot = *shot_;
   times.Finish(Stage::kTrack);

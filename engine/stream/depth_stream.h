@@ -47,7 +47,8 @@ class DepthStream {
   };
 
   struct Shot {
-    cv::Size size;
+    cv::Size size;       // Of the decoded pixels.
+    cv::Size full_size;  // Before a decoder reduced them.
     cv::Rect picture;
     Glimpse glimpse;  // Of the last frame, as are `log_depth` and `range`.
     cv::Mat1f log_depth;

@@ -64,6 +64,15 @@ TEST(Steady, LeavesNoGhostBehindAMovingThing) {
   }
 }
 
+TEST(Steady, TakesAnEarlierPlaneOfAnySize) {
+  const Change still = MeasureChange(Glimpse(Photo()), Glimpse(Photo()));
+  for (const cv::Size size : {cv::Size(1, 1), {984, 600}, {448, 280}, {31, 900}}) {
+    const cv::Mat1f steady =
+        SteadyDepth(cv::Mat1f(280, 462, 2), cv::Mat1f(size, 1), still, false, 2);
+    EXPECT_LT(LargestDifference(steady, cv::Mat1f(280, 462, 1.5f)), 1e-3) << size;
+  }
+}
+
 TEST(Bars, AreFoundUnderNoiseAndSubtitlesButNotInTheDark) {
   const cv::Mat3b picture = Photo() + cv::Scalar::all(40);
   for (const cv::Point bars : {cv::Point(0, 0), {0, 60}, {300, 0}, {20, 45}}) {
@@ -130,6 +139,13 @@ TEST_F(Stream, NothingCrossesACut) {
     EXPECT_TRUE(cv::checkRange(Next(stream, Noise(size, CV_8UC3, 1)).estimate.depth_m, true,
                                nullptr, 0.1, 50));
   }
+}
+
+TEST_F(Stream, AFrameThatADecoderReducedToTheShotsSizeBeginsAnother) {
+  DepthStream stream(model, {});
+  Next(stream, Photo());
+  EXPECT_TRUE(stream.Next({Photo(), {1280, 959}}).cut);
+  EXPECT_FALSE(stream.Next({Photo(), {1280, 959}}).cut);
 }
 
 TEST_F(Stream, BarsStayFlatAndChangeNothing) {
