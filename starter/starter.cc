@@ -23,7 +23,7 @@ absl::StatusOr<Model> LoadStarter(const StarterOptions& options) {
                    About("the starter model",
                          ParseModel({fathom_starter_manifest_begin, fathom_starter_manifest_end},
                                     {fathom_starter_data_begin, fathom_starter_data_end})));
-  const auto backbone = OpenBackbone(options.backbone, options.progress);
+  const auto backbone = OpenBackbone(options.backbone, options.progress, options.limits);
   if (absl::IsUnavailable(backbone.status())) {
     options.on_offline(absl::StrCat("Using `fast`: ", backbone.status().message()));
     return model;

@@ -15,6 +15,7 @@ struct StarterOptions {
   DownloadProgress progress;
   // Told, in one line, why the model lacks `accurate` after all.
   std::function<void(std::string_view)> on_offline = [](std::string_view) {};
+  DownloadLimits limits;
 };
 
 // A backbone that can't be downloaded is no failure: the model then serves `fast`.

@@ -2,8 +2,9 @@
 
 #include <cstdint>
 #include <functional>
+#include <limits>
+#include <stop_token>
 #include <string>
-#include <string_view>
 
 #include "engine/base/status.h"
 
@@ -12,9 +13,24 @@ namespace fathom {
 // Told the bytes that have arrived, and their expected number.
 using DownloadProgress = std::function<void(int64_t done, int64_t total)>;
 
-// The body of an HTTP or HTTPS `url`, of at most `bytes`. Follows redirects, and the proxy and
-// certificate settings of the environment. A failure is UNAVAILABLE.
-absl::StatusOr<std::string> Download(const std::string& url, int64_t bytes,
-                                     const DownloadProgress& progress);
+// When a download gives up, even with attempts left.
+struct DownloadLimits {
+  std::stop_token stop;
+  double max_seconds_without_progress = std::numeric_limits<double>::infinity();
+};
+
+struct DownloadRequest {
+  std::string url;  // HTTP or HTTPS.
+  int64_t max_bytes;
+  std::string bearer_token;  // Sent to the URL's own scheme, host and port, and to no other.
+  int stall_seconds;         // An attempt is abandoned after this long without data.
+};
+
+// Returns the body. Follows redirects, and the proxy and certificate settings of the environment.
+// A busy server or a broken transfer is tried again a few times, with exponential back-off. A
+// failure is UNAUTHENTICATED for HTTP status 401, and otherwise UNAVAILABLE.
+absl::StatusOr<std::string> Download(const DownloadRequest& request,
+                                     const DownloadProgress& progress,
+                                     const DownloadLimits& limits);
 
 }  // namespace fathom

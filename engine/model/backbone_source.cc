@@ -1,17 +1,16 @@
 #include "engine/model/backbone_source.h"
 
 #include <absl/strings/match.h>
-#include <absl/strings/strip.h>
 
-#include "engine/base/checksums.h"
-#include "engine/base/environment.h"
 #include "engine/model/cache_file.h"
 #include "engine/model/contents.h"
 
 namespace fathom {
 namespace {
 
-constexpr std::string_view kWeightsFile = "model.safetensors";
+fs::path CacheEntry(std::string_view sha256) {
+  return UserCacheFolder() / absl::StrCat("backbone-", sha256);
+}
 
 absl::StatusOr<BackboneWeights> ReadWeightsFile(fs::path path) {
   std::error_code unreadable;  // Reading it will name the cause.
@@ -28,33 +27,34 @@ absl::StatusOr<BackboneWeights> ReadWeightsFile(fs::path path) {
 
 }  // namespace
 
-absl::StatusOr<BackboneWeights> FetchBackbone(const HubFile& file,
-                                              const DownloadProgress& progress) {
-  const fs::path entry = UserCacheFolder() / absl::StrCat("backbone-", file.sha256);
+void CacheBackbone(const BackboneWeights& weights) {
+  const fs::path entry = CacheEntry(weights.source());
+  Keep(entry, [&](SectionWriter& writer) { VisitBackbone(weights, writer); });
+}
+
+absl::StatusOr<BackboneWeights> FetchBackbone(const HubFile& file, const DownloadProgress& progress,
+                                              const DownloadLimits& limits) {
+  const fs::path entry = CacheEntry(file.sha256);
   BackboneWeights cached;
   if (Recall(entry, [&](SectionReader& reader) { VisitBackbone(cached, reader); }) &&
       cached.Consistent())
     return cached;
 
-  const std::string hub = Environment("HF_ENDPOINT").value_or("https://huggingface.co");
-  absl::StatusOr<std::string> bytes =
-      Download(absl::StrCat(absl::StripSuffix(hub, "/"), "/", file.repository, "/resolve/",
-                            file.revision, "/", kWeightsFile),
-               file.bytes, progress);
-  if (bytes.ok() && Sha256(*bytes) != file.sha256) bytes = absl::DataLossError("wrong checksum");
+  const absl::StatusOr<std::string> bytes = FetchFromHub(file, progress, limits);
   if (!bytes.ok()) {
-    return absl::UnavailableError(absl::StrCat(
-        "could not download ", file.repository, " (", bytes.status().message(),
-        "); check the connection, HTTPS_PROXY and HF_ENDPOINT, or give --backbone the path of its ",
-        kWeightsFile, ", or ", kNoBackbone));
+    return absl::UnavailableError(
+        absl::StrCat("could not download ", file.repository, " (", bytes.status().message(),
+                     "); check the connection, HTTPS_PROXY, HF_ENDPOINT and HF_TOKEN, ",
+                     "or give --backbone the path of its ", kWeightsFile, ", or ", kNoBackbone));
   }
   ASSIGN_OR_RETURN(BackboneWeights weights, ConvertDinov2(*bytes));
-  Keep(entry, [&](SectionWriter& writer) { VisitBackbone(weights, writer); });
+  CacheBackbone(weights);
   return weights;
 }
 
 absl::StatusOr<std::shared_ptr<const Backbone>> OpenBackbone(const std::string& source,
-                                                             const DownloadProgress& progress) {
+                                                             const DownloadProgress& progress,
+                                                             const DownloadLimits& limits) {
   if (absl::EqualsIgnoreCase(source, kNoBackbone)) return nullptr;
   const std::string_view name = kDefaultBackbone.repository;
   const bool named = absl::EqualsIgnoreCase(source, name) ||
@@ -62,8 +62,9 @@ absl::StatusOr<std::shared_ptr<const Backbone>> OpenBackbone(const std::string& 
   // A folder of that name is what a clone of the repository leaves, and the user means it.
   std::error_code unreadable;
   const bool fetch = named && !fs::exists(fs::path(source) / kWeightsFile, unreadable);
-  ASSIGN_OR_RETURN(BackboneWeights weights,
-                   fetch ? FetchBackbone(kDefaultBackbone, progress) : ReadWeightsFile(source));
+  ASSIGN_OR_RETURN(BackboneWeights weights, fetch
+                                                ? FetchBackbone(kDefaultBackbone, progress, limits)
+                                                : ReadWeightsFile(source));
   return std::make_shared<const Backbone>(std::move(weights));
 }
 

@@ -6,18 +6,10 @@
 #include <string_view>
 
 #include "engine/backbone/backbone.h"
-#include "engine/backbone/download.h"
+#include "engine/backbone/hub.h"
 #include "engine/base/files.h"
 
 namespace fathom {
-
-// A model.safetensors on Hugging Face's hub, pinned.
-struct HubFile {
-  std::string_view repository;
-  std::string_view revision;
-  int64_t bytes;
-  std::string_view sha256;
-};
 
 inline constexpr HubFile kDefaultBackbone{
     "facebook/dinov2-small", "ed25f3a31f01632728cabb09d1542f84ab7b0056", 88'249'960,
@@ -25,13 +17,17 @@ inline constexpr HubFile kDefaultBackbone{
 
 inline constexpr std::string_view kNoBackbone = "none";
 
-// From the cache, or else from $HF_ENDPOINT into the UserCacheFolder().
-absl::StatusOr<BackboneWeights> FetchBackbone(const HubFile& file,
-                                              const DownloadProgress& progress);
+// From the UserCacheFolder(), or else from the hub into that folder.
+absl::StatusOr<BackboneWeights> FetchBackbone(const HubFile& file, const DownloadProgress& progress,
+                                              const DownloadLimits& limits = {});
+
+// Puts `weights` where FetchBackbone() looks for those of their source file.
+void CacheBackbone(const BackboneWeights& weights);
 
 // `source` is the default's name, with or without its owner; a model.safetensors, or its folder; or
 // kNoBackbone, which gives null.
 absl::StatusOr<std::shared_ptr<const Backbone>> OpenBackbone(const std::string& source,
-                                                             const DownloadProgress& progress = {});
+                                                             const DownloadProgress& progress = {},
+                                                             const DownloadLimits& limits = {});
 
 }  // namespace fathom

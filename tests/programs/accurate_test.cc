@@ -16,6 +16,7 @@ class Offline : public testing::Test {
  protected:
   const TempDir temp;
   const Setting cache{"FATHOM_CACHE", temp / "cache"};
+  const Setting hub_cache{"HF_HUB_CACHE", temp / "hub"};
   const Setting endpoint{"HF_ENDPOINT", "nowhere://hub"};
   const fs::path weights = temp.Write("random.safetensors", AsSafetensors(RandomDinov2()));
 };

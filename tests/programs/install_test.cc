@@ -14,6 +14,7 @@ Finished Tool(std::vector<std::string> command) {
 TEST(Installed, ProgramsAndEveryExampleEstimateWithTheStarter) {
   const TempDir temp;
   const Setting cache("FATHOM_CACHE", temp / "cache");
+  const Setting hub_cache("HF_HUB_CACHE", temp / "hub");
   const Setting endpoint("HF_ENDPOINT", "nowhere://hub");
   const Setting no_proxy("no_proxy", "127.0.0.1");
   Tool({"cmake", "--install", Program(".."), "--prefix", temp / "a prefix"});

@@ -52,8 +52,7 @@ HttpServer::HttpServer(std::function<std::string(const std::string&)> reply)
   thread_ = std::jthread([this, reply = std::move(reply)] {
     for (int connection = 0; (connection = accept(listener_, nullptr, nullptr)) >= 0;
          close(connection)) {
-      const std::string request = Receive(connection, 0);
-      const std::string answer = reply(request.substr(0, request.find('\r')));
+      const std::string answer = reply(Receive(connection, 0));
       send(connection, answer.data(), answer.size(), MSG_NOSIGNAL);
     }
   });

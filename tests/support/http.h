@@ -13,7 +13,7 @@ int ConnectTo(int port);
 // The whole reply, with its headers; empty if nothing listens.
 std::string HttpGet(int port, const std::string& path);
 
-// Answers each request with what `reply` makes of its first line.
+// Answers each request with what `reply` makes of its first line and headers.
 class HttpServer {
  public:
   explicit HttpServer(std::function<std::string(const std::string&)> reply);
