@@ -152,8 +152,8 @@ Estimate EstimateFrame(const Model& model, const Frame& frame, const EstimateOpt
   cv::exp(trace.log_depth, estimate.depth_m);
   estimate.times.Finish(Stage::kRefine);
 
-  estimate.verdict =
-      IsBlank(frame) ? Verdict::kUnfamiliarScene : JudgeScale(model, method, lens, trace);
+  estimate.verdict = IsBlank(frame) ? Verdict::kUnfamiliarScene
+                                    : JudgeScale(model, method, lens, options.same_camera, trace);
   if (options.uncertainty) estimate.uncertainty = Uncertainty(calibration.uncertainty, trace);
   estimate.times.Finish(Stage::kJudge);
   return estimate;

@@ -28,6 +28,9 @@ struct EstimateOptions {
 
   int64_t outline_pixels = kDefaultOutlinePixels;  // The most at which `accurate` follows outlines.
 
+  // The image is a whole frame from the camera of training. A known field of view takes precedence.
+  bool same_camera = false;
+
   // For cross-validation and for measuring what each stage adds.
   SearchOptions search;
   const Stack* stack = nullptr;  // In place of the model's own.
@@ -42,6 +45,8 @@ struct Estimate {
   cv::Mat1f depth_m;  // Along the optical axis, finite and positive.
   // If asked for. Nine times in ten, the truth is within depth * exp(+-this).
   cv::Mat1f uncertainty;
+  // Above 0.5 where a recorded place now differs. Empty if nothing does, or the place is new.
+  cv::Mat1f changed;
   cv::Size image_size;  // Upright.
   Method method;
   Verdict verdict;

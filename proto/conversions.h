@@ -3,9 +3,11 @@
 
 #include <string_view>
 
+#include <absl/strings/ascii.h>
 #include <grpcpp/support/status.h>
 
 #include "engine/base/status.h"
+#include "engine/judge/verdict.h"
 #include "engine/method.h"
 #include "fathom/v1/depth.pb.h"
 
@@ -26,6 +28,13 @@ inline v1::Method ToProto(Method method) {
 }
 // `method` is valid, and specified.
 inline Method FromProto(v1::Method method) { return static_cast<Method>(method - 1); }
+
+// The two are matched by name.
+inline v1::ScaleReason ToProto(Verdict verdict) {
+  v1::ScaleReason reason = v1::SCALE_REASON_UNSPECIFIED;
+  v1::ScaleReason_Parse("SCALE_REASON_" + absl::AsciiStrToUpper(TextOf(verdict).name), &reason);
+  return reason;
+}
 
 // A newer server may run a method that this release has no name for.
 inline std::string_view Name(v1::Method method) {

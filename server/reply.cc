@@ -42,6 +42,15 @@ absl::Status FillMap(const cv::Mat1f& values, cv::Size size, v1::Encoding encodi
   return absl::OkStatus();
 }
 
+// An empty `share` marks nothing.
+void FillMask(const cv::Mat1f& share, cv::Size size, v1::Map& map) {
+  SetShape(size, v1::ENCODING_MASK, map);
+  map.mutable_data()->assign(static_cast<size_t>(size.width) * size.height, '\0');
+  if (share.empty()) return;
+  cv::compare(ResizePlane(share, size), 0.5, cv::Mat(size, CV_8U, map.mutable_data()->data()),
+              cv::CMP_GT);
+}
+
 // Calls `fill` with `size`, and then with smaller ones until the reply fits. A file's length is
 // known only once it is made.
 absl::Status FillToFit(cv::Size size, double known_bytes_per_pixel,
@@ -53,7 +62,7 @@ absl::Status FillToFit(cv::Size size, double known_bytes_per_pixel,
   while (true) {
     RETURN_IF_ERROR(fill(size));
     const size_t bytes = reply.depth().data().size() + reply.uncertainty().data().size() +
-                         reply.stereo().data().size();
+                         reply.changed().data().size() + reply.stereo().data().size();
     if (bytes <= kReplyBudgetBytes) return absl::OkStatus();
     size = Shrink(size, 0.85 * size.area() * kReplyBudgetBytes / bytes);
   }
@@ -65,12 +74,15 @@ absl::Status FillMaps(const Estimate& estimate, ViewRange range,
   const double units =
       request.png16_units_per_metre() > 0 ? request.png16_units_per_metre() : kMillimetresPerMetre;
   const int float_maps = (encoding == v1::ENCODING_FLOAT32) + request.uncertainty();
-  return FillToFit(
-      estimate.image_size, sizeof(float) * float_maps, request, reply, [&](cv::Size size) {
-        if (request.uncertainty())
-          FillFloats(estimate.uncertainty, size, *reply.mutable_uncertainty());
-        return FillMap(estimate.depth_m, size, encoding, units, range, *reply.mutable_depth());
-      });
+  return FillToFit(estimate.image_size, sizeof(float) * float_maps + request.changed(), request,
+                   reply, [&](cv::Size size) {
+                     if (request.uncertainty())
+                       FillFloats(estimate.uncertainty, size, *reply.mutable_uncertainty());
+                     if (request.changed())
+                       FillMask(estimate.changed, size, *reply.mutable_changed());
+                     return FillMap(estimate.depth_m, size, encoding, units, range,
+                                    *reply.mutable_depth());
+                   });
 }
 
 absl::Status FillStereo(const Scene& scene, const v1::EstimateDepthRequest& request,
@@ -114,8 +126,9 @@ absl::Status FillReply(const Model& model, Estimate& estimate, const Scene& scen
   reply.set_image_height(estimate.image_size.height);
   reply.set_method(ToProto(estimate.method));
   reply.set_registered_views(estimate.trace.prior.views);
+  if (!estimate.changed.empty()) reply.set_changed_share(cv::mean(estimate.changed > 0.5)[0] / 255);
   reply.set_scale(TextOf(estimate.verdict).metric ? v1::SCALE_METRIC : v1::SCALE_RELATIVE);
-  reply.set_scale_reason(static_cast<v1::ScaleReason>(static_cast<int>(estimate.verdict) + 1));
+  reply.set_scale_reason(ToProto(estimate.verdict));
   reply.set_scale_explanation(TextOf(estimate.verdict).reason);
 
   RETURN_IF_ERROR(request.has_stereo() ? FillStereo(scene, request, reply)

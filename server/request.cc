@@ -31,17 +31,23 @@ absl::StatusOr<EstimateOptions> ReadOptions(const v1::EstimateDepthRequest& requ
                                             int64_t max_pixels) {
   RETURN_IF_ERROR(Known("method", request.method()));
   RETURN_IF_ERROR(Known("encoding", request.encoding()));
+  if (request.encoding() == v1::ENCODING_MASK)
+    return absl::InvalidArgumentError(
+        "ENCODING_MASK is not for depth; set changed to get the mask");
   if (!std::isfinite(request.png16_units_per_metre()) || request.png16_units_per_metre() < 0) {
     return absl::InvalidArgumentError("png16_units_per_metre must be positive, or 0 for 1000");
   }
   if (request.has_stereo()) {
     RETURN_IF_ERROR(ReadStereo(request.stereo()).status());
-    if (request.uncertainty() || request.encoding() != v1::ENCODING_UNSPECIFIED) {
+    if (request.uncertainty() || request.changed() ||
+        request.encoding() != v1::ENCODING_UNSPECIFIED) {
       return absl::InvalidArgumentError(
-          "a stereo reply has no maps, so neither uncertainty nor encoding may be set");
+          "a stereo reply has no maps, so neither uncertainty, changed nor encoding may be set");
     }
   }
-  EstimateOptions options{.uncertainty = request.uncertainty(), .max_pixels = max_pixels};
+  EstimateOptions options{.uncertainty = request.uncertainty(),
+                          .max_pixels = max_pixels,
+                          .same_camera = request.same_camera()};
   if (request.full_size()) options.outline_pixels = kMostOutlinePixels;
   if (request.fov_degrees() != 0) options.fov_degrees = request.fov_degrees();
   if (request.method() != v1::METHOD_UNSPECIFIED) options.method = FromProto(request.method());

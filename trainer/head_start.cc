@@ -47,14 +47,16 @@ Digest SettingsDigest(const Model& model) {
                                backbone != nullptr ? backbone->weights().source() : ""));
 }
 
-void VisitHeadStart(auto& roll, auto& learned, auto& sections) {
-  sections.Visit("settings", roll.settings);
-  sections.Visit("members", roll.members);
-  VisitEmbedding(learned.embedding, sections);
-  sections.VisitEach("stacks", learned.stacks,
-                     [&](const std::string&, auto& stack) { VisitStack(stack, sections); });
-  VisitDecoders(learned.decoders, sections);
-  VisitPopulations("populations", learned.populations, sections);
+void VisitHeadStart(auto& roll, auto& learned, auto& tensors) {
+  tensors.Visit("settings", roll.settings);
+  tensors.VisitField("members.pair", roll.members, &Member::pair);
+  tensors.VisitField("members.part", roll.members, &Member::part);
+  VisitEmbedding(learned.embedding, tensors);
+  tensors.VisitEach("stacks", learned.stacks, [&](const std::string& name, auto& stack) {
+    VisitStack(name + ".", stack, tensors);
+  });
+  VisitDecoders(learned.decoders, tensors);
+  VisitPopulations("populations", learned.populations, tensors);
 }
 
 // How many pairs are not in the part that holds most of their scene.
@@ -89,14 +91,14 @@ void KeepHeadStart(const fs::path& file, const TrainingSet& set, const Model& mo
   Roll roll{SettingsDigest(model)};
   for (int pair = 0; pair < set.pairs.size(); ++pair)
     roll.members.push_back({PairDigest(set, model, pair), parts.of_pair[pair]});
-  Keep(file, [&](SectionWriter& writer) { VisitHeadStart(roll, learned, writer); });
+  Keep(file, [&](TensorWriter& writer) { VisitHeadStart(roll, learned, writer); });
 }
 
 std::optional<HeadStart> FindHeadStart(const fs::path& file, const TrainingSet& set,
                                        const Model& model) {
   Roll roll;
   HeadStart start;
-  if (!Recall(file, [&](SectionReader& reader) { VisitHeadStart(roll, start.learned, reader); }))
+  if (!Recall(file, [&](TensorReader& reader) { VisitHeadStart(roll, start.learned, reader); }))
     return std::nullopt;
   start.added = std::ssize(set.pairs) - std::ssize(roll.members);
   if (roll.settings != SettingsDigest(model) || start.added < 0 ||

@@ -10,11 +10,11 @@ namespace {
 
 constexpr int64_t kMostBytes = 4'000'000'000;
 
-void VisitTokens(auto& tokens, auto& sections) {
-  sections.Visit("cells", tokens.cells);
-  sections.Visit("offsets", tokens.offsets);
-  sections.Visit("steps", tokens.steps);
-  sections.Visit("whole", tokens.whole);
+void VisitTokens(auto& tokens, auto& tensors) {
+  tensors.Visit("cells", tokens.cells);
+  tensors.Visit("offsets", tokens.offsets);
+  tensors.Visit("steps", tokens.steps);
+  tensors.Visit("whole", tokens.whole);
 }
 
 }  // namespace
@@ -68,10 +68,10 @@ PackedTokens TokenCache::Run(const cv::Mat3b& image, Grid grid) {
                                                       BytesOf(seen[0], seen.total())));
   PackedTokens tokens;
   tokens.grid = grid;
-  const bool recalled = Recall(file, [&](SectionReader& reader) { VisitTokens(tokens, reader); });
+  const bool recalled = Recall(file, [&](TensorReader& reader) { VisitTokens(tokens, reader); });
   if (!recalled) tokens = PackedTokens(backbone_.Run(seen, grid));
   if (Use(file, tokens.cells.size(), recalled) && !recalled)
-    Keep(file, [&](SectionWriter& writer) { VisitTokens(tokens, writer); });
+    Keep(file, [&](TensorWriter& writer) { VisitTokens(tokens, writer); });
   return tokens;
 }
 

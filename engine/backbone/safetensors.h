@@ -4,9 +4,8 @@
 #include <string>
 #include <string_view>
 
-#include <nlohmann/json.hpp>
-
 #include "engine/simd/matrix.h"
+#include "engine/tensors/table.h"
 
 namespace fathom {
 
@@ -16,14 +15,14 @@ class Safetensors {
  public:
   explicit Safetensors(std::string_view bytes);
 
-  bool Has(const std::string& name) const { return header_.contains(name); }
+  bool Has(const std::string& name) const { return table_.contains(name); }
 
   // The tensor's values in order, as rows of `columns`.
   Matrix Read(const std::string& name, int columns = 1) const;
 
  private:
-  nlohmann::json header_;
-  std::string_view data_;
+  std::string_view bytes_;
+  TensorTable table_;
 };
 
 }  // namespace fathom

@@ -7,17 +7,16 @@ namespace fathom {
 namespace {
 
 constexpr float kMostZoom = 2;
-constexpr float kSameSizeShare = 0.25f;
+constexpr float kShapeTolerance = 0.03f;
 constexpr float kKnownShare = 0.3f;  // Less could be one poster that hangs in two places.
 
-// The neighbours decide, since one model may have learned from several cameras.
-bool HasTrainingSize(const Model& model, const Lens& lens, std::span<const Neighbour> neighbours) {
-  float share = 0;
-  for (const Neighbour& neighbour : neighbours) {
+// A camera may be turned on its side, but a picture of another shape is not its whole frame.
+bool HasTrainingShape(const Model& model, const Lens& lens, std::span<const Neighbour> neighbours) {
+  const auto elongation = [](const Lens& of) { return std::abs(std::log(of.aspect())); };
+  return std::ranges::any_of(neighbours, [&](const Neighbour& neighbour) {
     const Lens& theirs = model.lenses[PairOf(neighbour.entry)];
-    if (theirs.width == lens.width && theirs.height == lens.height) share += neighbour.weight;
-  }
-  return share >= kSameSizeShare;
+    return std::abs(elongation(theirs) - elongation(lens)) <= kShapeTolerance;
+  });
 }
 
 }  // namespace
@@ -37,7 +36,8 @@ std::optional<float> ZoomOf(const Model& model, const Lens& lens,
   return std::exp(log_sum / known);
 }
 
-Verdict JudgeScale(const Model& model, Method method, const Lens& lens, const Trace& trace) {
+Verdict JudgeScale(const Model& model, Method method, const Lens& lens, bool same_camera,
+                   const Trace& trace) {
   const bool registered = trace.prior.views > 0;
   if (registered && Flat(trace.prior.trust).mean() >= kKnownShare) return Verdict::kKnownPlace;
   const bool by_backbone = method == Method::kAccurate;
@@ -47,7 +47,7 @@ Verdict JudgeScale(const Model& model, Method method, const Lens& lens, const Tr
     return std::max(*trace.zoom, 1 / *trace.zoom) <= kMostZoom ? Verdict::kLensCorrected
                                                                : Verdict::kDistantLens;
   }
-  if (HasTrainingSize(model, lens, trace.neighbours)) return Verdict::kSamePixelSize;
+  if (same_camera && HasTrainingShape(model, lens, trace.neighbours)) return Verdict::kSameCamera;
   return registered ? Verdict::kKnownPlace : Verdict::kUnknownLens;
 }
 

@@ -12,6 +12,7 @@ namespace fathom {
 std::optional<float> ZoomOf(const Model& model, const Lens& lens,
                             std::span<const Neighbour> neighbours);
 
-Verdict JudgeScale(const Model& model, Method method, const Lens& lens, const Trace& trace);
+Verdict JudgeScale(const Model& model, Method method, const Lens& lens, bool same_camera,
+                   const Trace& trace);
 
 }  // namespace fathom

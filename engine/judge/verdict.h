@@ -10,10 +10,11 @@ namespace fathom {
 enum class Verdict : uint8_t {
   kKnownPlace,
   kLensCorrected,
-  kSamePixelSize,
+  kSameCamera,
   kUnfamiliarScene,
   kUnknownLens,
   kDistantLens,
+  kTooFewScenes,
 };
 
 struct VerdictText {
@@ -25,12 +26,14 @@ struct VerdictText {
 inline constexpr auto kVerdicts = std::to_array<VerdictText>({
     {true, "known_place", "it shows a place that the model has seen"},
     {true, "lens_corrected", "the scene is familiar, and depth is corrected for the lens"},
-    {true, "same_pixel_size", "the scene is familiar, and the image has the training images' size"},
+    {true, "same_camera", "the scene is familiar, and the camera is said to be that of training"},
     {false, "unfamiliar_scene", "the scene is unlike those that the model learned from"},
     {false, "unknown_lens",
-     "the camera may differ from the training images', and the field of view (--fov, or EXIF) is "
-     "not known for both"},
+     "the lens is not known for both the image and the model; give --fov, or --same-camera for a "
+     "whole frame from the camera of training"},
     {false, "distant_lens", "the lens is over twice as long or as wide as the training images'"},
+    {false, "too_few_scenes",
+     "the place is new, and the model learned from too few scenes to know its error there"},
 });
 
 constexpr const VerdictText& TextOf(Verdict verdict) {

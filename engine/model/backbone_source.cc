@@ -29,14 +29,14 @@ absl::StatusOr<BackboneWeights> ReadWeightsFile(fs::path path) {
 
 void CacheBackbone(const BackboneWeights& weights) {
   const fs::path entry = CacheEntry(weights.source());
-  Keep(entry, [&](SectionWriter& writer) { VisitBackbone(weights, writer); });
+  Keep(entry, [&](TensorWriter& writer) { VisitBackbone(weights, writer); });
 }
 
 absl::StatusOr<BackboneWeights> FetchBackbone(const HubFile& file, const DownloadProgress& progress,
                                               const DownloadLimits& limits) {
   const fs::path entry = CacheEntry(file.sha256);
   BackboneWeights cached;
-  if (Recall(entry, [&](SectionReader& reader) { VisitBackbone(cached, reader); }) &&
+  if (Recall(entry, [&](TensorReader& reader) { VisitBackbone(cached, reader); }) &&
       cached.Consistent())
     return cached;
 

@@ -2,6 +2,7 @@
 
 #include <fstream>
 
+#include "engine/base/checksums.h"
 #include "engine/base/environment.h"
 
 namespace fathom {
@@ -9,7 +10,8 @@ namespace {
 
 constexpr std::string_view kMagic = "FATHOMCF";
 
-constexpr uint32_t kVersion = 1;
+// The CRC-32C of any bytes that end with the CRC-32C of those before.
+constexpr uint32_t kResidue = 0x48674bc7;
 
 }  // namespace
 
@@ -19,26 +21,27 @@ fs::path UserCacheFolder() {
   return Environment("FATHOM_CACHE").value_or(caches / "fathom");
 }
 
-void Keep(const fs::path& path, absl::FunctionRef<void(SectionWriter&)> visit) {
+void Keep(const fs::path& path, absl::FunctionRef<void(TensorWriter&)> visit) {
   if (!CreateFolders(path.parent_path()).ok()) return;
   const PartialFile partial(path);
-  SectionWriter writer(partial.hidden(), kMagic, kVersion, Precision::kSingle);
+  TensorWriter writer;
   visit(writer);
-  writer.Visit("crc32c", writer.checksum());
-  if (writer.Finish().ok()) partial.Commit().IgnoreError();
+  std::ofstream file(partial.hidden(), std::ios::binary);
+  file << kMagic;
+  const uint32_t checksum = writer.Write(file, Crc32c(kMagic));
+  file << BytesOf(&checksum);
+  file.close();
+  if (file) partial.Commit().IgnoreError();
 }
 
-bool Recall(const fs::path& path, absl::FunctionRef<void(SectionReader&)> visit) {
-  std::error_code absent;
-  const uint64_t bytes = fs::file_size(path, absent);
-  if (absent) return false;
-  std::ifstream file(path, std::ios::binary);
-  SectionReader reader(file, bytes, kMagic, kVersion);
+bool Recall(const fs::path& path, absl::FunctionRef<void(TensorReader&)> visit) {
+  absl::StatusOr<ByteSource> file = ByteSource::Open(path);
+  if (!file.ok()) return false;
+  absl::StatusOr<TensorTable> table = ReadSafetensorsTable(*file, kMagic.size());
+  if (!table.ok()) return false;
+  TensorReader reader(*file, *std::move(table));
   visit(reader);
-  const uint32_t found = reader.checksum();
-  uint32_t expected = 0;
-  reader.Visit("crc32c", expected);
-  return reader.Finish().ok() && found == expected;
+  return reader.Finish().value_or(0) == kResidue;
 }
 
 }  // namespace fathom

@@ -1,11 +1,12 @@
-// Files that only save time. Each is sections and then their checksum. One that can't be written is
-// done without, and one that is damaged counts as absent.
+// Files that only save time. Each is a signature, tensors and a checksum. One that can't be written
+// is done without, and one that is damaged counts as absent.
 #pragma once
 
 #include <absl/functional/function_ref.h>
 
 #include "engine/base/files.h"
-#include "engine/model/sections.h"
+#include "engine/tensors/reader.h"
+#include "engine/tensors/writer.h"
 
 namespace fathom {
 
@@ -13,9 +14,9 @@ namespace fathom {
 fs::path UserCacheFolder();
 
 // The file appears whole or not at all.
-void Keep(const fs::path& path, absl::FunctionRef<void(SectionWriter&)> visit);
+void Keep(const fs::path& path, absl::FunctionRef<void(TensorWriter&)> visit);
 
 // After false, what `visit` has read is not to be used.
-[[nodiscard]] bool Recall(const fs::path& path, absl::FunctionRef<void(SectionReader&)> visit);
+[[nodiscard]] bool Recall(const fs::path& path, absl::FunctionRef<void(TensorReader&)> visit);
 
 }  // namespace fathom

@@ -1,107 +1,141 @@
-// The one list of what a model holds, for writing and for reading.
+// The one list of what a model holds, for a TensorWriter or a TensorReader. A new field takes one
+// line here, and a default that is right for the models that lack it.
 #pragma once
 
 #include <absl/strings/str_cat.h>
 
 #include "engine/model/model.h"
+#include "engine/tensors/tensor.h"
 
 namespace fathom {
 
-// Records are stored as they lie in memory. A change to these sizes is a change of format.
-static_assert(sizeof(Signature) == 660 && sizeof(Entry) == 688 && sizeof(Lens) == 12);
-static_assert(sizeof(CoarseDepth) == 2404 && sizeof(StoredView) == 52504);
-static_assert(sizeof(Adaptation) == 2380);
+template <>
+struct TensorTraits<Keypoint> : TensorTraits<std::array<float, 3>> {
+  static_assert(sizeof(Keypoint) == sizeof(std::array<float, 3>));
+};
 
-void VisitBackbone(auto& weights, auto& sections) {
-  sections.Visit("backbone.source", weights.source_sha256);
-  sections.Visit("backbone.embedding", weights.embedding);
-  sections.Visit("backbone.class_token", weights.class_token);
-  sections.Visit("backbone.positions", weights.positions);
-  sections.VisitEach("backbone.blocks", weights.blocks, [&](const std::string& name, auto& block) {
+// Picks a member of a record, for VisitField().
+// NOLINTNEXTLINE(bugprone-macro-parentheses): `member` is a name.
+#define FATHOM_FIELD(member) [](auto& record) -> auto& { return record.member; }
+
+void VisitBackbone(auto& weights, auto& tensors) {
+  tensors.Visit("backbone.source", weights.source_sha256);
+  tensors.Visit("backbone.embedding", weights.embedding);
+  tensors.Visit("backbone.class_token", weights.class_token);
+  tensors.Visit("backbone.positions", weights.positions);
+  tensors.VisitEach("backbone.blocks", weights.blocks, [&](const std::string& name, auto& block) {
     for (int i = 0; i < kBlockLayers; ++i) {
-      sections.Visit(absl::StrCat(name, ".weights", i), block[i].weights);
-      sections.Visit(absl::StrCat(name, ".scales", i), block[i].scales);
-      sections.Visit(absl::StrCat(name, ".bias", i), block[i].bias);
+      tensors.Visit(absl::StrCat(name, ".weights", i), block[i].weights);
+      tensors.Visit(absl::StrCat(name, ".scales", i), block[i].scales);
+      tensors.Visit(absl::StrCat(name, ".bias", i), block[i].bias);
     }
   });
 }
 
-void VisitEmbedding(auto& embedding, auto& sections) {
+void VisitEmbedding(auto& embedding, auto& tensors) {
   for (int i = 0; i < kDescriptorCount; ++i) {
-    sections.Visit(absl::StrCat(DescriptorName(i), ".mean"), embedding[i].mean);
-    sections.Visit(absl::StrCat(DescriptorName(i), ".basis"), embedding[i].basis);
+    tensors.Visit(absl::StrCat(DescriptorName(i), ".mean"), embedding[i].mean);
+    tensors.Visit(absl::StrCat(DescriptorName(i), ".basis"), embedding[i].basis);
   }
 }
 
-void VisitNetwork(std::string_view name, auto& network, auto& sections) {
+void VisitNetwork(std::string_view name, auto& network, auto& tensors) {
   for (int i = 0; i < network.layers.size(); ++i) {
-    sections.Visit(absl::StrCat(name, ".weights", i), network.layers[i].weights);
-    sections.Visit(absl::StrCat(name, ".bias", i), network.layers[i].bias);
+    tensors.Visit(absl::StrCat(name, ".weights", i), network.layers[i].weights);
+    tensors.Visit(absl::StrCat(name, ".bias", i), network.layers[i].bias);
   }
 }
 
-// All but the combiner of `accurate`.
-void VisitStack(auto& stack, auto& sections) {
-  for (int i = 0; i < kCueCount; ++i) VisitNetwork(kCues[i].name, stack.cue_networks[i], sections);
-  VisitNetwork("stack", stack.paper_combiner, sections);
-  sections.Visit("adaptations", stack.adaptations);
-  sections.Visit("regression", stack.regression);
-  VisitNetwork("fast", stack.fast_combiner, sections);
+// All but the combiner of `accurate`. Every name begins with `prefix`.
+void VisitStack(const std::string& prefix, auto& stack, auto& tensors) {
+  for (int i = 0; i < kCueCount; ++i)
+    VisitNetwork(absl::StrCat(prefix, kCues[i].name), stack.cue_networks[i], tensors);
+  VisitNetwork(prefix + "stack", stack.paper_combiner, tensors);
+  tensors.VisitField(prefix + "adaptations.products", stack.adaptations, &Adaptation::products);
+  tensors.Visit(prefix + "regression", stack.regression);
+  VisitNetwork(prefix + "fast", stack.fast_combiner, tensors);
 }
 
-void VisitPopulations(std::string_view list, auto& populations, auto& sections) {
-  sections.VisitEach(list, populations, [&](const std::string& name, auto& population) {
-    sections.Visit(name + ".mean", population.mean);
-    sections.Visit(name + ".whitening", population.whitening);
-    sections.Visit(name + ".limit", population.limit);
+void VisitPopulations(std::string_view list, auto& populations, auto& tensors) {
+  tensors.VisitEach(list, populations, [&](const std::string& name, auto& population) {
+    tensors.Visit(name + ".mean", population.mean);
+    tensors.Visit(name + ".whitening", population.whitening);
+    tensors.Visit(name + ".limit", population.limit);
   });
 }
 
-void VisitDecoders(auto& decoders, auto& sections) {
-  sections.VisitEach("decoders", decoders, [&](const std::string& name, auto& decoder) {
-    VisitNetwork(name, decoder, sections);
+void VisitDecoders(auto& decoders, auto& tensors) {
+  tensors.VisitEach("decoders", decoders, [&](const std::string& name, auto& decoder) {
+    VisitNetwork(name, decoder, tensors);
   });
 }
 
-void VisitDatabase(auto& model, auto& sections) {
-  VisitEmbedding(model.embedding, sections);
-  sections.Visit("entries", model.index.entries);
-  sections.Visit("scenes", model.index.scene_of_pair);
-  sections.Visit("search_weights", model.index.weights);
-  sections.Visit("centroids", model.index.centroids);
-  sections.Visit("cluster_starts", model.index.cluster_starts);
-  sections.Visit("cluster_members", model.index.members);
-  sections.Visit("revisit_margin", model.index.revisit_margin);
-  sections.Visit("lenses", model.lenses);
-  sections.Visit("coarse_depths", model.coarse_depths);
-  sections.Visit("views", model.views);
-  sections.Visit("log_depth_range", model.log_depth_range);
-  sections.Visit("mean_depths", model.mean_depths);
+void VisitIndex(auto& index, auto& tensors) {
+  tensors.VisitField("entries.components", index.entries, FATHOM_FIELD(signature.components));
+  tensors.VisitField("entries.units", index.entries, FATHOM_FIELD(signature.unit));
+  tensors.VisitField("entries.weights", index.entries, FATHOM_FIELD(parameters.weights));
+  tensors.VisitField("entries.k", index.entries, FATHOM_FIELD(parameters.k));
+  tensors.VisitField("entries.handicap", index.entries, &Entry::handicap);
+  tensors.Visit("scenes", index.scene_of_pair);
+  tensors.Visit("search_weights", index.weights);
+  tensors.VisitField("centroids.components", index.centroids, &Signature::components);
+  tensors.VisitField("centroids.units", index.centroids, &Signature::unit);
+  tensors.Visit("cluster_starts", index.cluster_starts);
+  tensors.Visit("cluster_members", index.members);
+  tensors.Visit("revisit_margin", index.revisit_margin);
 }
 
-void VisitLearned(auto& model, auto& sections) {
-  VisitStack(model.stack, sections);
-  VisitPopulations("populations", model.populations, sections);
-  VisitDecoders(model.pretrained.decoders, sections);
-  sections.Visit("accurate.retrieval", model.pretrained.retrieval);
-  sections.Visit("accurate.boldness", model.pretrained.boldness);
-  VisitNetwork("accurate", model.stack.accurate_combiner, sections);
-  VisitPopulations("accurate.populations", model.pretrained.populations, sections);
+void VisitViews(auto& views, auto& tensors) {
+  tensors.VisitField("views.width", views, FATHOM_FIELD(lens.width));
+  tensors.VisitField("views.height", views, FATHOM_FIELD(lens.height));
+  tensors.VisitField("views.focal_length", views, FATHOM_FIELD(lens.focal_length));
+  tensors.VisitField("views.keypoint_count", views, &StoredView::keypoint_count);
+  tensors.VisitField("views.keypoints", views, &StoredView::keypoints);
+  tensors.VisitField("views.keypoint_depths", views, &StoredView::keypoint_depths_m);
+  tensors.VisitField("views.descriptors", views, &StoredView::descriptors);
+  tensors.VisitField("views.grey", views, &StoredView::grey);
+  tensors.VisitField("views.depth_nearest", views, FATHOM_FIELD(depth.nearest));
+  tensors.VisitField("views.depth_step", views, FATHOM_FIELD(depth.step));
+  tensors.VisitField("views.depth_levels", views, FATHOM_FIELD(depth.levels));
+}
+
+void VisitDatabase(auto& model, auto& tensors) {
+  VisitEmbedding(model.embedding, tensors);
+  VisitIndex(model.index, tensors);
+  tensors.VisitField("lenses.width", model.lenses, &Lens::width);
+  tensors.VisitField("lenses.height", model.lenses, &Lens::height);
+  tensors.VisitField("lenses.focal_length", model.lenses, &Lens::focal_length);
+  tensors.VisitField("coarse_depths.mean", model.coarse_depths, &CoarseDepth::mean);
+  tensors.VisitField("coarse_depths.levels", model.coarse_depths, &CoarseDepth::levels);
+  VisitViews(model.views, tensors);
+  tensors.Visit("log_depth_range", model.log_depth_range);
+  tensors.Visit("mean_depths", model.mean_depths);
+}
+
+void VisitLearned(auto& model, auto& tensors) {
+  VisitStack("", model.stack, tensors);
+  VisitPopulations("populations", model.populations, tensors);
+  VisitDecoders(model.pretrained.decoders, tensors);
+  tensors.Visit("accurate.retrieval.weights", model.pretrained.retrieval.weights);
+  tensors.Visit("accurate.retrieval.k", model.pretrained.retrieval.k);
+  tensors.Visit("accurate.boldness", model.pretrained.boldness);
+  VisitNetwork("accurate", model.stack.accurate_combiner, tensors);
+  VisitPopulations("accurate.populations", model.pretrained.populations, tensors);
   for (int i = 0; i < kMethodNames.size(); ++i) {
     auto& calibration = model.calibrations[i];
-    sections.Visit(absl::StrCat(kMethodNames[i], ".zoom_response"), calibration.zoom_response);
-    VisitNetwork(absl::StrCat(kMethodNames[i], ".trust"), calibration.trust, sections);
+    tensors.Visit(absl::StrCat(kMethodNames[i], ".zoom_response"), calibration.zoom_response);
+    VisitNetwork(absl::StrCat(kMethodNames[i], ".trust"), calibration.trust, tensors);
     VisitNetwork(absl::StrCat(kMethodNames[i], ".uncertainty"), calibration.uncertainty.network,
-                 sections);
-    sections.Visit(absl::StrCat(kMethodNames[i], ".factors"), calibration.uncertainty.factors);
+                 tensors);
+    tensors.Visit(absl::StrCat(kMethodNames[i], ".factors"), calibration.uncertainty.factors);
   }
 }
 
 // `backbone` stands for the model's own, and is empty if it has none.
-void VisitModel(auto& model, auto& backbone, auto& sections) {
-  VisitDatabase(model, sections);
-  VisitLearned(model, sections);
-  VisitBackbone(backbone, sections);
+void VisitModel(auto& model, auto& backbone, auto& tensors) {
+  VisitDatabase(model, tensors);
+  VisitLearned(model, tensors);
+  VisitBackbone(backbone, tensors);
 }
 
 }  // namespace fathom

@@ -1,14 +1,15 @@
 #include "engine/model/format.h"
 
-#include <sstream>
+#include <fstream>
 
-#include <absl/functional/function_ref.h>
 #include <absl/strings/str_format.h>
 #include <nlohmann/json.hpp>
 
 #include "engine/base/checksums.h"
 #include "engine/model/contents.h"
+#include "engine/model/format1.h"
 #include "engine/model/validate.h"
+#include "engine/tensors/reader.h"
 
 namespace fathom {
 namespace {
@@ -16,7 +17,6 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 constexpr std::string_view kDataFile = "model.bin";
-constexpr std::string_view kMagic = "FATHOMDB";
 
 std::string Hex(uint32_t checksum) { return absl::StrFormat("%08x", checksum); }
 
@@ -30,9 +30,9 @@ absl::StatusOr<Json> ParseManifest(std::string_view text) {
   Json manifest = Json::parse(text, nullptr, /*allow_exceptions=*/false);
   if (!manifest.is_object()) return absl::DataLossError("manifest.json is damaged or incomplete");
   const uint32_t format = manifest.at("format_version");
-  if (format != kFormatVersion) {
+  if (format > kFormatVersion) {
     return absl::FailedPreconditionError(absl::StrCat("the model has format version ", format,
-                                                      " and this release reads version ",
+                                                      " and this release reads up to version ",
                                                       kFormatVersion, "; upgrade Fathom"));
   }
   if (manifest.at("manifest_crc32c") != ManifestChecksum(manifest)) {
@@ -41,22 +41,28 @@ absl::StatusOr<Json> ParseManifest(std::string_view text) {
   return manifest;
 }
 
-absl::StatusOr<Model> ModelIn(std::string_view manifest_text, std::istream& data, uint64_t bytes) {
-  ASSIGN_OR_RETURN(const Json manifest, ParseManifest(manifest_text));
+absl::Status ReadData(const Json& manifest, ByteSource& data, Model& model,
+                      BackboneWeights& backbone) {
   const Json& expected = manifest.at("files").at(kDataFile);
-  if (expected.at("bytes") != bytes) {
+  if (expected.at("bytes") != data.size()) {
     return absl::DataLossError(
-        absl::StrCat(kDataFile, " has ", bytes, " bytes, not ", expected.at("bytes").dump()));
+        absl::StrCat("it has ", data.size(), " bytes, not ", expected.at("bytes").dump()));
   }
-  Model model;
-  BackboneWeights backbone;
-  SectionReader reader(data, bytes, kMagic, kFormatVersion);
+  ASSIGN_OR_RETURN(TensorTable table, manifest.at("format_version") == 1
+                                          ? ReadFormat1Table(data)
+                                          : ReadSafetensorsTable(data));
+  TensorReader reader(data, std::move(table));
   VisitModel(model, backbone, reader);
   ASSIGN_OR_RETURN(const uint32_t checksum, reader.Finish());
-  if (expected.at("crc32c") != Hex(checksum)) {
-    return absl::DataLossError("model.bin does not match its checksum");
-  }
-  model.manifest = manifest.dump();
+  if (expected.at("crc32c") != Hex(checksum))
+    return absl::DataLossError("it does not match its checksum");
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Model> ModelIn(const Json& manifest, ByteSource data) {
+  Model model{.manifest = manifest.dump()};
+  BackboneWeights backbone;
+  RETURN_IF_ERROR(About(kDataFile, ReadData(manifest, data, model, backbone)));
   if (!backbone.blocks.empty()) {
     if (!backbone.Consistent()) return absl::DataLossError("the backbone has inconsistent sizes");
     model.pretrained.backbone = std::make_shared<const Backbone>(std::move(backbone));
@@ -67,11 +73,10 @@ absl::StatusOr<Model> ModelIn(std::string_view manifest_text, std::istream& data
 }
 
 absl::StatusOr<Model> ModelIn(const fs::path& folder) {
-  ASSIGN_OR_RETURN(const std::string manifest, ReadFile(folder / kManifestFile, 16 << 20));
-  RETURN_IF_ERROR(ParseManifest(manifest).status());  // A newer format may have other files.
-  std::ifstream data(folder / kDataFile, std::ios::binary);
-  if (!data) return SystemError(folder / kDataFile);
-  return ModelIn(manifest, data, fs::file_size(folder / kDataFile));
+  ASSIGN_OR_RETURN(const std::string text, ReadFile(folder / kManifestFile, 16 << 20));
+  ASSIGN_OR_RETURN(const Json manifest, ParseManifest(text));
+  ASSIGN_OR_RETURN(ByteSource data, ByteSource::Open(folder / kDataFile));
+  return ModelIn(manifest, std::move(data));
 }
 
 }  // namespace
@@ -79,13 +84,19 @@ absl::StatusOr<Model> ModelIn(const fs::path& folder) {
 absl::Status WriteModel(const Model& model, const fs::path& folder, Precision precision) {
   const BackboneWeights none;
   const Backbone* backbone = model.pretrained.backbone.get();
-  SectionWriter writer(folder / kDataFile, kMagic, kFormatVersion, precision);
+  TensorWriter writer(precision);
   VisitModel(model, backbone != nullptr ? backbone->weights() : none, writer);
-  ASSIGN_OR_RETURN(const uint32_t checksum, writer.Finish());
+  std::ofstream data(folder / kDataFile, std::ios::binary);
+  const uint32_t checksum = writer.Write(data);
+  const int64_t bytes = data.tellp();
+  data.close();
+  if (!data) return SystemError(folder / kDataFile);
 
-  Json manifest = {{"format_version", kFormatVersion}};
+  // The version comes first, and is this file's, whatever the model was read from.
+  Json manifest = {{"format_version", nullptr}};
   manifest.update(Json::parse(model.manifest));
-  manifest["files"][kDataFile] = {{"bytes", writer.bytes()}, {"crc32c", Hex(checksum)}};
+  manifest["format_version"] = kFormatVersion;
+  manifest["files"][kDataFile] = {{"bytes", bytes}, {"crc32c", Hex(checksum)}};
   manifest["manifest_crc32c"] = ManifestChecksum(manifest);
   RETURN_IF_ERROR(WriteFile(folder / kManifestFile, manifest.dump(2) + "\n"));
   RETURN_IF_ERROR(Sync(folder / kDataFile));
@@ -99,9 +110,10 @@ absl::StatusOr<Model> ReadModel(const fs::path& folder) {
 }
 
 absl::StatusOr<Model> ParseModel(std::string_view manifest, std::string_view data) {
-  std::istringstream stream{std::string(data)};
-  return CatchAs(absl::StatusCode::kDataLoss,
-                 [&] { return ModelIn(manifest, stream, data.size()); });
+  return CatchAs(absl::StatusCode::kDataLoss, [&]() -> absl::StatusOr<Model> {
+    ASSIGN_OR_RETURN(const Json parsed, ParseManifest(manifest));
+    return ModelIn(parsed, ByteSource(data));
+  });
 }
 
 }  // namespace fathom

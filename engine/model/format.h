@@ -5,19 +5,20 @@
 
 #include "engine/base/files.h"
 #include "engine/model/model.h"
-#include "engine/model/sections.h"
+#include "engine/tensors/writer.h"
 
 namespace fathom {
 
-inline constexpr uint32_t kFormatVersion = 1;
+inline constexpr uint32_t kFormatVersion = 2;
 inline constexpr std::string_view kManifestFile = "manifest.json";
 
 // Writes and syncs manifest.json and model.bin in `folder`, which exists.
 absl::Status WriteModel(const Model& model, const fs::path& folder,
                         Precision precision = Precision::kSingle);
 
-// Copies the model into memory, so its files may change afterwards. A damaged or incomplete
-// version is DATA_LOSS, and one in a newer format is FAILED_PRECONDITION.
+// Copies the model into memory, so its files may change afterwards. An older format is migrated
+// as it is read, and a newer one is FAILED_PRECONDITION. A damaged or incomplete version is
+// DATA_LOSS; any other code is the file system's, and may pass.
 absl::StatusOr<Model> ReadModel(const fs::path& folder);
 
 // The same from the contents of the two files.

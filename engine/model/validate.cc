@@ -65,7 +65,7 @@ bool LensFits(const Lens& lens) {
 }
 
 bool ViewFits(const StoredView& view) {
-  return view.landmark_count >= 0 && view.landmark_count <= StoredView::kMaxKeypoints &&
+  return view.keypoint_count >= 0 && view.keypoint_count <= StoredView::kMaxKeypoints &&
          LensFits(view.lens);
 }
 

@@ -20,8 +20,9 @@ constexpr float kLeastCoverage = 0.1f;
 std::vector<Correspondence> Correspond(const Features& query, const StoredView& stored) {
   std::vector<Correspondence> correspondences;
   for (const Match& match : MatchFeatures(query, FeaturesOf(stored))) {
-    const StoredView::Landmark& landmark = stored.landmarks[match.reference];
-    correspondences.push_back({landmark.keypoint, landmark.depth_m, query.keypoints[match.query]});
+    correspondences.push_back({stored.keypoints[match.reference],
+                               stored.keypoint_depths_m[match.reference],
+                               query.keypoints[match.query]});
   }
   return correspondences;
 }

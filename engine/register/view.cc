@@ -44,28 +44,28 @@ StoredView Store(const View& view, const cv::Mat1f& log_depth) {
     const Keypoint& keypoint = view.features.keypoints[i];
     const cv::Point pixel = geometry.Pixel(keypoint.x, keypoint.y);
     if (!pixel.inside({{}, log_depth.size()}) || std::isnan(log_depth(pixel))) continue;
-    StoredView::Landmark& landmark = stored.landmarks[stored.landmark_count];
-    landmark = {.keypoint = keypoint, .depth_m = std::exp(log_depth(pixel))};
+    const int kept = stored.keypoint_count;
+    stored.keypoints[kept] = keypoint;
+    stored.keypoint_depths_m[kept] = std::exp(log_depth(pixel));
     const auto nibble = [&](int index) {
       return std::min(cvRound(view.features.descriptors(i, index) / kDescriptorStep), 15);
     };
     for (int j = 0; j < kSiftLength / 2; ++j) {
-      landmark.descriptor[j] = nibble(j) | nibble(j + kSiftLength / 2) << 4;
+      stored.descriptors[kept][j] = nibble(j) | nibble(j + kSiftLength / 2) << 4;
     }
-    if (++stored.landmark_count == StoredView::kMaxKeypoints) break;
+    if (++stored.keypoint_count == StoredView::kMaxKeypoints) break;
   }
   return stored;
 }
 
 Features FeaturesOf(const StoredView& stored) {
-  Features features{.descriptors = Matrix(stored.landmark_count, kSiftLength)};
-  for (int i = 0; i < stored.landmark_count; ++i) {
-    const StoredView::Landmark& landmark = stored.landmarks[i];
-    features.keypoints.push_back(landmark.keypoint);
+  Features features{.descriptors = Matrix(stored.keypoint_count, kSiftLength)};
+  for (int i = 0; i < stored.keypoint_count; ++i) {
+    features.keypoints.push_back(stored.keypoints[i]);
     auto descriptor = features.descriptors.row(i);
     for (int j = 0; j < kSiftLength / 2; ++j) {
-      descriptor[j] = landmark.descriptor[j] & 15;
-      descriptor[j + kSiftLength / 2] = landmark.descriptor[j] >> 4;
+      descriptor[j] = stored.descriptors[i][j] & 15;
+      descriptor[j + kSiftLength / 2] = stored.descriptors[i][j] >> 4;
     }
     descriptor.normalize();
   }

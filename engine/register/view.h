@@ -40,15 +40,12 @@ View MakeView(const Frame& frame, const Lens& lens);
 struct StoredView {
   static constexpr int kMaxKeypoints = 176;
 
-  struct Landmark {
-    Keypoint keypoint;
-    float depth_m;
-    std::array<uint8_t, kSiftLength / 2> descriptor;  // Four bits a value.
-  };
-
   Lens lens;
-  int32_t landmark_count;
-  std::array<Landmark, kMaxKeypoints> landmarks;
+  int32_t keypoint_count;
+  std::array<Keypoint, kMaxKeypoints> keypoints;
+  std::array<float, kMaxKeypoints> keypoint_depths_m;
+  std::array<std::array<uint8_t, kSiftLength / 2>, kMaxKeypoints>
+      descriptors;  // Four bits a value.
   std::array<uint8_t, kViewGrid.cells()> grey;
   PackedDepth depth;
 };
@@ -56,7 +53,7 @@ struct StoredView {
 // Keeps the keypoints that have depth. `log_depth` is on kViewGrid.
 StoredView Store(const View& view, const cv::Mat1f& log_depth);
 
-// The landmarks, in order.
+// The keypoints, in order.
 Features FeaturesOf(const StoredView& stored);
 
 cv::Mat1b GreyOf(const StoredView& stored);

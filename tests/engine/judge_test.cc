@@ -39,8 +39,12 @@ TEST(Lens, ComesFromTheFieldOfViewOrElseFromExif) {
 TEST_F(Judging, ScaleNeedsAFamiliarSceneAndAKnownLens) {
   for (const Method method : MethodsOf(model)) {
     SCOPED_TRACE(Name(method));
-    EXPECT_EQ(Of(photo, {method}).verdict, Verdict::kSamePixelSize);
-    EXPECT_EQ(Of(Resized(photo), {method}).verdict, Verdict::kUnknownLens);
+    EXPECT_EQ(Of(photo, {method}).verdict, Verdict::kUnknownLens);  // It has the training size.
+    const EstimateOptions same{.method = method, .same_camera = true};
+    EXPECT_EQ(Of(Resized(photo), same).verdict, Verdict::kSameCamera);
+    EXPECT_EQ(Of(photo.rowRange(20, 460), same).verdict, Verdict::kUnknownLens);
+    EXPECT_EQ(Of(photo, {.method = method, .fov_degrees = 20, .same_camera = true}).verdict,
+              Verdict::kDistantLens);
     EXPECT_EQ(Of(Resized(photo), {method, 60}).verdict, Verdict::kLensCorrected);
     EXPECT_EQ(Of(photo, {method, 20}).verdict, Verdict::kDistantLens);
     for (const cv::Mat& strange :

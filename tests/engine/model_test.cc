@@ -63,6 +63,12 @@ TEST_F(ModelFiles, AHalfCopiedVersionIsRefused) {
   EXPECT_THAT(Outcome(ReadModel(folder)), HasSubstr("model.bin: No such file"));
 }
 
+TEST_F(ModelFiles, AModelThatWasReadInAnOlderFormatIsWrittenAsTheNewest) {
+  model.manifest = R"({"pairs": 60, "format_version": 1})";
+  Must(WriteModel(model, folder));
+  EXPECT_THAT(Must(ReadModel(folder)).manifest, testing::StartsWith(R"({"format_version":2,)"));
+}
+
 TEST_F(ModelFiles, ANewerFormatAsksForAnUpgrade) {
   EXPECT_THAT(After("manifest.json", [](std::string& text) { text = R"({"format_version": 99})"; }),
               AllOf(HasSubstr("FAILED_PRECONDITION"), HasSubstr("upgrade")));

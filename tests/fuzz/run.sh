@@ -8,7 +8,8 @@ source scripts/clang.sh
 work=$PWD/build/fuzz
 prefix=$PWD/.env/build
 sources=(tests/fuzz/{main,targets}.cc engine/backbone/safetensors.cc engine/dataset/csv.cc
-  engine/decode/{exif,header,image,jpeg,png,tiff}.cc engine/formats/{npy,tokens}.cc engine/model/sections.cc)
+  engine/decode/{exif,header,image,jpeg,png,tiff}.cc engine/formats/{npy,tokens}.cc engine/model/format1.cc
+  engine/tensors/{byte_source,reader,table}.cc)
 # The ABI flag and NDEBUG_SANITIZER match the libraries, which GCC built without sanitizers.
 flags=("${clang_flags[@]}" -std=c++20 -O1 -g1 "-fsanitize=fuzzer,address,undefined" -fno-sanitize-recover=all
   -fclang-abi-compat=17 -DNDEBUG -DNDEBUG_SANITIZER -I. -isystem"$prefix"/include/{opencv4,eigen3})

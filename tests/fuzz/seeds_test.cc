@@ -1,5 +1,6 @@
 #include <map>
 
+#include "engine/base/checksums.h"
 #include "engine/base/environment.h"
 #include "engine/formats/npy.h"
 #include "engine/model/format.h"
@@ -10,6 +11,12 @@
 namespace fathom {
 namespace {
 
+// A section of format 1, filled with ones.
+std::string Section(std::string name, uint64_t rows, uint64_t row_bytes) {
+  name.resize(48);
+  return absl::StrCat(name, BytesOf(&rows), BytesOf(&row_bytes), std::string(rows * row_bytes, 1));
+}
+
 std::map<std::string_view, std::vector<std::string>> Seeds() {
   const TempDir temp;
   Model tiny{.coarse_depths = {{}},
@@ -17,14 +24,17 @@ std::map<std::string_view, std::vector<std::string>> Seeds() {
              .manifest = "{}"};
   Must(WriteModel(tiny, temp.path(), Precision::kHalf));
   const cv::Mat image = Noise({9, 7}, CV_8UC3, 1);
-  return {{"csv", {"\xef\xbb\xbfTitle\r\nDepth;image\r\n\r\n\"a;\"\"b\";c\\d\r\n"}},
-          {"image",
-           {WithExif(Encoded(".jpg", image), 6, 28), Encoded(".png", image), Encoded(".bmp", image),
-            Encoded(".tiff", image), Encoded(".webp", image)}},
-          {"npy", {NpyHeader({2, 3}) + std::string(24, '\0')}},
-          {"safetensors", {AsSafetensors({{"a", Matrix::Ones(2, 2)}})}},
-          {"sections", {Must(ReadFile(temp / "model.bin"))}},
-          {"tokens", {"a\r\n b\n"}}};
+  return {
+      {"csv", {"\xef\xbb\xbfTitle\r\nDepth;image\r\n\r\n\"a;\"\"b\";c\\d\r\n"}},
+      {"image",
+       {WithExif(Encoded(".jpg", image), 6, 28), Encoded(".png", image), Encoded(".bmp", image),
+        Encoded(".tiff", image), Encoded(".webp", image)}},
+      {"npy", {NpyHeader({2, 3}) + std::string(24, '\0')}},
+      {"safetensors", {AsSafetensors({{"a", Matrix::Ones(2, 2)}})}},
+      {"format1",
+       {std::string("FATHOMDB\1\0\0\0", 12) + Section("lenses", 2, 12) + Section("scenes", 2, 4)}},
+      {"format2", {Must(ReadFile(temp / "model.bin"))}},
+      {"tokens", {"a\r\n b\n"}}};
 }
 
 // With FATHOM_SEEDS set, this also writes them there for run.sh.

@@ -1,7 +1,5 @@
 #include "tests/fuzz/targets.h"
 
-#include <sstream>
-
 #include "engine/backbone/safetensors.h"
 #include "engine/dataset/csv.h"
 #include "engine/decode/header.h"
@@ -9,7 +7,8 @@
 #include "engine/formats/npy.h"
 #include "engine/formats/tokens.h"
 #include "engine/model/contents.h"
-#include "engine/model/sections.h"
+#include "engine/model/format1.h"
+#include "engine/tensors/reader.h"
 
 namespace fathom {
 namespace {
@@ -34,13 +33,23 @@ bool ParseTensors(std::string_view bytes) {
 }
 
 // Below the checksum, which would turn every mutation away.
-bool ParseSections(std::string_view bytes) {
-  std::istringstream stream((std::string(bytes)));
-  SectionReader reader(stream, bytes.size(), "FATHOMDB", 1);
+bool ParseModelData(ByteSource& file, absl::StatusOr<TensorTable> table) {
+  if (!table.ok()) return false;
+  TensorReader reader(file, *std::move(table));
   Model model;
   BackboneWeights backbone;
   VisitModel(model, backbone, reader);
   return reader.Finish().ok() && !backbone.Consistent();
+}
+
+bool ParseFormat1(std::string_view bytes) {
+  ByteSource file(bytes);
+  return ParseModelData(file, ReadFormat1Table(file));
+}
+
+bool ParseFormat2(std::string_view bytes) {
+  ByteSource file(bytes);
+  return ParseModelData(file, ReadSafetensorsTable(file));
 }
 
 constexpr auto kTargets = std::to_array<FuzzTarget>({
@@ -48,7 +57,8 @@ constexpr auto kTargets = std::to_array<FuzzTarget>({
     {"image", ParseImage},
     {"npy", [](std::string_view bytes) { return DecodeNpy(bytes).ok(); }},
     {"safetensors", ParseTensors},
-    {"sections", ParseSections},
+    {"format1", ParseFormat1},
+    {"format2", ParseFormat2},
     {"tokens", [](std::string_view bytes) { return ParseTokens(bytes).ok(); }},
 });
 

@@ -13,6 +13,7 @@
 #include "engine/formats/buffer.h"
 #include "engine/judge/verdict.h"
 #include "engine/model/store.h"
+#include "proto/conversions.h"
 #include "tests/programs/calls.h"
 #include "tests/support/process.h"
 
@@ -66,9 +67,12 @@ TEST_F(Serving, AnImageAloneIsACompleteRequest) {
 }
 
 TEST_F(Serving, EveryReplyHasItsScaleAndPrometheusCountsIt) {
-  const v1::EstimateDepthResponse room = Must(client.Estimate(Request()));
+  v1::EstimateDepthRequest request = Request();
+  EXPECT_EQ(Must(client.Estimate(request)).scale_reason(), v1::SCALE_REASON_UNKNOWN_LENS);
+  request.set_same_camera(true);
+  const v1::EstimateDepthResponse room = Must(client.Estimate(request));
   EXPECT_EQ(room.scale(), v1::SCALE_METRIC);
-  EXPECT_EQ(room.scale_reason(), v1::SCALE_REASON_SAME_PIXEL_SIZE);
+  EXPECT_EQ(room.scale_reason(), v1::SCALE_REASON_SAME_CAMERA);
   EXPECT_FALSE(room.has_uncertainty());
   const v1::EstimateDepthResponse noise =
       Must(client.Estimate(Request(Encoded(".png", Noise({640, 480}, CV_8UC3, 1)))));
@@ -76,10 +80,8 @@ TEST_F(Serving, EveryReplyHasItsScaleAndPrometheusCountsIt) {
   EXPECT_THAT(noise.scale_explanation(), HasSubstr("unlike"));
   EXPECT_EQ(server.Metric(R"(fathom_estimates_total{reason="unfamiliar_scene",scale="relative"})"),
             1);
-  for (int i = 0; i < kVerdicts.size(); ++i) {
-    EXPECT_EQ(absl::AsciiStrToLower(v1::ScaleReason_Name(i + 1)),
-              absl::StrCat("scale_reason_", kVerdicts[i].name));
-  }
+  for (int i = 0; i < kVerdicts.size(); ++i)
+    EXPECT_NE(ToProto(static_cast<Verdict>(i)), v1::SCALE_REASON_UNSPECIFIED) << kVerdicts[i].name;
 }
 
 TEST_F(Serving, EncodingsAgree) {

@@ -1,7 +1,10 @@
 #include "tests/support/random_backbone.h"
 
+#include <sstream>
+
 #include <absl/strings/str_cat.h>
-#include <nlohmann/json.hpp>
+
+#include "engine/tensors/writer.h"
 
 namespace fathom {
 
@@ -38,18 +41,11 @@ Tensors RandomDinov2(int width, int blocks) {
 }
 
 std::string AsSafetensors(const Tensors& tensors) {
-  nlohmann::json header;
-  std::string data;
-  for (const auto& [name, values] : tensors) {
-    const size_t start = data.size();
-    data.append(reinterpret_cast<const char*>(values.data()), sizeof(float) * values.size());
-    header[name] = {{"dtype", "F32"},
-                    {"shape", {values.rows(), values.cols()}},
-                    {"data_offsets", {start, data.size()}}};
-  }
-  const std::string text = header.dump();
-  const uint64_t length = text.size();
-  return std::string(reinterpret_cast<const char*>(&length), sizeof(length)) + text + data;
+  TensorWriter writer;
+  for (const auto& [name, values] : tensors) writer.Visit(name, values);
+  std::ostringstream file;
+  writer.Write(file);
+  return file.str();
 }
 
 }  // namespace fathom
