@@ -5,8 +5,11 @@
 
 #include <absl/strings/str_join.h>
 
+#include "engine/base/view_range.h"
 #include "engine/base/without_ipp.h"
 #include "engine/judge/scale.h"
+#include "engine/rectify/bars.h"
+#include "engine/rectify/crop.h"
 #include "engine/refine/refine.h"
 
 namespace fathom {
@@ -76,10 +79,22 @@ absl::StatusOr<Estimate> EstimateDepth(const Model& model, std::string_view imag
                                        const EstimateOptions& options) {
   StageTimes times;
   RETURN_IF_ERROR(CheckOptions(model, options));
-  ASSIGN_OR_RETURN(Image decoded, DecodeImage(image, DecodingFor(model, options)));
-  const Frame frame = MakeFrame(std::move(decoded));
+  ASSIGN_OR_RETURN(const Image decoded, DecodeStill(image, DecodingFor(model, options)));
+  return EstimateImage(model, decoded, options, times);
+}
+
+Estimate EstimateImage(const Model& model, const Image& image, const EstimateOptions& options,
+                       StageTimes times) {
+  const cv::Rect picture = FindPicture(image.pixels);
+  const Frame frame = MakeFrame(Crop(image, picture));
   times.Finish(Stage::kDecode);
-  return EstimateFrame(model, frame, options, times);
+  Estimate estimate = EstimateFrame(model, frame, options, times);
+  if (picture.size() == image.pixels.size()) return estimate;
+  const cv::Size size = image.pixels.size();
+  estimate.image_size = image.size;
+  estimate.depth_m = WithBars(estimate.depth_m, picture, size, RangeOf(estimate.depth_m).far_m);
+  estimate.uncertainty = WithBars(estimate.uncertainty, picture, size, kBarUncertainty);
+  return estimate;
 }
 
 Estimate EstimateFrame(const Model& model, const Frame& frame, const EstimateOptions& options,

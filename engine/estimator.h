@@ -75,7 +75,12 @@ DecodeOptions DecodingFor(const Model& model, const EstimateOptions& options);
 absl::StatusOr<Estimate> EstimateDepth(const Model& model, std::string_view image,
                                        const EstimateOptions& options = {});
 
-// The same from a decoded image, with options that have passed the check.
+// The same from a decoded image, with options that have passed the check. The picture inside any
+// bars is estimated, and the maps cover the bars too.
+Estimate EstimateImage(const Model& model, const Image& image, const EstimateOptions& options,
+                       StageTimes times = {});
+
+// The same from a frame that has no bars.
 Estimate EstimateFrame(const Model& model, const Frame& frame, const EstimateOptions& options,
                        const StageTimes& so_far = {});
 

@@ -95,9 +95,9 @@ absl::StatusOr<int64_t> BytesNeeded(SentPicture picture, const v1::EstimateDepth
 }
 
 absl::StatusOr<Image> ReadPicture(SentPicture picture, const v1::EstimateDepthRequest& request,
-                                  DecodeOptions options) {
+                                  DecodeOptions options, decltype(&DecodeImage) decode) {
   if (request.has_stereo()) options.enough = {};
-  if (picture.pixels == nullptr) return DecodeImage(picture.file, options);
+  if (picture.pixels == nullptr) return decode(picture.file, options);
   if (!picture.file.empty())
     return absl::InvalidArgumentError("both image and pixels are set; send one");
   const v1::Pixels& raw = *picture.pixels;

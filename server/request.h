@@ -33,6 +33,7 @@ absl::StatusOr<int64_t> BytesNeeded(SentPicture picture, const v1::EstimateDepth
 
 // No larger than `request` needs. It may share the message's memory.
 absl::StatusOr<Image> ReadPicture(SentPicture picture, const v1::EstimateDepthRequest& request,
-                                  DecodeOptions options);
+                                  DecodeOptions options,
+                                  decltype(&DecodeImage) decode = DecodeImage);
 
 }  // namespace fathom

@@ -1,6 +1,7 @@
 #include <chrono>
 #include <cmath>
 
+#include "engine/rectify/crop.h"
 #include "proto/conversions.h"
 #include "server/calls.h"
 #include "server/reply.h"
@@ -70,16 +71,14 @@ class UnaryCall final : public grpc::ServerUnaryReactor {
     ASSIGN_OR_RETURN(const std::shared_ptr<const Model> model, resources_.CurrentModel());
     RETURN_IF_ERROR(CheckOptions(*model, options_));
     StageTimes times;
-    ASSIGN_OR_RETURN(const Image image,
-                     ReadPicture(SentPicture(request_), request_, DecodingFor(*model, options_)));
+    ASSIGN_OR_RETURN(const Image image, ReadPicture(SentPicture(request_), request_,
+                                                    DecodingFor(*model, options_), DecodeStill));
     if (request_.has_stereo()) {
       times.Finish(Stage::kDecode);
       StreamedFrame shot = DepthStream(*model, options_).Next(image, times);  // It knows of bars.
       return FillReply(*model, shot.estimate, shot.scene, request_, resources_.metrics, reply_);
     }
-    const Frame frame = MakeFrame(image);
-    times.Finish(Stage::kDecode);
-    Estimate estimate = EstimateFrame(*model, frame, options_, times);
+    Estimate estimate = EstimateImage(*model, image, options_, times);
     return FillReply(*model, estimate, {image.pixels, estimate.depth_m}, request_,
                      resources_.metrics, reply_);
   }

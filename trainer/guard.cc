@@ -20,9 +20,10 @@ absl::StatusOr<Eigen::ArrayXd> Errors(const Model& model, const Validation& vali
   RETURN_IF_ERROR(workers.Try("Validating", errors.size(), [&](int i) -> absl::Status {
     ASSIGN_OR_RETURN(const Pair pair,
                      ReadPair(validation.dataset.pairs[i], validation.depth_units_per_metre));
-    ASSIGN_OR_RETURN(
-        const Estimate estimate,
-        EstimateDepth(model, pair.image_file, {.fov_degrees = validation.fov_degrees}));
+    ASSIGN_OR_RETURN(const Estimate estimate,
+                     EstimateDepth(model, pair.image_file,
+                                   {.fov_degrees = validation.fov_degrees ? validation.fov_degrees
+                                                                          : pair.fov_degrees}));
     ASSIGN_OR_RETURN(const Scores scores, Score(estimate.depth_m, pair.depth_m));
     errors[i] = scores.abs_rel;
     return absl::OkStatus();

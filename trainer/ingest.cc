@@ -64,18 +64,19 @@ absl::StatusOr<TrainingSet> ReadDatasets(const TrainOptions& options, Model& mod
     left_out.insert(left_out.end(), problems.begin(), problems.end());
   };
   std::vector<int> listed;
-  std::set<std::pair<fs::path, std::optional<int>>> images;
+  std::set<std::string> images;
   for (const fs::path& folder : set.folders) {
     ASSIGN_OR_RETURN(const Dataset dataset, OpenDataset(folder, Split::kTrain));
     std::ranges::for_each(dataset.notes, options.warn);
     report(dataset.problems);
+    report(dataset.repeats);
     if (const auto misalignment = FindMisalignment(dataset, set.depth_units_per_metre)) {
       if (options.strict) return absl::InvalidArgumentError(*misalignment);
       options.warn(*misalignment);
     }
     for (const PairFiles& files : dataset.pairs) {
       // A second copy would be found as a perfect neighbour of the first, and flatter the scores.
-      if (images.emplace(fs::weakly_canonical(files.image), files.record).second) {
+      if (images.insert(files.Identity()).second) {
         set.pairs.push_back({files, static_cast<int>(listed.size())});
       } else {
         report({files.Name() + ": listed twice"});

@@ -4,14 +4,21 @@
 #include <limits>
 
 #include "engine/base/statistics.h"
+#include "engine/rectify/bars.h"
+#include "engine/rectify/crop.h"
 
 namespace fathom {
+
+absl::StatusOr<Pair> TrainingSet::Read(int pair) const {
+  ASSIGN_OR_RETURN(Pair whole, ReadPair(pairs[pair].files, depth_units_per_metre));
+  return WithoutBars(std::move(whole));
+}
 
 absl::StatusOr<Frame> TrainingSet::ReadFrame(int pair, cv::Size enough) const {
   const PairFiles& files = pairs[pair].files;
   ASSIGN_OR_RETURN(const std::string bytes, ReadImageFile(files));
-  ASSIGN_OR_RETURN(Image image, About(files.Name(), DecodeImage(bytes, {.enough = enough})));
-  return MakeFrame(std::move(image));
+  ASSIGN_OR_RETURN(const Image image, DecodePairImage(files, bytes, enough));
+  return MakeFrame(Crop(image, FindPicture(image.pixels)));
 }
 
 std::vector<int> TrainingSet::PairsOf(int dataset) const {

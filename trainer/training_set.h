@@ -24,10 +24,8 @@ struct TrainingSet {
   std::optional<double> fov_degrees;
   int left_out = 0;  // Pairs or files that were unreadable or unmatched.
 
-  absl::StatusOr<Pair> Read(int pair) const {
-    return ReadPair(pairs[pair].files, depth_units_per_metre);
-  }
-
+  // Both give the picture inside any bars, which is what a server estimates.
+  absl::StatusOr<Pair> Read(int pair) const;
   absl::StatusOr<Frame> ReadFrame(int pair, cv::Size enough = kFrameGrid.size()) const;
 
   std::vector<int> PairsOf(int dataset) const;

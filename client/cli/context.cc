@@ -13,7 +13,7 @@ Client::Reply Context::EstimateFullSize(std::string image,
   v1::EstimateDepthRequest whole = request;
   whole.set_image(std::move(image));
   whole.set_full_size(true);
-  if (fov_degrees) whole.set_fov_degrees(*fov_degrees);
+  if (fov_degrees && request.fov_degrees() == 0) whole.set_fov_degrees(*fov_degrees);
   return client.Estimate(whole);
 }
 

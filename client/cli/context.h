@@ -18,6 +18,7 @@ struct Context {
   fs::path models;  // Empty for a remote server.
   bool json;
 
+  // --fov comes before `fov_degrees`.
   Client::Reply EstimateFullSize(std::string image, std::optional<double> fov_degrees = {}) const;
 };
 

@@ -21,8 +21,9 @@ absl::StatusOr<Outcome> Evaluate(const Context& context, const EvalFlags& flags,
                                  const PairFiles& files) {
   ASSIGN_OR_RETURN(Pair pair, ReadPair(files, flags.depth_units_per_metre));
   Outcome outcome{files};
-  ASSIGN_OR_RETURN(outcome.reply,
-                   About(files.Name(), context.EstimateFullSize(std::move(pair.image_file))));
+  ASSIGN_OR_RETURN(
+      outcome.reply,
+      About(files.Name(), context.EstimateFullSize(std::move(pair.image_file), pair.fov_degrees)));
   ASSIGN_OR_RETURN(const cv::Mat1f depth_m, FloatsOf(outcome.reply.depth()));
   ASSIGN_OR_RETURN(outcome.scores,
                    About(files.depth.string(), Score(depth_m, pair.depth_m, flags.eigen_crop)));
@@ -109,6 +110,7 @@ absl::Status Present(const Context& context, const EvalFlags& flags, Evaluation&
 absl::Status RunEval(const Context& context, const EvalFlags& flags) {
   ASSIGN_OR_RETURN(const Dataset dataset, OpenDataset(flags.dataset));
   std::ranges::for_each(dataset.notes, PrintProblem);
+  std::ranges::for_each(dataset.repeats, PrintProblem);
   if (const auto misalignment = FindMisalignment(dataset, flags.depth_units_per_metre))
     PrintProblem(*misalignment);
   std::vector<absl::StatusOr<Outcome>> results(dataset.pairs.size());

@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <array>
 #include <deque>
+#include <map>
 #include <set>
 
 #include <absl/strings/match.h>
 
 #include "engine/dataset/layouts.h"
 #include "engine/dataset/nyu.h"
+#include "engine/dataset/units.h"
 #include "engine/decode/image.h"
 
 namespace fathom {
@@ -37,19 +39,58 @@ absl::StatusOr<std::vector<fs::path>> ReadFolder(const Folder& folder, Split spl
   return next;
 }
 
+// A folder that can't be listed is a problem, and spoils no other folder.
+absl::StatusOr<std::vector<fs::path>> TryFolder(const fs::path& path, Split split,
+                                                Dataset& dataset) {
+  try {
+    return ReadFolder(Folder(path), split, dataset);
+  } catch (const fs::filesystem_error& error) {
+    dataset.problems.push_back(absl::StrCat(error.path1().string(), ": ", error.code().message()));
+    return std::vector<fs::path>();
+  }
+}
+
+// The path without links or dots, as far as it can be followed.
+fs::path Resolved(const fs::path& path) {
+  std::error_code error;
+  const fs::path resolved = fs::weakly_canonical(path, error);
+  return error ? path.lexically_normal() : resolved;
+}
+
+// A second copy would be scored twice, and found as a perfect neighbour of the first.
+void DropRepeats(Dataset& dataset) {
+  std::map<std::string, fs::path> depth_of_image;
+  std::erase_if(dataset.pairs, [&](const PairFiles& pair) {
+    const auto [first, added] = depth_of_image.try_emplace(pair.Identity(), pair.depth);
+    if (added) return false;
+    if (Resolved(first->second) == Resolved(pair.depth)) {
+      dataset.repeats.push_back(pair.Name() + ": listed twice");
+    } else {
+      dataset.problems.push_back(
+          absl::StrCat(pair.Name(), ": listed twice, the second time with ", pair.depth.string()));
+    }
+    return true;
+  });
+}
+
 absl::Status Gather(Split split, Dataset& dataset) {
-  constexpr int kMostLevels = 4;
+  constexpr int kMaxLevels = 6;
   std::set<fs::path> walked;                            // Links can lead in a circle.
   std::vector<std::pair<fs::path, size_t>> recordings;  // Each with the index of its first pair.
   for (std::deque<std::pair<fs::path, int>> pending = {{dataset.folder, 0}}; !pending.empty();
        pending.pop_front()) {
     const auto& [path, level] = pending.front();
-    if (!walked.insert(fs::canonical(path)).second) continue;
+    if (!walked.insert(Resolved(path)).second) continue;
     const size_t first = dataset.pairs.size();
-    ASSIGN_OR_RETURN(const std::vector<fs::path> next, ReadFolder(Folder(path), split, dataset));
+    ASSIGN_OR_RETURN(const std::vector<fs::path> next, TryFolder(path, split, dataset));
     if (dataset.pairs.size() > first) recordings.emplace_back(path, first);
     for (const fs::path& part : next) {
-      if (level < kMostLevels) pending.emplace_back(part, level + 1);
+      if (level < kMaxLevels) {
+        pending.emplace_back(part, level + 1);
+      } else {
+        dataset.notes.push_back(
+            absl::StrCat(part.string(), ": passed over, since it is over ", kMaxLevels, " deep"));
+      }
     }
   }
   if (recordings.empty() && dataset.problems.empty()) {
@@ -83,6 +124,8 @@ absl::StatusOr<Dataset> Open(const fs::path& path, Split split) {
         absl::StrCat(path.string(), " has no pairs", dataset.problems.empty() ? "" : "; ",
                      dataset.problems.empty() ? "" : dataset.problems.front()));
   }
+  DropRepeats(dataset);
+  RETURN_IF_ERROR(FindUnits(dataset));
   return dataset;
 }
 
@@ -90,6 +133,10 @@ absl::StatusOr<Dataset> Open(const fs::path& path, Split split) {
 
 std::string PairFiles::Name() const {
   return record ? absl::StrCat(image.string(), "#", *record + 1) : image.string();
+}
+
+std::string PairFiles::Identity() const {
+  return PairFiles{.image = Resolved(image), .record = record}.Name();
 }
 
 std::string DatasetName(const fs::path& folder) {

@@ -1,7 +1,9 @@
 #include "engine/dataset/depth_file.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
+#include <set>
 
 #include <absl/strings/str_format.h>
 #include <opencv2/imgcodecs.hpp>
@@ -18,8 +20,9 @@ namespace fathom {
 namespace {
 
 constexpr float kSaturated = 65535;
-// Renderers write 1e10, or the largest float, for the background.
-constexpr float kFarPlane = 1e6;
+// Renderers write their far plane, 1e10, or the largest number of the type for the background.
+constexpr float kFarPlane = 1e4;
+constexpr float kLargestHalf = 65504;
 constexpr float kNearestMedian = 0.02f;
 constexpr float kFarthestMedian = 400;
 
@@ -53,8 +56,31 @@ absl::StatusOr<cv::Mat> SingleChannel(const cv::Mat& values) {
   return channels[0];
 }
 
-absl::StatusOr<cv::Mat1f> ToMetres(const cv::Mat& stored, std::optional<double> units_per_metre) {
+// Under 8.2 m, millimetres that were moved up by three bits are all multiples of 8. A sensor's are
+// not, and depth in coarse steps has few values, or steps of 16 or of 40.
+bool SeemsShifted(const cv::Mat1w& values) {
+  const int stride = values.total() / 4096 | 1;
+  std::set<uint16_t> distinct;
+  int others = 0;
+  for (size_t i = 0; i < values.total() && others < 200; i += stride) {
+    const uint16_t value = values[0][i];
+    if (value % 8 == 0) distinct.insert(value);
+    others += value % 8 != 0 && value != kSaturated;
+  }
+  std::erase_if(distinct, [](int value) { return value % 16 == 0 || value % 5 == 0; });
+  return others < 200 && distinct.size() >= std::max(32, others);
+}
+
+absl::StatusOr<cv::Mat1f> ToMetres(const cv::Mat& stored, std::optional<double> units_per_metre,
+                                   bool rotated_bits) {
   ASSIGN_OR_RETURN(const cv::Mat values, SingleChannel(stored));
+  if (values.depth() == CV_16U && rotated_bits) {
+    for (uint16_t& value : cv::Mat1w(values)) value = std::rotr(value, 3);
+  } else if (values.depth() == CV_16U && !units_per_metre && SeemsShifted(values)) {
+    return absl::FailedPreconditionError(
+        "its values are multiples of 8, as where SUN RGB-D or a Kinect moves millimetres up by "
+        "three bits; if so, give --depth-scale 8000, and otherwise --depth-scale 1000");
+  }
   // A scale at which 255 is under a metre was meant for 16 bits.
   if (values.elemSize() == 1 && units_per_metre.value_or(1000) > 255) {
     return absl::FailedPreconditionError(
@@ -67,8 +93,10 @@ absl::StatusOr<cv::Mat1f> ToMetres(const cv::Mat& stored, std::optional<double> 
   const float units = units_per_metre.value_or(is_float ? 1 : 1000);
   cv::Mat1f metres;
   values.convertTo(metres, CV_32F);
+  const float largest = is_float ? kLargestHalf : kSaturated;
   std::for_each(metres[0], metres[0] + metres.total(), [&](float& value) {
-    value = value > 0 && value / units < kFarPlane && value != kSaturated ? value / units : 0;
+    const bool marker = value == kSaturated || value == largest;
+    value = value > 0 && value < kFarPlane * units && !marker ? value / units : 0;
   });
   if (!cv::hasNonZero(metres)) return absl::InvalidArgumentError("no pixel has a measurement");
   const DepthRange range = MeasureRange(metres);
@@ -100,10 +128,10 @@ DepthRange MeasureRange(const cv::Mat1f& depth_m) {
 }
 
 absl::StatusOr<cv::Mat1f> ReadDepth(const fs::path& path, std::optional<double> units_per_metre,
-                                    std::optional<int> record) {
+                                    std::optional<int> record, bool rotated_bits) {
   std::string bytes;
   if (!record) {
-    ASSIGN_OR_RETURN(bytes, ReadFile(path));
+    ASSIGN_OR_RETURN(bytes, ReadPairFile(path));
   }
   const bool matlab = record || bytes.starts_with("MATLAB");
   if (matlab) units_per_metre = 1;  // Whatever another data set of the same run needs.
@@ -114,8 +142,15 @@ absl::StatusOr<cv::Mat1f> ReadDepth(const fs::path& path, std::optional<double> 
   return About(PairFiles{.image = path, .record = record}.Name(),
                CatchAs(absl::StatusCode::kInvalidArgument, [&]() -> absl::StatusOr<cv::Mat1f> {
                  ASSIGN_OR_RETURN(const cv::Mat stored, values());
-                 return ToMetres(stored, units_per_metre);
+                 return ToMetres(stored, units_per_metre, rotated_bits);
                }));
+}
+
+absl::StatusOr<std::string> ReadPairFile(const fs::path& path) {
+  absl::StatusOr<std::string> bytes = ReadFile(path);
+  // Abseil gives that code to a folder in place of a file, which spoils only this pair.
+  if (!absl::IsFailedPrecondition(bytes.status())) return bytes;
+  return absl::InvalidArgumentError(bytes.status().message());
 }
 
 absl::StatusOr<cv::Mat1f> AlignToImage(const cv::Mat1f& depth, const Image& image) {

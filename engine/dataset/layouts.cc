@@ -3,16 +3,60 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <map>
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
+#include <absl/strings/numbers.h>
 #include <absl/strings/str_join.h>
 #include <absl/strings/str_replace.h>
 
 #include "engine/dataset/csv.h"
 
 namespace fathom {
+namespace {
+
+constexpr auto kColumns =
+    std::to_array<std::string_view>({"image", "depth", "scene", "fx", "fy", "cx", "cy"});
+constexpr int kFirstLensColumn = 3;
+
+// Nothing if the row's four cells are blank.
+absl::StatusOr<std::optional<Intrinsics>> ReadIntrinsics(const CsvRow& row) {
+  std::array<double, 4> values{};
+  bool given = false;
+  for (int i = 0; i < values.size(); ++i) {
+    const std::string& cell = row.cells[kFirstLensColumn + i];
+    if (cell.empty()) continue;
+    given = true;
+    // Spreadsheets in many countries write a decimal comma.
+    if (!absl::SimpleAtod(absl::StrReplaceAll(cell, {{",", "."}}), &values[i]) ||
+        !std::isfinite(values[i])) {
+      return absl::InvalidArgumentError(absl::StrCat(
+          "has '", cell, "' for ", kColumns[kFirstLensColumn + i], ", which is not a number"));
+    }
+  }
+  if (!given) return std::nullopt;
+  if (row.cells[kFirstLensColumn + 1].empty()) values[1] = values[0];
+  if (values[0] <= 0 || values[1] <= 0)
+    return absl::InvalidArgumentError("needs a positive fx and fy, or blanks for an unknown lens");
+  return Intrinsics{values[0], values[1], values[2], values[3]};
+}
+
+absl::StatusOr<PairFiles> ReadRow(const CsvRow& row, const fs::path& folder) {
+  for (const int column : {0, 1}) {
+    if (row.cells[column].empty())
+      return absl::InvalidArgumentError(absl::StrCat("has no ", kColumns[column]));
+  }
+  const auto resolve = [&](const std::string& cell) {
+    return folder / absl::StrReplaceAll(cell, {{"\\", "/"}});
+  };
+  PairFiles pair{resolve(row.cells[0]), resolve(row.cells[1]), row.cells[2]};
+  ASSIGN_OR_RETURN(pair.intrinsics, ReadIntrinsics(row));
+  return pair;
+}
+
+}  // namespace
 
 Folder::Folder(fs::path where) : path(std::move(where)) {
   for (const fs::directory_entry& entry : fs::directory_iterator(path)) {
@@ -89,20 +133,17 @@ void MatchByKey(std::span<const Keyed> images, std::span<const Keyed> depths, Da
 }
 
 absl::StatusOr<bool> ReadPairsCsv(const Folder& folder, Split /*split*/, Dataset& dataset) {
-  constexpr auto kColumns = std::to_array<std::string_view>({"image", "depth", "scene"});
   const fs::path list = folder.Find({"pairs.csv"});
   if (list.empty()) return false;
   ASSIGN_OR_RETURN(const std::string text, ReadFile(list));
   ASSIGN_OR_RETURN(const auto rows, About(list.string(), ReadCsv(text, kColumns, 2)));
-  const auto resolve = [&](const std::string& cell) {
-    return folder.path / absl::StrReplaceAll(cell, {{"\\", "/"}});
-  };
+  if (rows.empty()) dataset.problems.push_back(list.string() + " has a header and no rows");
   for (const CsvRow& row : rows) {
-    if (row.cells[0].empty() || row.cells[1].empty()) {
-      dataset.problems.push_back(absl::StrCat(list.string(), ": line ", row.line, " has no ",
-                                              kColumns[row.cells[0].empty() ? 0 : 1]));
+    if (absl::StatusOr<PairFiles> pair = ReadRow(row, folder.path); pair.ok()) {
+      dataset.pairs.push_back(*std::move(pair));
     } else {
-      dataset.pairs.push_back({resolve(row.cells[0]), resolve(row.cells[1]), row.cells[2]});
+      dataset.problems.push_back(
+          absl::StrCat(list.string(), ": line ", row.line, " ", pair.status().message()));
     }
   }
   return true;

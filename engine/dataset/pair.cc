@@ -1,27 +1,104 @@
 #include "engine/dataset/pair.h"
 
+#include <cmath>
+
+#include <absl/strings/str_format.h>
+
+#include "engine/base/grids.h"
 #include "engine/dataset/depth_file.h"
 #include "engine/dataset/nyu.h"
 #include "engine/formats/encode.h"
+#include "engine/rectify/bars.h"
+#include "engine/rectify/crop.h"
 
 namespace fathom {
+namespace {
+
+// The principal point lies near the centre. A crop moves it along one axis as a rule, and only
+// another resolution moves it far along both, in proportion.
+absl::Status CheckIntrinsics(const Intrinsics& camera, cv::Size size) {
+  const double across = 2 * camera.cx / size.width;
+  const double down = 2 * camera.cy / size.height;
+  if (across > 0 && down > 0 && std::abs(std::log(across / down)) < 0.1 &&
+      std::abs(std::log(across * down)) > 2 * std::log(1.2)) {
+    return absl::InvalidArgumentError(absl::StrFormat(
+        "the image is %dx%d, and its cx and cy of %g and %g are for another resolution; give "
+        "intrinsics in the image's pixels",
+        size.width, size.height, camera.cx, camera.cy));
+  }
+  return CheckRange("the field of view from fx and fy, which are in pixels,",
+                    FovDegrees(size.width, std::sqrt(camera.fx * camera.fy)), kNarrowestFovDegrees,
+                    kWidestFovDegrees);
+}
+
+bool HaveSameShape(cv::Size a, cv::Size b) {
+  return std::abs(std::log(a.aspectRatio() / b.aspectRatio())) < 0.03;
+}
+
+// A map of the whole image, with no measurement in its bars. `depth` covers the bars too, unless
+// it has the shape of the picture between them.
+absl::StatusOr<cv::Mat1f> FitToImage(const cv::Mat1f& depth, const Image& image, cv::Rect picture) {
+  const cv::Size size = image.pixels.size();
+  if (picture.size() == size) return AlignToImage(depth, image);
+  const bool bare =
+      HaveSameShape(depth.size(), picture.size()) && !HaveSameShape(depth.size(), size);
+  ASSIGN_OR_RETURN(const cv::Mat1f upright,
+                   AlignToImage(depth, bare ? Crop(image, picture) : image));
+  const cv::Size whole_size =
+      bare ? ScaleRect({{}, size}, picture.size(), upright.size()).size() : upright.size();
+  const cv::Mat1f whole = cv::Mat1f::zeros(whole_size);
+  const cv::Rect inside = ScaleRect(picture, size, whole_size);
+  // Rounding can make a bare map one pixel larger or smaller than its place.
+  const cv::Rect source =
+      bare ? cv::Rect({}, inside.size()) & cv::Rect({}, upright.size()) : inside;
+  upright(source).copyTo(whole({inside.tl(), source.size()}));
+  if (!cv::hasNonZero(whole))
+    return absl::InvalidArgumentError("no pixel between its bars has a measurement");
+  return whole;
+}
+
+}  // namespace
 
 absl::StatusOr<std::string> ReadImageFile(const PairFiles& files) {
-  if (!files.record) return ReadFile(files.image);
+  if (!files.record) return ReadPairFile(files.image);
   ASSIGN_OR_RETURN(const cv::Mat3b image,
                    About(files.Name(), ReadNyuImage(files.image, *files.record)));
   return EncodeImage(".bmp", image);
 }
 
+absl::StatusOr<Image> DecodePairImage(const PairFiles& files, std::string_view bytes,
+                                      cv::Size enough) {
+  ASSIGN_OR_RETURN(Image image, About(files.Name(), DecodeStill(bytes, {.enough = enough})));
+  if (!files.intrinsics) return image;
+  RETURN_IF_ERROR(About(files.Name(), CheckIntrinsics(*files.intrinsics, image.size)));
+  image.exif = {.orientation = image.exif.orientation};
+  image.focal_pixels = std::sqrt(files.intrinsics->fx * files.intrinsics->fy);
+  image.lens_doubt.clear();
+  return image;
+}
+
 absl::StatusOr<Pair> ReadPair(const PairFiles& files, std::optional<double> depth_units_per_metre) {
   Pair pair;
   ASSIGN_OR_RETURN(pair.image_file, ReadImageFile(files));
-  ASSIGN_OR_RETURN(pair.frame, About(files.Name(), DecodeFrame(pair.image_file)));
+  ASSIGN_OR_RETURN(const Image image, DecodePairImage(files, pair.image_file, kFrameGrid.size()));
+  pair.frame = MakeFrame(image);
+  pair.picture = FindPicture(image.pixels);
+  if (files.intrinsics) pair.fov_degrees = FovDegrees(image.size.width, image.focal_pixels);
   ASSIGN_OR_RETURN(
       const cv::Mat1f depth,
-      ReadDepth(files.depth, depth_units_per_metre ? depth_units_per_metre : files.units_per_metre,
-                files.record));
-  ASSIGN_OR_RETURN(pair.depth_m, About(files.Name(), AlignToImage(depth, pair.frame.image)));
+      depth_units_per_metre
+          ? ReadDepth(files.depth, depth_units_per_metre, files.record)
+          : ReadDepth(files.depth, files.units_per_metre, files.record, files.rotated_bits));
+  ASSIGN_OR_RETURN(pair.depth_m, About(files.Name(), FitToImage(depth, image, pair.picture)));
+  return pair;
+}
+
+Pair WithoutBars(Pair pair) {
+  const cv::Size size = pair.frame.image.pixels.size();
+  if (pair.picture.size() == size) return pair;
+  pair.depth_m = pair.depth_m(ScaleRect(pair.picture, size, pair.depth_m.size())).clone();
+  pair.frame = MakeFrame(Crop(pair.frame.image, pair.picture));
+  pair.picture = {{}, pair.picture.size()};
   return pair;
 }
 

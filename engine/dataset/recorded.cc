@@ -8,6 +8,7 @@
 
 #include "engine/dataset/depth_file.h"
 #include "engine/dataset/layouts.h"
+#include "engine/dataset/units.h"
 
 namespace fathom {
 namespace {
@@ -16,8 +17,8 @@ bool SaysDepth(const std::string& word) { return word == "depth" || word == "dep
 
 // Its path less the words that only tell an image from a depth map.
 std::string KeyOf(const fs::path& file) {
-  constexpr auto kRoles =
-      std::to_array<std::string_view>({"rgb", "color", "colour", "image", "img", "frame", "map"});
+  constexpr auto kRoles = std::to_array<std::string_view>(
+      {"rgb", "color", "colour", "image", "img", "frame", "map", "groundtruth"});
   std::vector<std::string> words = Words(file.stem().string());
   std::erase_if(words, [&](const std::string& word) {
     return SaysDepth(word) || std::ranges::count(kRoles, word) > 0;
@@ -56,11 +57,14 @@ std::set<std::string> KeysOf(const std::vector<Keyed>& files) {
 absl::StatusOr<bool> ReadTwinFolders(const Folder& folder, Split split, Dataset& dataset) {
   const fs::path image_folder = folder.Find(
       {"rgb", "rgbs", "color", "colors", "colour", "colours", "image", "images", "img", "imgs"});
-  const fs::path depth_folder =
-      folder.Find({"depth", "depths", "depth_map", "depth_maps", "depthmap", "depthmaps"});
+  const fs::path depth_folder = folder.Find(
+      {"depth", "depths", "depth_map", "depth_maps", "depthmap", "depthmaps", "groundtruth_depth"});
   if (!fs::is_directory(image_folder) || !fs::is_directory(depth_folder)) return false;
   std::array sides = {ByStem(image_folder, split, ImagesAmong, dataset),
                       ByStem(depth_folder, split, DepthsAmong, dataset)};
+  // The two files of such a sample can have unrelated names.
+  if (sides[0].size() == 1 && sides[1].size() == 1 && IsSunSample(folder.path))
+    sides[1][0].key = sides[0][0].key;
   const std::array stems = {KeysOf(sides[0]), KeysOf(sides[1])};
   for (const int side : {0, 1}) {
     for (Keyed& file : sides[side]) {

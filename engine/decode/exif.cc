@@ -1,20 +1,21 @@
 #include "engine/decode/exif.h"
 
-#include <memory>
-#include <string>
+#include <algorithm>
 
-#include <absl/strings/str_cat.h>
 #include <absl/strings/strip.h>
-#include <libexif/exif-data.h>
+#include <tiff.h>
+
+#include "engine/decode/tiff_directory.h"
 
 namespace fathom {
 namespace {
 
-// Zero where the tag is absent.
-int ReadShort(ExifData& data, ExifIfd directory, ExifTag tag) {
-  const ExifEntry* entry = exif_content_get_entry(data.ifd[directory], tag);
-  if (entry == nullptr || entry->format != EXIF_FORMAT_SHORT || entry->size < 2) return 0;
-  return exif_get_short(entry->data, exif_data_get_byte_order(&data));
+// Inches are the default. Codes 4 and 5 are from TIFF/EP.
+double MillimetresIn(double resolution_unit) {
+  if (resolution_unit == 0 || resolution_unit == RESUNIT_INCH) return 25.4;
+  if (resolution_unit == RESUNIT_CENTIMETER) return 10;
+  if (resolution_unit == 4) return 1;
+  return resolution_unit == 5 ? 0.001 : 0;
 }
 
 }  // namespace
@@ -31,16 +32,22 @@ cv::Mat Exif::Upright(const cv::Mat& stored) const {
 }
 
 Exif ParseExif(std::string_view block) {
-  const std::string prefixed = absl::StrCat(kExifPrefix, absl::StripPrefix(block, kExifPrefix));
-  const std::unique_ptr<ExifData, decltype(&exif_data_unref)> data(
-      exif_data_new_from_data(reinterpret_cast<const unsigned char*>(prefixed.data()),
-                              prefixed.size()),
-      exif_data_unref);
+  const TiffDirectory main(absl::StripPrefix(block, kExifPrefix));
+  const TiffDirectory camera = main.Child(TIFFTAG_EXIFIFD);
+  // Some writers put the camera's tags in the main directory.
+  const auto number = [&](uint16_t tag) { return std::max(camera.Number(tag), main.Number(tag)); };
   Exif exif;
-  if (data == nullptr) return exif;
-  const int orientation = ReadShort(*data, EXIF_IFD_0, EXIF_TAG_ORIENTATION);
+  const double orientation = main.Number(TIFFTAG_ORIENTATION);
   if (orientation >= 1 && orientation <= 8) exif.orientation = orientation;
-  exif.focal_length_35mm = ReadShort(*data, EXIF_IFD_EXIF, EXIF_TAG_FOCAL_LENGTH_IN_35MM_FILM);
+  exif.focal_length_35mm = std::min<double>(number(EXIFTAG_FOCALLENGTHIN35MMFILM), UINT16_MAX);
+  if (const double unit = MillimetresIn(number(EXIFTAG_FOCALPLANERESOLUTIONUNIT)); unit > 0)
+    exif.focal_pixels = number(EXIFTAG_FOCALLENGTH) * number(EXIFTAG_FOCALPLANEXRESOLUTION) / unit;
+  exif.digital_zoom = number(EXIFTAG_DIGITALZOOMRATIO);
+  const std::string_view taken = camera.Bytes(EXIFTAG_DATETIMEORIGINAL);
+  const std::string_view changed = main.Bytes(TIFFTAG_DATETIME);
+  exif.edited = !taken.empty() && !changed.empty() && taken != changed;
+  exif.sizes = {cv::Size2d(main.Number(TIFFTAG_IMAGEWIDTH), main.Number(TIFFTAG_IMAGELENGTH)),
+                cv::Size2d(number(EXIFTAG_PIXELXDIMENSION), number(EXIFTAG_PIXELYDIMENSION))};
   return exif;
 }
 

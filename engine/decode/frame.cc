@@ -20,7 +20,8 @@ absl::StatusOr<Frame> DecodeFrame(std::string_view bytes) {
 }
 
 Frame Mirror(const Frame& frame) {
-  Image mirrored{.size = frame.image.size, .exif = frame.image.exif};
+  Image mirrored = frame.image;
+  mirrored.pixels.release();  // Otherwise the flip would write into the memory that both share.
   cv::flip(frame.image.pixels, mirrored.pixels, 1);
   return MakeFrame(std::move(mirrored));
 }

@@ -11,6 +11,7 @@
 #include "engine/decode/header.h"
 #include "engine/decode/heif.h"
 #include "engine/decode/jpeg.h"
+#include "engine/decode/lens.h"
 #include "engine/decode/tiff.h"
 #include "engine/formats/buffer.h"
 
@@ -52,13 +53,18 @@ bool BeginsAsPicture(const fs::path& path) {
 absl::StatusOr<Image> DecodeImage(std::string_view bytes, const DecodeOptions& options) {
   if (bytes.empty()) return absl::InvalidArgumentError("the image is empty");
   return CatchAs(absl::StatusCode::kInvalidArgument, [&]() -> absl::StatusOr<Image> {
-    if (IsHeif(bytes)) return DecodeHeif(bytes, options);
+    if (IsHeif(bytes)) {
+      ASSIGN_OR_RETURN(Image image, DecodeHeif(bytes, options));
+      ReadExifLens(image.size, image);
+      return image;
+    }
     ASSIGN_OR_RETURN(Image image,
                      IsJpeg(bytes) ? DecodeJpeg(bytes, options) : DecodeWithOpenCv(bytes, options));
     image.pixels = image.exif.Upright(image.pixels);
     image.size = image.exif.Upright(image.size);
     if (IsTiff(bytes))
       image.exif.orientation = ReadTiffHeader(bytes).orientation;  // OpenCV has turned it.
+    ReadExifLens(image.size, image);
     return image;
   });
 }

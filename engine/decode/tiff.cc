@@ -60,11 +60,6 @@ bool IsSound(TIFF* tiff, cv::Size2l size, uint64_t file_bytes) {
 
 }  // namespace
 
-bool IsTiff(std::string_view bytes) {
-  return std::ranges::count(std::array{"II*\0"sv, "MM\0*"sv, "II+\0"sv, "MM\0+"sv},
-                            bytes.substr(0, 4)) > 0;
-}
-
 TiffHeader ReadTiffHeader(std::string_view bytes) {
   TIFFOpenOptions* options = TIFFOpenOptionsAlloc();
   const absl::Cleanup free_options = [options] { TIFFOpenOptionsFree(options); };

@@ -5,6 +5,8 @@
 
 #include <opencv2/core.hpp>
 
+#include "engine/decode/tiff_directory.h"
+
 namespace fathom {
 
 struct TiffHeader {
@@ -12,7 +14,6 @@ struct TiffHeader {
   uint16_t orientation = 1;
 };
 
-bool IsTiff(std::string_view bytes);
 TiffHeader ReadTiffHeader(std::string_view bytes);
 
 }  // namespace fathom

@@ -6,16 +6,11 @@
 
 #include <opencv2/core.hpp>
 
-#include "engine/decode/image.h"
+#include "engine/decode/lens.h"
 
 namespace fathom {
 
 inline constexpr double kDefaultFovDegrees = 63;  // Along the longer side.
-
-// In pixels of the upright image, with the first pixel's centre at (0, 0).
-struct Intrinsics {
-  double fx, fy, cx, cy;
-};
 
 // From the field of view across the image if it is given, else from EXIF, else from
 // kDefaultFovDegrees. The axis meets the image's centre.

@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "engine/base/without_ipp.h"
-#include "engine/decode/lens.h"
-#include "engine/stream/bars.h"
+#include "engine/rectify/bars.h"
+#include "engine/rectify/crop.h"
 #include "engine/stream/steady.h"
 
 namespace fathom {
@@ -26,13 +26,10 @@ DepthStream::DepthStream(const Model& model, const EstimateOptions& estimate,
     : model_(model), estimate_(estimate), options_(options) {}
 
 Frame DepthStream::Cropped(const Image& image, cv::Rect picture) const {
-  const double scale = static_cast<double>(image.size.width) / image.pixels.cols;
-  const cv::Size shown = picture.size() == image.pixels.size()
-                             ? image.size
-                             : cv::Size(cv::Size2d(picture.size()) * scale);
-  return MakeFrame({image.pixels(picture),
-                    {std::max(cvRound(shown.width * options_.pixel_aspect), 1), shown.height},
-                    image.exif});
+  Image cropped = Crop(image, picture);
+  cropped.size.width = std::max(cvRound(cropped.size.width * options_.pixel_aspect), 1);
+  cropped.bar_columns = cvRound(cropped.bar_columns * options_.pixel_aspect);
+  return MakeFrame(std::move(cropped));
 }
 
 std::optional<Change> DepthStream::Continue(Shot& shot, const Image& image, Frame& frame) {
@@ -74,11 +71,6 @@ StreamedFrame DepthStream::Next(const Image& image, StageTimes times) {
   times.Finish(Stage::kTrack);
 
   EstimateOptions options = estimate_;
-  if (options.fov_degrees) {
-    // It is given across the whole image, bars and all.
-    options.fov_degrees =
-        FovDegrees(shot.picture.width, FocalPixels(shot.size.width, *options.fov_degrees));
-  }
   Sight sight;
   if (MethodFor(model_, options) == Method::kAccurate) {
     sight = Look(shot, frame, change);
@@ -98,7 +90,7 @@ StreamedFrame DepthStream::Next(const Image& image, StageTimes times) {
   Scene scene{image.pixels, estimate.depth_m, shot.range, shot.picture};
   estimate.image_size = image.size;
   estimate.depth_m = WithBars(estimate.depth_m, shot.picture, shot.size, shot.range.far_m);
-  estimate.uncertainty = WithBars(estimate.uncertainty, shot.picture, shot.size, 0);
+  estimate.uncertainty = WithBars(estimate.uncertainty, shot.picture, shot.size, kBarUncertainty);
   estimate.times.Finish(Stage::kTrack);
   return {std::move(estimate), std::move(scene), !change, !shot.key || shot.key->frames == 1};
 }

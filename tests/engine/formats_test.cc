@@ -91,6 +91,7 @@ TEST(PointCloud, TheCameraIsFromTheFlagThenExifThenTheDefault) {
   Image image{.size = {2400, 3600}};
   EXPECT_NEAR(FovDegrees(3600, IntrinsicsOf(image, {}).fy), kDefaultFovDegrees, 1e-3);
   image.exif.focal_length_35mm = 50;
+  ReadExifLens(image.size, image);
   EXPECT_NEAR(IntrinsicsOf(image, {}).fx, 5000, 0.1);
   EXPECT_NEAR(IntrinsicsOf(image, 90).fx, 1200, 0.1);
 }

@@ -2,7 +2,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "engine/model/store.h"
-#include "engine/stream/bars.h"
+#include "engine/rectify/bars.h"
 #include "engine/stream/depth_stream.h"
 #include "engine/stream/steady.h"
 #include "tests/support/support.h"

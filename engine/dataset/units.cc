@@ -1,0 +1,153 @@
+#include "engine/dataset/units.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <map>
+#include <set>
+#include <sstream>
+
+#include <absl/strings/match.h>
+#include <absl/strings/numbers.h>
+#include <absl/strings/str_format.h>
+#include <nlohmann/json.hpp>
+
+namespace fathom {
+namespace {
+
+using Json = nlohmann::json;
+
+// How the 16-bit maps of one data set are stored.
+struct Unit {
+  std::string_view source;  // Empty if nothing says.
+  double per_metre = 0;
+  bool rotated_bits = false;
+};
+
+bool Exists(const fs::path& path) {
+  std::error_code unreadable;
+  return fs::exists(path, unreadable);
+}
+
+// Reads each JSON file once for all the pairs that it describes.
+class Sidecars {
+ public:
+  // The nearest file called `name` in `folder` or in the two above it, or null. Throws if it is
+  // damaged.
+  const Json* Find(fs::path folder, std::string_view name) {
+    for (int level = 0; level < 3; ++level, folder = folder.parent_path()) {
+      const auto [found, added] = files_.try_emplace(folder / name);
+      last_ = found->first;
+      if (added && Exists(last_)) {
+        const absl::StatusOr<std::string> text = ReadFile(last_);
+        found->second = Json::parse(text.ok() ? *text : "");
+      }
+      if (!found->second.is_null()) return &found->second;
+    }
+    return nullptr;
+  }
+
+  // The file that was last looked for, which is the one to blame for an error.
+  const fs::path& last() const { return last_; }
+
+ private:
+  std::map<fs::path, Json> files_;
+  fs::path last_;
+};
+
+// A text file of nine numbers: a camera matrix, row by row.
+std::optional<Intrinsics> ReadCameraMatrix(const fs::path& file) {
+  std::istringstream text(ReadFile(file, 1 << 16).value_or(""));
+  std::array<double, 9> matrix{};
+  for (double& value : matrix) text >> value;
+  if (!text || matrix[0] <= 0 || matrix[4] <= 0) return std::nullopt;
+  return Intrinsics{matrix[0], matrix[4], matrix[2], matrix[5]};
+}
+
+// The data sets that state their unit in a file. `depth` is an absolute path.
+Unit StatedUnit(const fs::path& depth, Sidecars& sidecars, std::optional<Intrinsics>& lens) {
+  const fs::path folder = depth.parent_path();
+  const Json* json = sidecars.Find(folder, "cam_params.json");
+  if (json != nullptr && json->contains("/camera/scale"_json_pointer)) {
+    const Json& camera = json->at("camera");
+    if (camera.value("fx", 0.0) > 0 && camera.value("fy", 0.0) > 0)
+      lens = {camera.at("fx"), camera.at("fy"), camera.value("cx", 0.0), camera.value("cy", 0.0)};
+    return {"cam_params.json", camera.at("scale")};
+  }
+  // BOP gives the millimetres in a unit, for each image by its number.
+  json = sidecars.Find(folder, "scene_camera.json");
+  if (int number = 0; json != nullptr && absl::SimpleAtoi(depth.stem().string(), &number)) {
+    return {"scene_camera.json", 1000 / json->at(absl::StrCat(number)).value("depth_scale", 1.0)};
+  }
+  // Instant NGP's format gives the metres in a unit.
+  json = sidecars.Find(folder, "transforms.json");
+  if (json != nullptr && json->contains("integer_depth_scale"))
+    return {"transforms.json", 1 / json->at("integer_depth_scale").get<double>()};
+  return {};
+}
+
+// The data sets whose unit is only in their documentation, known by how they name their files.
+Unit ConventionalUnit(const fs::path& depth, const fs::path& image,
+                      std::optional<Intrinsics>& lens) {
+  const fs::path folder = depth.parent_path();
+  const fs::path above = folder.parent_path();
+  const std::string name = depth.filename();
+  const auto path_has = [&](std::string_view part) {
+    return absl::StrContains(depth.string(), part);
+  };
+  if (path_has("/groundtruth_depth/") || path_has("/velodyne_raw/") || path_has("/proj_depth/") ||
+      absl::StrContains(name, "_sync_groundtruth_depth_")) {
+    lens = ReadCameraMatrix(above / "intrinsics" / image.filename().replace_extension(".txt"));
+    return {"KITTI", 256};
+  }
+  if (path_has("/frames/depth/Camera_") || path_has("/vkitti_1.3.1_depthgt/"))
+    return {"Virtual KITTI", 100};
+  if (absl::StrContains(name, "_domain_depth")) return {"2D-3D-S or Taskonomy", 512};
+  if (folder.filename() == "results" && name.starts_with("depth") && Exists(above / "traj.txt"))
+    return {"Replica", 6553.5};
+  if (IsSunSample(above)) {
+    lens = ReadCameraMatrix(above / "intrinsics.txt");
+    return {"SUN RGB-D", 1000, true};
+  }
+  return {};
+}
+
+}  // namespace
+
+bool IsSunSample(const fs::path& folder) {
+  return Exists(folder / "depth_bfx") ||
+         (Exists(folder / "intrinsics.txt") && Exists(folder / "scene.txt"));
+}
+
+absl::Status FindUnits(Dataset& dataset) {
+  Sidecars sidecars;
+  std::set<std::string> notes;
+  for (PairFiles& pair : dataset.pairs) {
+    // All of these data sets store PNG, so a map in another format has been converted.
+    if (pair.units_per_metre || Extension(pair.depth) != ".png") continue;
+    const fs::path depth = fs::absolute(pair.depth).lexically_normal();
+    std::optional<Intrinsics> lens;
+    Unit unit;
+    try {
+      unit = StatedUnit(depth, sidecars, lens);
+    } catch (const Json::exception& error) {
+      return About(sidecars.last().string(), absl::InvalidArgumentError(absl::StrCat(
+                                                 "can't read the unit of depth: ", error.what())));
+    }
+    if (unit.source.empty()) unit = ConventionalUnit(depth, pair.image, lens);
+    if (unit.source.empty()) continue;
+    RETURN_IF_ERROR(
+        About(sidecars.last().string(), CheckRange("units a metre", unit.per_metre, 1e-3, 1e9)));
+    pair.units_per_metre = unit.per_metre;
+    pair.rotated_bits = unit.rotated_bits;
+    if (!pair.intrinsics) pair.intrinsics = lens;
+    notes.insert(absl::StrFormat(
+        "%s: depth is read as in %s, at %g units a metre%s, unless --depth-scale is given",
+        dataset.folder.string(), unit.source, unit.per_metre,
+        unit.rotated_bits ? " with its bits rotated" : ""));
+  }
+  dataset.notes.insert(dataset.notes.end(), notes.begin(), notes.end());
+  return absl::OkStatus();
+}
+
+}  // namespace fathom

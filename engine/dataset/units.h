@@ -1,0 +1,15 @@
+// The units of depth, and the lenses, of data sets that do not store plain millimetres.
+#pragma once
+
+#include "engine/dataset/dataset.h"
+
+namespace fathom {
+
+// Completes each pair from the files around its depth map, and from that map's name, whichever
+// layout listed it. It notes each unit that it finds. A damaged file of units is an error.
+absl::Status FindUnits(Dataset& dataset);
+
+// Whether `folder` is one sample of SUN RGB-D, with its image/ and depth/.
+bool IsSunSample(const fs::path& folder);
+
+}  // namespace fathom
