@@ -27,8 +27,8 @@ dependencies:
   - openssl=3
   # formats
   - isa-l
+  - lcms2
   - libjpeg-turbo
-  - libexif
   - libheif=*=lgpl*
   - libmatio
   - libtiff

@@ -13,6 +13,7 @@ find_package(gRPC CONFIG REQUIRED)
 find_package(prometheus-cpp CONFIG REQUIRED)
 find_package(TIFF REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(fathom_formats REQUIRED IMPORTED_TARGET libexif libheif>=1.19 libisal libwebp)
+pkg_check_modules(fathom_formats REQUIRED IMPORTED_TARGET lcms2>=2.14 libheif>=1.19 libisal libwebp
+                  libwebpdemux zlib)
 # The pkg-config file of matio names one that conda-forge lacks.
 find_library(fathom_matio matio REQUIRED)

@@ -25,10 +25,10 @@ requirements:
     - eigen 5.*
     - ffmpeg 8.1.* gpl*
     - indicators 2.*
+    - lcms2
     - libabseil
     - libblas * *netlib
     - libcurl
-    - libexif
     - libgrpc 1.80.*
     - isa-l
     - libheif * lgpl*

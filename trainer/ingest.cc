@@ -4,6 +4,7 @@
 #include <set>
 
 #include "engine/dataset/alignment.h"
+#include "engine/dataset/units.h"
 
 namespace fathom {
 namespace {
@@ -65,9 +66,12 @@ absl::StatusOr<TrainingSet> ReadDatasets(const TrainOptions& options, Model& mod
   };
   std::vector<int> listed;
   std::set<std::string> images;
+  std::vector<PairFiles> all_files;
   for (const fs::path& folder : set.folders) {
     ASSIGN_OR_RETURN(const Dataset dataset, OpenDataset(folder, Split::kTrain));
     std::ranges::for_each(dataset.notes, options.warn);
+    all_files.insert(all_files.end(), dataset.pairs.begin(), dataset.pairs.end());
+    RETURN_IF_ERROR(CheckDepthScale(all_files, set.depth_units_per_metre));
     report(dataset.problems);
     report(dataset.repeats);
     if (const auto misalignment = FindMisalignment(dataset, set.depth_units_per_metre)) {

@@ -119,6 +119,25 @@ bool IsSunSample(const fs::path& folder) {
          (Exists(folder / "intrinsics.txt") && Exists(folder / "scene.txt"));
 }
 
+absl::Status CheckDepthScale(std::span<const PairFiles> pairs,
+                             std::optional<double> units_per_metre) {
+  if (!units_per_metre) return absl::OkStatus();
+  std::map<std::optional<double>, fs::path> example_of_unit;
+  for (const PairFiles& pair : pairs) {
+    const std::optional<double> stored =
+        pair.rotated_bits ? 8 * pair.units_per_metre.value_or(0) : pair.units_per_metre;
+    if (Extension(pair.depth) != ".mat") example_of_unit.try_emplace(stored, pair.depth);
+  }
+  for (const auto& [unit, example] : example_of_unit) {
+    if (!unit || unit == units_per_metre || example_of_unit.size() == 1) continue;
+    return absl::InvalidArgumentError(absl::StrFormat(
+        "--depth-scale %g would also apply to %s, whose data set has %g units a metre; save the "
+        "other maps as millimetres, and leave the flag out",
+        *units_per_metre, example.string(), *unit));
+  }
+  return absl::OkStatus();
+}
+
 absl::Status FindUnits(Dataset& dataset) {
   Sidecars sidecars;
   std::set<std::string> notes;

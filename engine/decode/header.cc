@@ -2,57 +2,36 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 
 #include <absl/strings/str_format.h>
-#include <webp/decode.h>
 
+#include "engine/decode/camera_raw.h"
 #include "engine/decode/heif.h"
 #include "engine/decode/jpeg.h"
+#include "engine/decode/opencv.h"
 #include "engine/decode/png.h"
 #include "engine/decode/tiff.h"
-#include "engine/formats/buffer.h"
+#include "engine/decode/webp.h"
 
 namespace fathom {
 namespace {
 
-cv::Size2l PngSize(std::string_view bytes) {
-  return {ReadUint32(bytes, 16, std::endian::big), ReadUint32(bytes, 20, std::endian::big)};
-}
-
-cv::Size2l BmpSize(std::string_view bytes) {
-  const auto field = [&](int offset) -> int64_t {
-    return static_cast<int32_t>(ReadUint32(bytes, offset, std::endian::little));
-  };
-  constexpr int kOs2HeaderBytes = 12;
-  if (field(14) == kOs2HeaderBytes) return {field(18) & 0xffff, field(20) & 0xffff};
-  return {field(18), std::abs(field(22))};  // A negative height means top-down rows.
-}
-
-cv::Size2l WebpSize(std::string_view bytes) {
-  int width = 0;
-  int height = 0;
-  WebPGetInfo(reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size(), &width, &height);
-  return {width, height};
-}
-
-bool IsWebp(std::string_view bytes) {
-  return bytes.starts_with("RIFF") && bytes.substr(0, 12).ends_with("WEBP");
-}
-
 struct Format {
   std::string_view name;
   bool (*begins)(std::string_view);
-  cv::Size2l (*size)(std::string_view);
+  cv::Size2l (*size)(std::string_view);  // Empty if the header is damaged.
+  absl::StatusOr<Raster> (*decode)(std::string_view, const DecodeOptions&);
+  bool checks_size = false;  // Its decoder checks the header, which is then parsed only once.
 };
 
 constexpr auto kFormats = std::to_array<Format>({
-    {"JPEG", IsJpeg, [](std::string_view bytes) -> cv::Size2l { return JpegSize(bytes); }},
-    {"PNG", IsPng, PngSize},
-    {"WebP", IsWebp, WebpSize},
-    {"HEIC or AVIF", IsHeif, [](std::string_view bytes) -> cv::Size2l { return HeifSize(bytes); }},
-    {"TIFF", IsTiff, [](std::string_view bytes) { return ReadTiffHeader(bytes).size; }},
-    {"BMP", [](std::string_view bytes) { return bytes.starts_with("BM"); }, BmpSize},
+    {"JPEG", IsJpeg, JpegSize, DecodeJpeg, true},
+    {"PNG", IsPng, PngSize, DecodePng},
+    {"WebP", IsWebp, WebpSize, DecodeWebp},
+    {"HEIC or AVIF", IsHeif, HeifSize, DecodeHeif, true},
+    {"TIFF", IsTiff, TiffSize, DecodeTiff},
+    {"GIF", IsGif, GifSize, DecodeGif},
+    {"BMP", IsBmp, BmpSize, DecodeBmp},
 });
 
 const Format* Find(std::string_view bytes) {
@@ -69,15 +48,29 @@ std::string_view FormatOf(std::string_view bytes) {
 }
 
 absl::StatusOr<Header> ReadHeader(std::string_view bytes) {
+  if (IsCameraRaw(bytes)) {
+    return absl::InvalidArgumentError(
+        "a camera raw file, of which only a preview could be read; export it as JPEG or TIFF");
+  }
   const Format* format = Find(bytes);
   if (format == nullptr)
-    return absl::InvalidArgumentError("not a JPEG, PNG, WebP, HEIC, AVIF, TIFF or BMP image");
+    return absl::InvalidArgumentError("not a JPEG, PNG, WebP, HEIC, AVIF, TIFF, GIF or BMP image");
   const cv::Size2l size = format->size(bytes);
   Header header{format->name, size.width, size.height};
   if (header.width <= 0 || header.height <= 0) {
     return absl::InvalidArgumentError(absl::StrCat("damaged or truncated ", header.format));
   }
   return header;
+}
+
+absl::StatusOr<Raster> DecodeRaster(std::string_view bytes, const DecodeOptions& options) {
+  const Format* format = Find(bytes);
+  if (format == nullptr) return ReadHeader(bytes).status();
+  if (!format->checks_size) {
+    ASSIGN_OR_RETURN(const Header header, ReadHeader(bytes));
+    RETURN_IF_ERROR(CheckPixelCount(header.width, header.height, options.max_pixels));
+  }
+  return format->decode(bytes, options);
 }
 
 absl::StatusOr<std::string_view> Screened(std::string_view bytes, int64_t max_pixels,

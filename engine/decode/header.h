@@ -1,10 +1,10 @@
-// What a file says of its size, which OpenCV will not tell before it has decoded everything.
+// The formats of images: which one a file has, what it says of its size, and its decoder.
 #pragma once
 
 #include <cstdint>
 #include <string_view>
 
-#include "engine/base/status.h"
+#include "engine/decode/raster.h"
 
 namespace fathom {
 
@@ -14,10 +14,13 @@ struct Header {
   int64_t height = 0;
 };
 
-// By its first bytes: JPEG, PNG, WebP, HEIC or AVIF, TIFF or BMP. Empty for anything else.
+// By its first bytes: JPEG, PNG, WebP, HEIC or AVIF, TIFF, GIF or BMP. Empty for anything else.
 std::string_view FormatOf(std::string_view bytes);
 
 absl::StatusOr<Header> ReadHeader(std::string_view bytes);
+
+// A library may throw.
+absl::StatusOr<Raster> DecodeRaster(std::string_view bytes, const DecodeOptions& options);
 
 // A file of one of those formats, as OpenCV may safely be given it: `bytes`, or a part in `copy`.
 absl::StatusOr<std::string_view> Screened(std::string_view bytes, int64_t max_pixels,

@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "engine/decode/image.h"
+#include "engine/decode/raster.h"
 
 namespace fathom {
 
@@ -11,9 +11,9 @@ namespace fathom {
 bool IsHeif(std::string_view bytes);
 
 // Empty if the header is damaged.
-cv::Size HeifSize(std::string_view bytes);
+cv::Size2l HeifSize(std::string_view bytes);
 
-// The primary image, upright: by the container's rotation and mirroring or, without any, by EXIF.
-absl::StatusOr<Image> DecodeHeif(std::string_view bytes, const DecodeOptions& options);
+// The primary image, cropped as the container says. Its rotation and mirroring come before EXIF's.
+absl::StatusOr<Raster> DecodeHeif(std::string_view bytes, const DecodeOptions& options);
 
 }  // namespace fathom

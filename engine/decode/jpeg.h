@@ -3,16 +3,15 @@
 
 #include <string_view>
 
-#include "engine/decode/image.h"
+#include "engine/decode/raster.h"
 
 namespace fathom {
 
 inline bool IsJpeg(std::string_view bytes) { return bytes.starts_with("\xff\xd8"); }
 
 // Empty if the header is damaged.
-cv::Size JpegSize(std::string_view bytes);
+cv::Size2l JpegSize(std::string_view bytes);
 
-// Pixels and size are as stored, not yet upright.
-absl::StatusOr<Image> DecodeJpeg(std::string_view bytes, const DecodeOptions& options);
+absl::StatusOr<Raster> DecodeJpeg(std::string_view bytes, const DecodeOptions& options);
 
 }  // namespace fathom

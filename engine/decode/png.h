@@ -3,15 +3,18 @@
 #include <string>
 #include <string_view>
 
-#include "engine/base/status.h"
+#include "engine/decode/raster.h"
 
 namespace fathom {
 
 inline bool IsPng(std::string_view bytes) { return bytes.starts_with("\x89PNG"); }
 
-// The file with only the chunks that bear on its pixels and their orientation. OpenCV allocates
-// whatever length a chunk declares, and libpng inflates every text, so a small file could take
-// gigabytes.
+cv::Size2l PngSize(std::string_view bytes);
+
+// The file with only the chunks that hold its pixels. OpenCV allocates whatever length a chunk
+// declares, and libpng inflates every text, so a small file could take gigabytes.
 absl::StatusOr<std::string> EssentialPng(std::string_view bytes);
+
+absl::StatusOr<Raster> DecodePng(std::string_view bytes, const DecodeOptions& options);
 
 }  // namespace fathom

@@ -16,8 +16,8 @@ absl::StatusOr<Image> ImageOf(const RawPixels& raw, int64_t max_pixels) {
   };
   constexpr auto kToBgr = std::to_array<Conversion>({{3, cv::COLOR_RGB2BGR},
                                                      {3, -1},
-                                                     {4, cv::COLOR_RGBA2BGR},
-                                                     {4, cv::COLOR_BGRA2BGR},
+                                                     {4, cv::COLOR_RGBA2BGRA},
+                                                     {4, -1},
                                                      {1, cv::COLOR_GRAY2BGR}});
   const auto [channels, code] = kToBgr[static_cast<int>(raw.format)];
   if (raw.width <= 0 || raw.height <= 0) {
@@ -38,14 +38,11 @@ absl::StatusOr<Image> ImageOf(const RawPixels& raw, int64_t max_pixels) {
         absl::StrFormat("the pixels are %d bytes, and %d rows of %d bytes are %.0f",
                         raw.data.size(), raw.height, step, whole));
   }
-  Image image{.size = {raw.width, raw.height}};
-  const cv::Mat given(image.size, CV_8UC(channels), const_cast<char*>(raw.data.data()), step);
-  if (raw.format == PixelFormat::kBgr) {
-    image.pixels = given;
-  } else {
-    cv::cvtColor(given, image.pixels, code);
-  }
-  return image;
+  const cv::Mat given(raw.height, raw.width, CV_8UC(channels), const_cast<char*>(raw.data.data()),
+                      step);
+  cv::Mat bgr = code < 0 ? given : cv::Mat();
+  if (code >= 0) cv::cvtColor(given, bgr, code);
+  return Develop(channels == 4 ? WithAlphaOrPadding(bgr) : Raster{bgr});
 }
 
 }  // namespace fathom

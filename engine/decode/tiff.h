@@ -1,19 +1,17 @@
+// TIFF, through libtiff.
 #pragma once
 
-#include <cstdint>
 #include <string_view>
 
-#include <opencv2/core.hpp>
-
+#include "engine/decode/raster.h"
 #include "engine/decode/tiff_directory.h"
 
 namespace fathom {
 
-struct TiffHeader {
-  cv::Size2l size;  // Empty if the file is damaged or truncated.
-  uint16_t orientation = 1;
-};
+// Empty if the file is damaged or truncated.
+cv::Size2l TiffSize(std::string_view bytes);
 
-TiffHeader ReadTiffHeader(std::string_view bytes);
+// The first page of a file whose size has been checked.
+absl::StatusOr<Raster> DecodeTiff(std::string_view bytes, const DecodeOptions& options);
 
 }  // namespace fathom

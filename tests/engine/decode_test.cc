@@ -1,3 +1,4 @@
+#include <tiff.h>
 #include <opencv2/imgcodecs.hpp>
 
 #include "engine/decode/header.h"
@@ -5,6 +6,7 @@
 #include "engine/decode/png.h"
 #include "engine/formats/buffer.h"
 #include "engine/formats/mark.h"
+#include "tests/engine/image_files.h"
 #include "tests/support/support.h"
 
 namespace fathom {
@@ -61,6 +63,61 @@ TEST(Decode, TruncatedFilesAreNeverHalfDecoded) {
   }
 }
 
+TEST(Decode, AJpegMayLackItsEndMarkerButNoScan) {
+  const cv::Mat picture = Noise({64, 48}, CV_8UC3, 1);
+  const std::string progressive = Encoded(".jpg", picture, {cv::IMWRITE_JPEG_PROGRESSIVE, 1});
+  int scans = 0;
+  for (size_t end = 0; (end = progressive.find("\xff\xda", end + 1)) != std::string::npos;
+       ++scans) {
+    for (const char* marker : {"", "\xff\xd9"}) {
+      EXPECT_THAT(Outcome(DecodeImage(progressive.substr(0, end) + marker)),
+                  HasSubstr("damaged or truncated JPEG"));
+    }
+  }
+  EXPECT_EQ(scans, 10);
+  for (const std::string& whole : {progressive, Encoded(".jpg", picture)}) {
+    EXPECT_EQ(Outcome(DecodeImage(whole.substr(0, whole.size() - 2))), "OK");
+    EXPECT_EQ(Outcome(DecodeImage(whole + std::string(4096, '\0'))), "OK");
+    for (const double share : {0.5, 0.8, 0.95}) {
+      std::string zeroed = whole.substr(0, share * whole.size());
+      zeroed.resize(2 * whole.size());
+      EXPECT_THAT(Outcome(DecodeImage(zeroed)), HasSubstr("damaged or truncated JPEG")) << share;
+    }
+  }
+}
+
+TEST(Decode, AFileOfSeveralFramesGivesTheFirstAndTheirCount) {
+  cv::Animation animation;
+  for (const int level : {255, 0, 120}) {
+    animation.frames.push_back(cv::Mat3b(64, 64, cv::Vec3b::all(level)));
+    animation.durations.push_back(100);
+  }
+  for (const std::string format : {".gif", ".webp", ".png", ".avif", ".tiff"}) {
+    std::vector<uint8_t> bytes;
+    ASSERT_TRUE(format == ".tiff" ? cv::imencodemulti(format, animation.frames, bytes)
+                                  : cv::imencodeanimation(format, animation, bytes));
+    const std::string file(bytes.begin(), bytes.end());
+    const Image image = Must(DecodeImage(file));
+    EXPECT_EQ(image.frames, 3) << format;
+    EXPECT_LE(LargestDifference(image.pixels, animation.frames[0]), 8) << format;
+    if (format == ".avif") continue;
+    EXPECT_EQ(Must(DecodeImage(Encoded(format, animation.frames[0]))).frames, 1) << format;
+    if (format == ".tiff") continue;
+    EXPECT_THAT(Outcome(DecodeImage(file.substr(0, file.size() - 9))), HasSubstr("truncated"));
+  }
+}
+
+TEST(Decode, CameraRawIsRefusedByName) {
+  const cv::Mat preview = Noise({16, 12}, CV_8UC3, 1);
+  for (const std::string& file :
+       {Tiff(preview, {{{TIFFTAG_DNGVERSION, 0x01040000}}}),
+        Tiff(preview, {{{TIFFTAG_SUBFILETYPE, FILETYPE_REDUCEDIMAGE}, {TIFFTAG_SUBIFD, 8}}}),
+        Tiff(preview).replace(8, 3, "CR\2"), std::string("FUJIFILMCCD-RAW 0201"),
+        BigEndian(24, 4) + "ftypcrx "}) {
+    EXPECT_THAT(Outcome(DecodeImage(file)), HasSubstr("INVALID_ARGUMENT: a camera raw file"));
+  }
+}
+
 TEST(Decode, BytesAfterAJpegAreIgnored) {
   EXPECT_EQ(Must(DecodeImage(Encoded(".jpg", Photo()) + "a phone's video")).size,
             cv::Size(640, 480));
@@ -111,7 +168,7 @@ TEST(Decode, ATiffMayNotDeclareHugeTilesNorOnesPastItsEnd) {
 
 TEST(Decode, CorruptedBytesGiveAnImageOrAnError) {
   cv::RNG random(3);
-  for (const std::string& format : kFormats) {
+  for (const char* format : {".jpg", ".png", ".webp", ".tiff", ".bmp", ".gif"}) {
     for (int trial = 0; trial < 60; ++trial) {
       std::string file = Encoded(format, Noise({24, 16}, CV_8UC3, trial));
       for (int i = 0; i < 3; ++i) file[random(std::min<size_t>(file.size(), 700))] = random(256);
@@ -119,6 +176,26 @@ TEST(Decode, CorruptedBytesGiveAnImageOrAnError) {
       EXPECT_TRUE(image.ok() ? !image->pixels.empty() : absl::IsInvalidArgument(image.status()));
     }
   }
+}
+
+TEST(ImageFile, IsKnownByItsExtensionOrItsContent) {
+  const TempDir temp;
+  const std::string jpeg = Encoded(".jpg", Photo());
+  const std::vector images = {temp.Write("a.HEIC", ""),
+                              temp.Write("b.jpg_large", jpeg),
+                              temp.Write("c", Avif(Noise({64, 64}, CV_8UC3, 1))),
+                              temp.Write("d.jpg", jpeg),
+                              temp.Write("h.gif", ""),
+                              temp.Write("i.NEF", "")};
+  std::vector files = images;
+  files.insert(
+      files.end(),
+      {temp.Write("d.jpg.bak", jpeg), temp.Write("d.jpg_original", jpeg), temp.Write("d.dng", ""),
+       temp.Write("e.dat", Encoded(".tiff", Photo())), temp.Write("f.txt", "BMW"),
+       temp.Write("g.mp4", std::string("\0\0\0\x14"
+                                       "ftypisom\0\0\0\0mp41",
+                                       20))});
+  EXPECT_EQ(ImagesAmong(files), images);
 }
 
 }  // namespace

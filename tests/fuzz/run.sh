@@ -8,7 +8,7 @@ source scripts/clang.sh
 work=$PWD/build/fuzz
 prefix=$PWD/.env/build
 sources=(tests/fuzz/{main,targets}.cc engine/backbone/safetensors.cc engine/dataset/csv.cc
-  engine/decode/{exif,header,image,jpeg,png,tiff}.cc engine/formats/{npy,tokens}.cc engine/model/format1.cc
+  engine/decode/*.cc engine/formats/{npy,tokens}.cc engine/model/format1.cc
   engine/tensors/{byte_source,reader,table}.cc)
 # The ABI flag and NDEBUG_SANITIZER match the libraries, which GCC built without sanitizers.
 flags=("${clang_flags[@]}" -std=c++20 -O1 -g1 "-fsanitize=fuzzer,address,undefined" -fno-sanitize-recover=all
@@ -21,7 +21,7 @@ printf '%s\n' "${sources[@]}" | xargs -P "$(nproc)" -I {} ccache clang "${flags[
 objects=("${sources[@]/#/$work/}")
 clang "${flags[@]}" "${objects[@]/%/.o}" build/engine/libfathom_engine.a -o "$work/fuzzer" \
   -L"$prefix/lib" -Wl,-rpath,"$prefix/lib",--as-needed "$prefix"/lib/libabsl_*.so \
-  -lopencv_{core,imgproc,imgcodecs} -l{crypto,exif,heif,hwy,isal,jpeg,tiff,webp}
+  -lopencv_{core,imgproc,imgcodecs} -l{crypto,heif,hwy,isal,jpeg,lcms2,tiff,webp,webpdemux,z}
 
 declare -A runs
 for corpus in "$work"/corpus/*; do

@@ -4,6 +4,7 @@
 #include "engine/base/environment.h"
 #include "engine/formats/npy.h"
 #include "engine/model/format.h"
+#include "tests/engine/image_files.h"
 #include "tests/fuzz/targets.h"
 #include "tests/support/random_backbone.h"
 #include "tests/support/support.h"
@@ -28,7 +29,9 @@ std::map<std::string_view, std::vector<std::string>> Seeds() {
       {"csv", {"\xef\xbb\xbfTitle\r\nDepth;image\r\n\r\n\"a;\"\"b\";c\\d\r\n"}},
       {"image",
        {WithExif(Encoded(".jpg", image), 6, 28), Encoded(".png", image), Encoded(".bmp", image),
-        Encoded(".tiff", image), Encoded(".webp", image)}},
+        Encoded(".tiff", image), Encoded(".webp", image), Encoded(".gif", image),
+        Tiff(Noise({5, 3}, CV_16UC2, 1)), WithChunk(Encoded(".png", image), "cICP", {9, 16, 0, 1}),
+        WithMetadata(".png", image, ExifBlock({}, {}), SavedProfile(cmsCreate_sRGBProfile()))}},
       {"npy", {NpyHeader({2, 3}) + std::string(24, '\0')}},
       {"safetensors", {AsSafetensors({{"a", Matrix::Ones(2, 2)}})}},
       {"format1",
