@@ -1,7 +1,7 @@
 #include "client/embedded.h"
 
-#include "engine/model/format.h"
 #include "server/server.h"
+#include "server/store_diagnosis.h"
 
 namespace fathom {
 
@@ -11,15 +11,8 @@ absl::StatusOr<Client> Embed(const ModelOptions& models, const ClientOptions& op
                              const std::function<void(const absl::Status&)>& on_refusal) {
   ASSIGN_OR_RETURN(const std::shared_ptr<Server> server, Server::Start({.models = models}));
   const ModelSource::Changes changes = server->RefreshModel();
-  if (!changes.swapped && !changes.refusals.empty()) return changes.refusals.front();
-  if (!changes.swapped && fs::exists(models.store / kManifestFile)) {
-    return absl::InvalidArgumentError(models.store.string() +
-                                      " is one version; give the folder that holds it");
-  }
   if (!changes.swapped) {
-    return absl::NotFoundError(
-        absl::StrCat(models.store.string(),
-                     " holds no model version (1/, 2/, ...); fathom-train --out makes one"));
+    return changes.refusals.empty() ? WhyNoVersion(models.store) : changes.refusals.front();
   }
   if (on_refusal) std::ranges::for_each(changes.refusals, on_refusal);
   return Client(server->InProcessChannel(Client::ChannelArguments()), options, server);

@@ -22,11 +22,6 @@ class DepthService final : public v1::DepthService::CallbackService {
                                          const v1::GetModelInfoRequest* request,
                                          v1::GetModelInfoResponse* reply) override;
 
-  void CancelStalledCalls() {
-    resources_.stalls.CancelOlderThan(
-        std::chrono::duration<double>(resources_.options.stall_seconds));
-  }
-
   // Admits no more, and waits for the requests that were.
   void Drain() { resources_.pool.Drain(); }
 

@@ -13,6 +13,7 @@ namespace fathom {
 struct ServerFlags {
   ServerFlags() {
     server.models.warm = true;
+    server.models.max_first_stall_seconds = 10;
     server.listen = "127.0.0.1:50051";
     server.max_connection_seconds = 300;
   }

@@ -8,9 +8,11 @@
 #include <prometheus/exposer.h>
 #include <CLI/CLI.hpp>
 
+#include "engine/base/sleep.h"
 #include "program/progress.h"
 #include "program/run.h"
 #include "server/flags.h"
+#include "server/store_diagnosis.h"
 
 namespace fathom {
 namespace {
@@ -33,40 +35,77 @@ absl::StatusOr<std::unique_ptr<prometheus::Exposer>> StartExposer(const std::str
 void Log(const Server& server, const ModelSource::Changes& changes) {
   for (const absl::Status& refusal : changes.refusals)
     LOG(WARNING) << "Refused " << refusal.message();
-  if (changes.swapped) LOG(INFO) << "Serving model version " << server.models().Current()->version;
+  if (!changes.swapped) return;
+  const std::shared_ptr<const Model> model = server.models().Current();
+  LOG(INFO) << "Serving model version " << model->version << ", by default with `"
+            << Name(MethodsOf(*model).back()) << "`";
 }
 
-void WatchFilesUntil(const sigset_t& stop, double poll_seconds, Server& server) {
-  const timespec interval = absl::ToTimespec(absl::Seconds(poll_seconds));
+// Signals and tokens each have a thread of their own, so that neither waits for a model to load.
+std::jthread WatchSignals(const sigset_t& signals, Server& server, std::stop_source& stop) {
+  return RunEvery(0, [&signals, &server, &stop] {
+    const timespec interval = absl::ToTimespec(absl::Milliseconds(100));
+    if (sigtimedwait(&signals, nullptr, &interval) < 0) return;
+    server.AnnounceStop();
+    LOG(INFO) << "Not ready; finishing the accepted requests, then stopping";
+    stop.request_stop();
+  });
+}
+
+std::jthread WatchTokens(double poll_seconds, Server& server) {
+  return RunEvery(poll_seconds, [&server, last = absl::OkStatus()]() mutable {
+    const absl::Status before = std::exchange(
+        last, CatchAs(absl::StatusCode::kInternal, [&] { return server.RefreshTokens(); }));
+    LOG_IF(WARNING, !last.ok() && last != before) << "Keeping the old tokens: " << last.message();
+  });
+}
+
+// Fails unless there is a model, or a training may yet bring one.
+absl::Status LoadFirstModel(const fs::path& store, Server& server, const std::stop_token& stop) {
+  const ModelSource::Changes first = server.RefreshModel(stop);
+  if (first.swapped) {
+    Log(server, first);
+    return absl::OkStatus();
+  }
+  if (store.empty()) return first.refusals.front();
+  absl::Status why = WhyNoVersion(store);
+  if (absl::IsInvalidArgument(why)) return why;
+  Log(server, first);
+  LOG(WARNING) << "Waiting for a model; "
+               << (first.refusals.empty() ? std::string(why.message())
+                                          : store.string() + " holds no valid one");
+  return absl::OkStatus();
+}
+
+void WatchModels(double poll_seconds, Server& server, const std::stop_token& stop) {
   GiveWayToOtherThreads();  // Requests come before loading a model.
-  absl::Status tokens;
-  while (sigtimedwait(&stop, nullptr, &interval) < 0) {
-    Log(server, server.RefreshModel());
-    server.CancelStalledCalls();
-    const absl::Status before = std::exchange(tokens, server.RefreshTokens());
-    LOG_IF(WARNING, !tokens.ok() && tokens != before)
-        << "Keeping the old tokens: " << tokens.message();
+  while (SleepUnlessStopped(poll_seconds, stop)) {
+    const absl::Status looked = CatchAs(absl::StatusCode::kInternal, [&] {
+      Log(server, server.RefreshModel(stop));
+      return absl::OkStatus();
+    });
+    LOG_IF(WARNING, !looked.ok()) << "Could not look for models: " << looked.message();
   }
 }
 
 absl::Status Serve(const ServerFlags& flags) {
   const ServerOptions& options = flags.server;
   absl::SetStderrThreshold(absl::LogSeverity::kInfo);
-  // Blocked before any thread starts, so that only WatchFilesUntil() receives them.
-  sigset_t stop;
-  sigemptyset(&stop);
-  sigaddset(&stop, SIGINT);
-  sigaddset(&stop, SIGTERM);
-  pthread_sigmask(SIG_BLOCK, &stop, nullptr);
+  // Blocked before any thread starts, so that only WatchSignals() receives them.
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGINT);
+  sigaddset(&signals, SIGTERM);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
 
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
   ASSIGN_OR_RETURN(const std::unique_ptr<Server> server, Server::Start(options));
   ASSIGN_OR_RETURN(const auto exposer, StartExposer(flags.metrics));
   exposer->RegisterCollectable(server->metrics().registry());
-  const ModelSource::Changes first = server->RefreshModel();
-  if (options.models.store.empty() && !first.swapped) return first.refusals.front();
-  Log(*server, first);
-  LOG_IF(WARNING, !first.swapped) << "Waiting for a model in " << options.models.store.string();
+  std::stop_source stop;
+  const std::jthread signal_watcher = WatchSignals(signals, *server, stop);
+  const std::jthread token_watcher = WatchTokens(flags.poll_seconds, *server);
+  RETURN_IF_ERROR(LoadFirstModel(options.models.store, *server, stop.get_token()));
   const auto state = [](const fs::path& file) { return file.empty() ? "off" : "on"; };
   LOG(INFO) << "TLS is " << state(options.tls.certificate) << ", client certificates are "
             << state(options.tls.authority) << ", and tokens are " << state(options.token_file);
@@ -76,9 +115,7 @@ absl::Status Serve(const ServerFlags& flags) {
             << options.service.threads << " workers; metrics at http://"
             << WithPort(flags.metrics, exposer->GetListeningPorts().front()) << "/metrics";
 
-  WatchFilesUntil(stop, flags.poll_seconds, *server);
-  server->SetReady(false);
-  LOG(INFO) << "Not ready; finishing the accepted requests, then stopping";
+  WatchModels(flags.poll_seconds, *server, stop.get_token());
   std::this_thread::sleep_for(std::chrono::duration<double>(flags.drain_seconds));
   return absl::OkStatus();
 }
@@ -87,7 +124,9 @@ int Main(int argc, char** argv) {
   ServerFlags flags;
   StarterOptions& starter = flags.server.models.starter;
   starter.progress = ShowDownload();
-  starter.on_offline = [](std::string_view why) { LOG(WARNING) << why; };
+  starter.on_offline = [](std::string_view why) {
+    LOG(WARNING) << why << ". The server will keep trying.";
+  };
   CLI::App app("Serves depth estimates over gRPC, taking up new model versions as they appear.",
                "fathom-server");
   app.footer(

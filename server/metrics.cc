@@ -48,7 +48,10 @@ Metrics::Metrics()
       streams_(Add<Gauge>(*registry_, "streams", "Open streams.").Add({})),
       dropped_frames_(Add<Counter>(*registry_, "dropped_frames_total",
                                    "Frames of live streams that a newer one replaced.")
-                          .Add({})) {
+                          .Add({})),
+      forgotten_shots_(Add<Counter>(*registry_, "forgotten_shots_total",
+                                    "Times that a stream forgot its shot for lack of memory.")
+                           .Add({})) {
   model_version_.Set(-1);
   auto& scales = Add<Counter>(*registry_, "estimates_total", "Estimates, by scale and its reason.");
   for (const VerdictText& verdict : kVerdicts) {

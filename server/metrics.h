@@ -27,11 +27,12 @@ class Metrics {
   void StreamOpened() { streams_.Increment(); }
   void StreamEnded(absl::StatusCode code);
   void FrameDropped() { dropped_frames_.Increment(); }
+  void ShotsForgotten(int count) { forgotten_shots_.Increment(count); }
   void RequestQueued() { queue_depth_.Increment(); }
   void RequestRefused() { queue_depth_.Decrement(); }
   void RequestStarted(double seconds_in_queue);
   void Estimated(const StageTimes& times, Verdict verdict, int registered_views);
-  void MemoryHeld(int64_t more_bytes) { admitted_bytes_.Increment(more_bytes); }
+  void MemoryHeld(int64_t bytes) { admitted_bytes_.Set(bytes); }
   void Started(int workers) { workers_.Set(workers); }
   void Serving(int64_t version, double age_seconds) {
     model_version_.Set(version);
@@ -55,6 +56,7 @@ class Metrics {
   prometheus::Gauge& workers_;
   prometheus::Gauge& streams_;
   prometheus::Counter& dropped_frames_;
+  prometheus::Counter& forgotten_shots_;
   std::vector<prometheus::Histogram*> stage_seconds_;
   std::vector<prometheus::Counter*> verdicts_;
 };

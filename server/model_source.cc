@@ -3,6 +3,8 @@
 #include <malloc.h>
 #include <sys/stat.h>
 
+#include <algorithm>
+
 #include "engine/model/format.h"
 #include "engine/model/store.h"
 #include "engine/try_out.h"
@@ -22,7 +24,21 @@ std::string Stamp(const fs::path& folder) {
   return stamp;
 }
 
+// Each attempt at these costs a whole read or download, and will most likely fail again.
+constexpr std::chrono::seconds kMaxPauseIfDamaged(300);
+constexpr std::chrono::seconds kMaxPauseIfOffline(120);
+constexpr std::chrono::seconds kMaxPauseIfUnreadable(5);
+
+bool IsDamaged(const absl::Status& status) {
+  return absl::IsDataLoss(status) || absl::IsFailedPrecondition(status);
+}
+
 }  // namespace
+
+void ModelSource::BackOff::Failed(std::chrono::seconds max_pause) {
+  pause_ = std::clamp(2 * pause_, std::chrono::seconds(1), max_pause);
+  due_ = Clock::now() + pause_;
+}
 
 double ModelSource::AgeInSeconds() const {
   return written_
@@ -33,7 +49,7 @@ double ModelSource::AgeInSeconds() const {
 absl::StatusOr<Model> ModelSource::Warmed(absl::StatusOr<Model> model) const {
   if (model.ok() && options_.warm) {
     RETURN_IF_ERROR(About(absl::StrCat("version ", model->version),
-                          CatchAs(absl::StatusCode::kDataLoss, [&] { return TryOut(*model); })));
+                          CatchAs(absl::StatusCode::kInternal, [&] { return TryOut(*model); })));
   }
   return model;
 }
@@ -44,17 +60,42 @@ void ModelSource::FreeRetired() {
   if (freed > 0) malloc_trim(0);  // The allocator would keep most of it.
 }
 
-ModelSource::Changes ModelSource::LoadStarterOnce() {
-  if (Current() != nullptr) return {};
-  absl::StatusOr<Model> model = Warmed(LoadStarter(options_.starter));
+void ModelSource::Serve(Model model) {
+  if (auto old = current_.exchange(std::make_shared<const Model>(std::move(model))))
+    retired_.push_back(std::move(old));
+}
+
+ModelSource::Changes ModelSource::Refresh(const std::stop_token& stop) {
+  FreeRetired();
+  return options_.store.empty() ? RefreshStarter(stop) : RefreshStore();
+}
+
+ModelSource::Changes ModelSource::RefreshStarter(const std::stop_token& stop) {
+  if (!starter_retry_ || !starter_retry_->Due()) return {};
+  const bool first = Current() == nullptr;
+  bool offline = false;
+  StarterOptions starter = options_.starter;
+  starter.on_offline = [&](std::string_view why) {
+    offline = true;
+    if (first) options_.starter.on_offline(why);
+  };
+  if (stop.stop_possible()) starter.limits.stop = stop;
+  if (first) {
+    double& seconds = starter.limits.max_seconds_without_progress;
+    seconds = std::min(seconds, options_.max_first_stall_seconds);
+  }
+  absl::StatusOr<Model> model =
+      CatchAs(absl::StatusCode::kInternal, [&] { return LoadStarter(starter); });
+  starter_retry_->Failed(kMaxPauseIfOffline);
+  if (offline && !first) return {};
+  model = Warmed(std::move(model));
   if (!model.ok()) return {.refusals = {model.status()}};
-  current_ = std::make_shared<const Model>(*std::move(model));
+  if (!offline) starter_retry_.reset();
+  Serve(*std::move(model));
   return {.swapped = true};
 }
 
-ModelSource::Changes ModelSource::Refresh() {
-  if (options_.store.empty()) return LoadStarterOnce();
-  FreeRetired();
+ModelSource::Changes ModelSource::RefreshStore() {
   Changes changes;
   const absl::StatusOr<std::vector<int64_t>> versions = ListVersions(options_.store);
   if (!versions.ok() && versions.status() != listing_status_) {
@@ -67,24 +108,28 @@ ModelSource::Changes ModelSource::Refresh() {
     const std::string stamp = Stamp(VersionFolder(options_.store, version));
     if (stamp == current_stamp_) break;
     Refusal& refusal = refusals_[version];
-    if (stamp == refusal.stamp && Clock::now() < refusal.retry_at) continue;
-    absl::StatusOr<Model> model = Warmed(LoadVersion(options_.store, version));
-    if (!model.ok()) {
-      if (stamp != refusal.stamp) changes.refusals.push_back(model.status());
-      // A version that is not itself at fault may have met a shortage of memory or descriptors.
-      const bool lasting =
-          absl::IsDataLoss(model.status()) || absl::IsFailedPrecondition(model.status());
-      refusal = {stamp,
-                 lasting ? Clock::time_point::max() : Clock::now() + std::chrono::seconds(5)};
+    const bool changed = stamp != refusal.stamp;
+    if (changed) refusal = {stamp};
+    if (!refusal.retry.Due()) {
+      if (refusal.keeps_serving) break;
       continue;
     }
-    if (auto old = current_.exchange(std::make_shared<const Model>(*std::move(model)))) {
-      retired_.push_back(std::move(old));
+    absl::StatusOr<Model> model = Warmed(LoadVersion(options_.store, version));
+    if (!model.ok()) {
+      if (changed) changes.refusals.push_back(model.status());
+      // Even a wrong checksum may come from a bad read and not from the file, so no ban is final.
+      refusal.retry.Failed(IsDamaged(model.status()) ? kMaxPauseIfDamaged : kMaxPauseIfUnreadable);
+      refusal.keeps_serving = Current() != nullptr && Current()->version == version &&
+                              !IsDamaged(model.status()) && !absl::IsNotFound(model.status());
+      if (refusal.keeps_serving) break;
+      continue;
     }
+    Serve(*std::move(model));
     std::error_code deleted;
     written_ = fs::last_write_time(VersionFolder(options_.store, version) / kManifestFile, deleted);
     if (deleted) written_.reset();
     refusals_.erase(version);
+    for (auto& [number, other] : refusals_) other.keeps_serving = false;
     current_stamp_ = stamp;
     changes.swapped = true;
     break;

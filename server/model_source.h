@@ -3,9 +3,11 @@
 #include <atomic>
 #include <chrono>
 #include <cstdint>
+#include <limits>
 #include <map>
 #include <memory>
 #include <optional>
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -19,6 +21,8 @@ struct ModelOptions {
   fs::path store;  // Empty for the starter model.
   StarterOptions starter;
   bool warm = false;  // Whether a version must estimate a test image before it serves.
+  // The starter serves `fast` for now if its backbone's first download stalls for this long.
+  double max_first_stall_seconds = std::numeric_limits<double>::infinity();
 };
 
 // The highest valid version in a store. Current() is thread-safe; one thread calls the rest.
@@ -37,21 +41,37 @@ class ModelSource {
     std::vector<absl::Status> refusals;
   };
 
-  // Looks at the store again. A version that was refused as damaged is tried again only once its
-  // files change. If no valid version is left, the one in memory goes on serving. Models are freed
-  // here, never by a request.
-  Changes Refresh();
+  // Looks at the store again. A refused version is tried again when its files change, and otherwise
+  // with back-off, as is a backbone that the starter could not download. If no valid version is
+  // left, the one in memory goes on serving. Models are freed here, never by a request. `stop` ends
+  // a download.
+  Changes Refresh(const std::stop_token& stop = {});
 
  private:
-  using Clock = std::chrono::steady_clock;
+  // Says when to try again. The pause doubles with each failure.
+  class BackOff {
+   public:
+    bool Due() const { return Clock::now() >= due_; }
+    void Failed(std::chrono::seconds max_pause);
+
+   private:
+    using Clock = std::chrono::steady_clock;
+
+    std::chrono::seconds pause_{0};
+    Clock::time_point due_;
+  };
 
   struct Refusal {
     std::string stamp;
-    Clock::time_point retry_at;
+    BackOff retry;
+    // The version in memory could not be reread, which is no reason to roll back.
+    bool keeps_serving = false;
   };
 
   absl::StatusOr<Model> Warmed(absl::StatusOr<Model> model) const;
-  Changes LoadStarterOnce();
+  Changes RefreshStarter(const std::stop_token& stop);
+  Changes RefreshStore();
+  void Serve(Model model);
   void FreeRetired();
 
   const ModelOptions options_;
@@ -59,6 +79,7 @@ class ModelSource {
   std::atomic<std::shared_ptr<const Model>> current_;
   std::string current_stamp_;
   std::map<int64_t, Refusal> refusals_;
+  std::optional<BackOff> starter_retry_ = BackOff();  // Empty once the starter is whole.
   absl::Status listing_status_;
   std::vector<std::shared_ptr<const Model>> retired_;
 };

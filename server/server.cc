@@ -74,7 +74,7 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(const ServerOptions& optio
 
 Server::~Server() {
   if (grpc_ == nullptr) return;
-  SetReady(false);
+  AnnounceStop();
   // Clients are told at once to go elsewhere, and do not first meet refusals.
   const std::future<void> stopped = std::async(std::launch::async, [this] { grpc_->Shutdown(); });
   service_.Drain();
@@ -85,13 +85,20 @@ Server::~Server() {
   if (probes_ != nullptr) probes_->Shutdown(std::chrono::system_clock::now());
 }
 
-ModelSource::Changes Server::RefreshModel() {
-  ModelSource::Changes changes = models_.Refresh();
+ModelSource::Changes Server::RefreshModel(const std::stop_token& stop) {
+  ModelSource::Changes changes = models_.Refresh(stop);
   metrics_.ModelsRefused(changes.refusals.size());
   if (const auto model = models_.Current())
     metrics_.Serving(model->version, models_.AgeInSeconds());
-  if (changes.swapped) SetReady(true);
+  const std::scoped_lock lock(health_mutex_);
+  if (changes.swapped && !stopping_) SetReady(true);
   return changes;
+}
+
+void Server::AnnounceStop() {
+  const std::scoped_lock lock(health_mutex_);
+  stopping_ = true;
+  SetReady(false);
 }
 
 void Server::SetReady(bool ready) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
 #include <string>
 
 #include <grpcpp/server.h>
@@ -23,8 +24,8 @@ struct ServerOptions {
   ServiceOptions service;
 };
 
-// The depth service, with health, on a store of models. The command line embeds one too. One thread
-// calls it.
+// The depth service, with health, on a store of models. The command line embeds one too. Each
+// method is called by one thread at a time, but different ones may run at once.
 class Server {
  public:
   // It answers UNAVAILABLE until RefreshModel() finds a model.
@@ -33,15 +34,13 @@ class Server {
   // Reports NOT_SERVING, and finishes the requests that were accepted.
   ~Server();
 
-  // Swaps in the highest valid version.
-  ModelSource::Changes RefreshModel();
+  // Swaps in the highest valid version. `stop` ends a download.
+  ModelSource::Changes RefreshModel(const std::stop_token& stop = {});
 
   absl::Status RefreshTokens() { return tokens_.Refresh(); }
 
-  void CancelStalledCalls() { service_.CancelStalledCalls(); }
-
-  // What health reports. Requests are served either way.
-  void SetReady(bool ready);
+  // Health reports NOT_SERVING from now on. Requests are still served.
+  void AnnounceStop();
 
   std::shared_ptr<grpc::Channel> InProcessChannel(const grpc::ChannelArguments& arguments) const {
     return grpc_->InProcessChannel(arguments);
@@ -55,12 +54,15 @@ class Server {
  private:
   explicit Server(const ServerOptions& options);
 
+  void SetReady(bool ready);
   void SetHealth(const std::string& service, bool serving);
 
   Metrics metrics_;
   ModelSource models_;
   TokenCheck tokens_;
   DepthService service_;
+  std::mutex health_mutex_;
+  bool stopping_ = false;
   int port_ = 0;
   int probes_port_ = 0;
   std::unique_ptr<grpc::Server> grpc_;

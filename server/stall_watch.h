@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <map>
 #include <mutex>
@@ -9,37 +10,52 @@
 
 namespace fathom {
 
-// Ends calls whose clients hold memory and do nothing. Thread-safe.
-class StallWatch {
+// Times one wait for a client. Thread-safe, and takes no lock.
+class StallTimer {
  public:
-  // Starts a call's clock, or starts it again.
-  void Touch(grpc::CallbackServerContext& call) {
-    const std::scoped_lock lock(mutex_);
-    touched_[&call] = Clock::now();
-  }
+  void Start() { start_ = Clock::now(); }
+  void Stop() { start_ = Clock::time_point::max(); }
 
-  // Before the call's context goes.
-  void Forget(grpc::CallbackServerContext& call) {
-    const std::scoped_lock lock(mutex_);
-    touched_.erase(&call);
-  }
-
-  void CancelOlderThan(std::chrono::duration<double> age) {
-    const std::scoped_lock lock(mutex_);
-    std::vector<grpc::CallbackServerContext*> stalled;
-    for (const auto& [call, time] : touched_) {
-      if (Clock::now() - time > age) stalled.push_back(call);
-    }
-    for (grpc::CallbackServerContext* call : stalled) {
-      if (touched_.erase(call) > 0) call->TryCancel();
-    }
+  // Negative while it is stopped.
+  double Seconds() const {
+    return std::chrono::duration<double>(Clock::now() - start_.load()).count();
   }
 
  private:
   using Clock = std::chrono::steady_clock;
 
+  std::atomic<Clock::time_point> start_ = Clock::time_point::max();
+};
+
+// Ends calls whose clients keep them waiting. Thread-safe. Cancelling may run a call's own code, so
+// a call holds no lock while it calls this.
+class StallWatch {
+ public:
+  void Watch(grpc::CallbackServerContext& call, const StallTimer& timer) {
+    const std::scoped_lock lock(mutex_);
+    timers_[&call] = &timer;
+  }
+
+  // Before the call's context or its timer goes.
+  void Forget(grpc::CallbackServerContext& call) {
+    const std::scoped_lock lock(mutex_);
+    timers_.erase(&call);
+  }
+
+  void CancelAfter(double seconds) {
+    const std::scoped_lock lock(mutex_);
+    std::vector<grpc::CallbackServerContext*> stalled;
+    for (const auto& [call, timer] : timers_) {
+      if (timer->Seconds() > seconds) stalled.push_back(call);
+    }
+    for (grpc::CallbackServerContext* call : stalled) {
+      if (timers_.erase(call) > 0) call->TryCancel();
+    }
+  }
+
+ private:
   std::recursive_mutex mutex_;  // Cancelling may end the call on this very thread.
-  std::map<grpc::CallbackServerContext*, Clock::time_point> touched_;
+  std::map<grpc::CallbackServerContext*, const StallTimer*> timers_;
 };
 
 }  // namespace fathom

@@ -33,8 +33,7 @@ class UnaryCall final : public grpc::ServerUnaryReactor {
   }
 
   void OnDone() override {
-    resources_.stalls.Forget(context_);
-    memory_.ShrinkTo(0);
+    resources_.unread_replies.Forget(context_);
     delete this;
   }
 
@@ -42,12 +41,15 @@ class UnaryCall final : public grpc::ServerUnaryReactor {
   absl::Status Admit() {
     RETURN_IF_ERROR(resources_.Authenticate(context_));
     ASSIGN_OR_RETURN(options_, ReadOptions(request_, resources_.options.max_pixels));
-    ASSIGN_OR_RETURN(const int64_t bytes,
-                     BytesNeeded(SentPicture(request_), request_, options_.max_pixels));
-    RETURN_IF_ERROR(memory_.GrowTo(bytes, context_));
-    return resources_.Submit(context_, [this](bool others_wait) {
+    ASSIGN_OR_RETURN(memory_, resources_.ReserveForQueue(SentPicture(request_)));
+    return resources_.Submit([this](bool others_wait) {
       End(CatchAs(absl::StatusCode::kInternal, [&] { return Work(others_wait); }));
     });
+  }
+
+  absl::Status StillWanted() const {
+    return context_.IsCancelled() ? absl::CancelledError("cancelled in the queue")
+                                  : absl::OkStatus();
   }
 
   absl::Status Work(bool others_wait) {
@@ -58,9 +60,12 @@ class UnaryCall final : public grpc::ServerUnaryReactor {
             .count();
     if (left <= (others_wait ? 1.5 * usual : 0))
       return absl::DeadlineExceededError("the deadline ran out in the queue");
-    if (context_.IsCancelled()) return absl::CancelledError("cancelled in the queue");
+    RETURN_IF_ERROR(StillWanted());
+    ASSIGN_OR_RETURN(memory_, resources_.ReserveForWork(SentPicture(request_), request_));
+    RETURN_IF_ERROR(StillWanted());
     const Clock::time_point start = Clock::now();
     RETURN_IF_ERROR(Answer());
+    RETURN_IF_ERROR(CheckReplySize(reply_));
     // One huge image moves it little.
     const double seconds = SecondsSince(start);
     usual = std::lerp(usual.load(), std::min(seconds, 2 * usual + 0.02), 0.2);
@@ -85,11 +90,12 @@ class UnaryCall final : public grpc::ServerUnaryReactor {
 
   void End(const absl::Status& status) {
     // Until the client has read it, the reply is still in memory, twice.
-    memory_.ShrinkTo(SentPicture(request_).bytes() + 2 * reply_.ByteSizeLong());
+    if (memory_) memory_->KeepForReply(SentPicture(request_).bytes() + 2 * reply_.ByteSizeLong());
     resources_.metrics.RequestEnded(MethodLabel(request_, reply_), status.code(),
                                     SecondsSince(arrival_));
-    resources_.stalls.Touch(context_);
-    Finish(ToGrpc(status));
+    unread_.Start();
+    resources_.unread_replies.Watch(context_, unread_);
+    Finish(Conclude(context_, status));
   }
 
   Resources& resources_;
@@ -98,7 +104,8 @@ class UnaryCall final : public grpc::ServerUnaryReactor {
   v1::EstimateDepthResponse& reply_;
   const Clock::time_point arrival_ = Clock::now();
   EstimateOptions options_;
-  Reservation memory_{resources_};
+  MemoryLease memory_;
+  StallTimer unread_;
 };
 
 }  // namespace

@@ -21,8 +21,9 @@ WorkerPool::Submitted WorkerPool::TrySubmit(Job job, bool already_admitted) {
   {
     const std::scoped_lock lock(mutex_);
     if (draining_) return Submitted::kDraining;
-    if (!already_admitted && running_ + queue_.size() >= capacity_) return Submitted::kFull;
-    queue_.push_back(std::move(job));
+    if (!already_admitted && counted_ >= capacity_) return Submitted::kFull;
+    queue_.push_back({std::move(job), !already_admitted});
+    counted_ += !already_admitted;
   }
   changed_.notify_one();
   return Submitted::kYes;
@@ -33,14 +34,13 @@ void WorkerPool::Work() {
   while (true) {
     changed_.wait(lock, [this] { return draining_ || !queue_.empty(); });
     if (queue_.empty()) return;
-    const Job job = std::move(queue_.front());
+    const Entry entry = std::move(queue_.front());
     queue_.pop_front();
-    ++running_;
     const bool others_wait = !queue_.empty();
     lock.unlock();
-    job(others_wait);
+    entry.job(others_wait);
     lock.lock();
-    --running_;
+    counted_ -= entry.counted;
   }
 }
 

@@ -22,20 +22,26 @@ class WorkerPool {
   WorkerPool(int threads, int queue_limit);
   ~WorkerPool() { Drain(); }
 
-  // Returns at once. A job that is `already_admitted` is never refused for a full queue.
+  // Returns at once. A job that is `already_admitted` is never refused for a full queue, and
+  // takes no other job's place in it.
   [[nodiscard]] Submitted TrySubmit(Job job, bool already_admitted = false);
 
   // Accepts no more, and finishes every job that it has. One thread calls it.
   void Drain();
 
  private:
+  struct Entry {
+    Job job;
+    bool counted;
+  };
+
   void Work();
 
   const int capacity_;
   std::mutex mutex_;
   std::condition_variable changed_;
-  std::deque<Job> queue_;
-  int running_ = 0;
+  std::deque<Entry> queue_;
+  int counted_ = 0;  // The jobs, waiting or running, that count against `capacity_`.
   bool draining_ = false;
   std::vector<std::jthread> threads_;
 };

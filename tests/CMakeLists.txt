@@ -52,8 +52,8 @@ endif()
 # Our own concurrent code, built again under ThreadSanitizer. gRPC's libraries are not, so code
 # that calls them would raise false alarms.
 if(NOT FATHOM_SANITIZE)
-  set(concurrent engine/base/parallel.cc server/model_source.cc server/token_check.cc
-                 server/worker_pool.cc)
+  set(concurrent engine/base/parallel.cc server/memory_budget.cc server/model_source.cc
+                 server/token_check.cc server/worker_pool.cc)
   list(TRANSFORM concurrent PREPEND ${PROJECT_SOURCE_DIR}/)
   add_tests(threads fathom_starter)
   target_sources(threads_tests PRIVATE ${concurrent})

@@ -4,6 +4,8 @@
 #include <future>
 #include <vector>
 
+#include <grpcpp/grpcpp.h>
+
 #include "client/client.h"
 #include "tests/support/process.h"
 
@@ -13,6 +15,10 @@ inline v1::EstimateDepthRequest Request(const std::string& image = Must(ReadFile
   v1::EstimateDepthRequest request;
   request.set_image(image);
   return request;
+}
+
+inline std::shared_ptr<grpc::Channel> StockChannel(const ServerProcess& server) {
+  return grpc::CreateChannel(server.address(), grpc::InsecureChannelCredentials());
 }
 
 // A small file of 12 megapixels, which keeps a worker busy.

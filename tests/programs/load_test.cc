@@ -58,8 +58,7 @@ TEST_F(OneWorker, ExpiredAndCancelledRequestsCostNoWork) {
   const v1::EstimateDepthRequest request = Request();
   EXPECT_THAT(Outcome(Client::Connect(server.address(), {100ms}).Estimate(request)),
               HasSubstr("DEADLINE_EXCEEDED"));
-  const auto stub = v1::DepthService::NewStub(
-      grpc::CreateChannel(server.address(), grpc::InsecureChannelCredentials()));
+  const auto stub = v1::DepthService::NewStub(StockChannel(server));
   grpc::ClientContext context;
   const std::jthread canceller([&] {
     std::this_thread::sleep_for(100ms);
@@ -68,8 +67,9 @@ TEST_F(OneWorker, ExpiredAndCancelledRequestsCostNoWork) {
   v1::EstimateDepthResponse reply;
   EXPECT_EQ(stub->EstimateDepth(&context, request, &reply).error_code(), grpc::CANCELLED);
   EXPECT_THAT(burst.Outcomes(), Each("OK"));
-  ASSERT_TRUE(Eventually([&] { return server.Metric("fathom_admitted_bytes") == 0; }));
-  EXPECT_EQ(server.Metric(kDecodes), 22);
+  Must(client.Estimate(request));  // The one worker has now been through the whole queue.
+  EXPECT_EQ(server.Metric(kDecodes), 23);
+  EXPECT_TRUE(Eventually([&] { return server.Metric("fathom_admitted_bytes") == 0; }));
 }
 
 TEST_F(OneWorker, SigtermMakesItUnreadyThenFinishesWhatItAccepted) {
@@ -90,21 +90,43 @@ TEST_F(OneWorker, ClientsThatStallHoldNoWorker) {
   ASSERT_TRUE(Queued(6));
   frozen.Signal(SIGSTOP);
   Must(client.Estimate(Request()));
-  EXPECT_GT(server.Metric("fathom_admitted_bytes"), 4e6);  // Replies that it has not read.
+  // It has replies that it has not read.
+  EXPECT_TRUE(Eventually([&] { return server.Metric("fathom_admitted_bytes") > 4e6; }));
   frozen.Signal(SIGKILL);
   EXPECT_TRUE(Eventually([&] { return server.Metric("fathom_admitted_bytes") == 0; }));
   close(silent);
 }
 
-TEST(Admission, CountsPixelsAndBytes) {
-  const ServerProcess server(Rooms("models"), {"--threads", "1", "--memory-mib", "100"});
+TEST_F(OneWorker, HeadersAreReadOnlyAfterAdmission) {
+  const std::string broken_heic(
+      "\0\0\0\x10"
+      "ftypheic\0\0\0\0",
+      16);
+  std::string huge_bmp = Encoded(".bmp", cv::Mat3b::zeros(1, 1));
+  huge_bmp[20] = huge_bmp[24] = 1;
+  EXPECT_THAT(Outcome(client.Estimate(Request(huge_bmp))), HasSubstr("over the limit"));
+  EXPECT_THAT(Outcome(client.Estimate(Request(broken_heic))), HasSubstr("INVALID_ARGUMENT"));
+  EXPECT_THAT(Outcome(Streamed(client, {huge_bmp})), HasSubstr("frame 0: the image is"));
+  EXPECT_EQ(server.Metric("fathom_queue_duration_seconds_count"), 3);
+}
+
+TEST(Memory, FilesThatWaitAreRefusedOverTheirShare) {
+  const ServerProcess server(Rooms("models"), {"--threads", "1", "--memory-mib", "4"});
   const Client client = Client::Connect(server.address(), {.retry_when_busy = false});
-  const v1::EstimateDepthRequest many_pixels = SlowRequest();
-  EXPECT_THAT(Burst(client, many_pixels, 12).Outcomes(),
+  const v1::EstimateDepthRequest padded = Request(SlowRequest().image() + std::string(400'000, 0));
+  EXPECT_THAT(Burst(client, padded, 12).Outcomes(),
               AllOf(Contains("OK"), Contains(HasSubstr("memory for requests is full"))));
-  ASSERT_TRUE(Eventually([&] { return server.Metric("fathom_admitted_bytes") == 0; }));
-  const v1::EstimateDepthRequest few = Request(Encoded(".jpg", Noise({64, 48}, CV_8UC3, 1)));
-  EXPECT_THAT(Burst(client, few, 30).Outcomes(), Each("OK"));
+}
+
+TEST(Memory, RequestsOverTheBudgetAndSmallOnesAllGetTheirTurn) {
+  const ServerProcess server(Rooms("models"), {"--threads", "2", "--memory-mib", "64"});
+  const Client client = Client::Connect(server.address(), {.retry_when_busy = false});
+  const v1::EstimateDepthRequest small = Request();
+  const std::jthread steady_load([&](const std::stop_token& stop) {
+    while (!stop.stop_requested()) ASSERT_THAT(Burst(client, small, 3).Outcomes(), Each("OK"));
+  });
+  const v1::EstimateDepthRequest large = SlowRequest();
+  EXPECT_THAT(Burst(client, large, 4).Outcomes(), Each("OK"));
 }
 
 TEST(Workers, FollowTheCgroupsQuota) {

@@ -1,7 +1,7 @@
 #include <atomic>
 #include <csignal>
 #include <future>
-
+#include <map>
 #include <thread>
 
 #include <absl/strings/ascii.h>
@@ -19,10 +19,6 @@
 
 namespace fathom {
 namespace {
-
-std::shared_ptr<grpc::Channel> StockChannel(const ServerProcess& server) {
-  return grpc::CreateChannel(server.address(), grpc::InsecureChannelCredentials());
-}
 
 // One call with its messages as plain bytes, as a client without our generated code makes it.
 std::string CallRaw(const ServerProcess& server, const std::string& method,
@@ -190,6 +186,27 @@ TEST(Server, WaitsForItsFirstModel) {
   EXPECT_TRUE(client.Estimate(Request()).ok());
 }
 
+TEST(Server, SaysWhatIsWrongWithTheFolderOfModels) {
+  const TempDir temp;
+  const fs::path models = temp.Copy(Rooms("models"), "site/models");
+  fs::create_directory(temp / "empty");
+  fs::create_symlink(temp / "unmounted", temp / "link");
+  for (const auto& [path, cause] : std::map<std::string, std::string>{
+           {"sight/models/", (temp / "sight").string() + " does not exist"},
+           {"site", "did you mean " + models.string() + "?"},
+           {"link", "unmounted, which does not exist"},
+           {"empty", "it is empty"}}) {
+    EXPECT_THAT(ServerProcess(temp / path).ErrorsSoFar(), HasSubstr(cause));
+  }
+  for (const auto& [path, cause] :
+       {std::pair("1", "is one version"), {"1/model.bin", "is a file"}}) {
+    const Finished run = Execute({"fathom-server", "--models", models / path, "--listen",
+                                  "127.0.0.1:0", "--metrics", "127.0.0.1:0"});
+    EXPECT_EQ(run.code, 1);
+    EXPECT_THAT(run.err, HasSubstr(cause));
+  }
+}
+
 TEST(Server, LimitsAreFlags) {
   const ServerProcess server(Rooms("models"),
                              {"--max-megapixels", "0.3", "--max-request-mib", "1"});
@@ -212,6 +229,23 @@ TEST(Server, AFullQueueRefusesWithAHintThatTheClientFollows) {
       AllOf(testing::Contains("OK"),
             testing::Contains(HasSubstr("RESOURCE_EXHAUSTED: the server's queue is full"))));
   EXPECT_THAT(burst(true), testing::Each("OK"));
+}
+
+TEST(Server, TheDocumentedServiceConfigRetriesAFullQueueWithBackOff) {
+  const std::string page = Must(ReadFile(SourceFile("docs/api.md")));
+  const size_t start = page.find('{', page.find("```json"));
+  grpc::ChannelArguments arguments;
+  arguments.SetServiceConfigJSON(page.substr(start, page.find("```", start) - start));
+  const ServerProcess server(Rooms("models"), {"--threads", "1", "--queue", "1"});
+  const Client stock(
+      grpc::CreateCustomChannel(server.address(), grpc::InsecureChannelCredentials(), arguments),
+      {.retry_when_busy = false});
+  const v1::EstimateDepthRequest slow = SlowRequest();
+  // Only a fifth refusal in a row reaches the caller, and by then the hint has grown.
+  const std::vector<std::string> outcomes = Burst(stock, slow, 6).Outcomes();
+  EXPECT_THAT(outcomes, testing::Each(testing::AnyOf("OK", HasSubstr("retry in 3000 ms"))));
+  EXPECT_GT(server.Metric(R"(fathom_requests_total{code="RESOURCE_EXHAUSTED",method="default"})"),
+            std::ranges::count_if(outcomes, [](const std::string& text) { return text != "OK"; }));
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 // StreamDepth, raw pixels and stereo replies, through a real server.
 #include <csignal>
+#include <deque>
 
 #include <grpcpp/grpcpp.h>
 #include <opencv2/imgcodecs.hpp>
@@ -14,10 +15,9 @@ namespace {
 
 // As a stock client opens one.
 struct BareStream {
-  explicit BareStream(const ServerProcess& server)
-      : stub(v1::DepthService::NewStub(
-            grpc::CreateChannel(server.address(), grpc::InsecureChannelCredentials()))),
-        call(stub->StreamDepth(&context)) {
+  explicit BareStream(const ServerProcess& server) : BareStream(StockChannel(server)) {}
+  explicit BareStream(const std::shared_ptr<grpc::Channel>& channel)
+      : stub(v1::DepthService::NewStub(channel)), call(stub->StreamDepth(&context)) {
     frame.set_image(Request().image());
   }
 
@@ -104,6 +104,42 @@ TEST(Streams, OneThatIsNotReadIsHeldBackAndThenCancelled) {
   EXPECT_LT(server.Metric("fathom_stage_duration_seconds_count{stage=\"decode\"}"), 100);
   EXPECT_TRUE(Eventually([&] { return server.Metric("fathom_admitted_bytes") == 0; }));
   Must(Client::Connect(server.address()).Estimate(Request()));
+}
+
+TEST(Streams, IdleOnesKeepNoOtherCallOut) {
+  const ServerProcess server(Rooms("models"), {"--memory-mib", "64"});
+  const std::shared_ptr<grpc::Channel> channel = StockChannel(server);
+  std::deque<BareStream> idle;
+  for (int i = 0; i < 200; ++i) {
+    idle.emplace_back(channel);
+    if (i % 10 == 0) {
+      ASSERT_EQ(idle.back().VersionOfNext(), 1);
+    }
+  }
+  ASSERT_TRUE(Eventually([&] { return server.Metric("fathom_streams") == 200; }));
+  const Client client = Client::Connect(server.address(), {.retry_when_busy = false});
+  Must(client.Estimate(Request()));
+  Must(client.Estimate(SlowRequest()));
+  EXPECT_FALSE(Must(Streamed(client, {Request().image(), Request().image()})).at(1).cut());
+  // The stream that has been idle for longest has forgotten its shot, and goes on all the same.
+  EXPECT_GT(server.Metric("fathom_forgotten_shots_total"), 0);
+  EXPECT_EQ(idle.front().VersionOfNext(), 1);
+}
+
+TEST(Streams, AnUnreadReplyOverTheBudgetKeepsSmallRequestsInAndSoonMakesWay) {
+  const ServerProcess server(Rooms("models"),
+                             {"--threads", "1", "--memory-mib", "64", "--stall-seconds", "120"});
+  BareStream stalled(server);
+  stalled.frame.set_image(SlowRequest().image());
+  stalled.frame.mutable_settings()->mutable_each_frame()->set_full_size(true);
+  ASSERT_TRUE(stalled.call->Write(stalled.frame));
+  ASSERT_TRUE(Eventually([&] { return server.Metric("fathom_admitted_bytes") > 90e6; }));
+  Must(Client::Connect(server.address(), {.retry_when_busy = false}).Estimate(Request()));
+  const Client patient = Client::Connect(server.address(), {.timeout = std::chrono::minutes(1)});
+  const auto replies =
+      Must(Streamed(patient, std::vector(3, SlowRequest().image()), stalled.frame.settings()));
+  EXPECT_EQ(replies.size(), 3);
+  EXPECT_TRUE(Eventually([&] { return server.Metric("fathom_streams") == 0; }));
 }
 
 TEST(Streams, OutliveTheirConnectionsAgeAndTheirServer) {

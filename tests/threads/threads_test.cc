@@ -1,5 +1,10 @@
 // These run under ThreadSanitizer.
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include <atomic>
+#include <future>
 #include <latch>
 #include <numeric>
 #include <thread>
@@ -9,7 +14,7 @@
 #include "server/model_source.h"
 #include "server/token_check.h"
 #include "server/worker_pool.h"
-#include "tests/support/support.h"
+#include "tests/support/process.h"
 
 namespace fathom {
 namespace {
@@ -46,21 +51,68 @@ TEST(WorkerPool, RunsEachAcceptedJobOnceThoughDrainedMeanwhile) {
   EXPECT_EQ(runs, accepted);
 }
 
-TEST(MemoryBudget, IsNeverExceededButByOneAlone) {
+TEST(WorkerPool, FramesOfStreamsLeaveTheQueueToRequests) {
+  std::latch release(1);
+  WorkerPool pool(1, 1);
+  const auto job = [&](bool) { release.wait(); };
+  for (int i = 0; i < 100; ++i)
+    EXPECT_EQ(pool.TrySubmit(job, /*already_admitted=*/true), Submitted::kYes);
+  for (int i = 0; i < 3; ++i)
+    EXPECT_EQ(pool.TrySubmit(job), i < 2 ? Submitted::kYes : Submitted::kFull);
+  release.count_down();
+}
+
+TEST(MemoryBudget, ServesEverySizeAndIsExceededByOneLeaseAtMost) {
   MemoryBudget budget(100);
-  std::atomic<int> held = 0;
+  std::atomic<int> within = 0;
+  std::atomic<int> overdrafts = 0;
   ParallelFor(
-      20'000,
+      5000,
       [&](int i) {
         const int bytes = 1 + i % 130;
-        if (!budget.TryTake(bytes)) return;
-        EXPECT_LE(held += bytes, std::max(100, bytes));
-        held -= bytes;
-        budget.Return(bytes);
+        const auto lease = budget.Take(bytes);
+        ASSERT_NE(lease, nullptr);
+        std::atomic<int>& held = lease->overdraft() ? overdrafts : within;
+        const int share = lease->overdraft() ? 100 : bytes;
+        EXPECT_LE(held += share, 100);
+        held -= share;
       },
       4);
-  EXPECT_TRUE(budget.TryTake(1000));
-  EXPECT_FALSE(budget.TryTake(1));
+  EXPECT_EQ(budget.taken(), 0);
+}
+
+TEST(MemoryBudget, LargeAndSmallLeasesDoNotKeepEachOtherOut) {
+  MemoryBudget budget(100);
+  const auto small = budget.TryTake(60);
+  auto large = budget.TryTake(1000);
+  ASSERT_TRUE(small && large);
+  EXPECT_NE(budget.TryTake(40), nullptr);
+  EXPECT_EQ(budget.TryTake(41), nullptr);
+  EXPECT_NE(budget.TryTake(140, /*priority=*/true), nullptr);
+  auto next = std::async(std::launch::async, [&] { return budget.Take(1000) != nullptr; });
+  large->KeepForReply(40);
+  EXPECT_TRUE(next.get());
+  EXPECT_EQ(budget.taken(), 100);
+
+  large = budget.Take(1000);
+  large->KeepForReply(500);
+  EXPECT_EQ(budget.Take(1000, std::chrono::milliseconds(1)), nullptr);
+}
+
+// Once a mapped page is dirty, a write to it leaves the file's times alone, as a bad read would.
+TEST(ModelSource, OneBadReadDoesNotBanAVersion) {
+  const TempDir temp;
+  const fs::path store = temp.Copy(Rooms("models"), "models");
+  const int file = open((store / "1/model.bin").c_str(), O_RDWR | O_CLOEXEC);
+  auto* bytes = static_cast<char*>(mmap(nullptr, 4096, PROT_WRITE, MAP_SHARED, file, 0));
+  close(file);
+  ASSERT_NE(bytes, MAP_FAILED);
+  ModelSource source({store});
+  bytes[4000] ^= 1;
+  EXPECT_THAT(source.Refresh().refusals, testing::SizeIs(1));
+  bytes[4000] ^= 1;
+  EXPECT_TRUE(Eventually([&] { return source.Refresh().swapped; }));
+  munmap(bytes, 4096);
 }
 
 TEST(ModelSource, ReadersKeepTheirVersionAndTheOldOneIsFreedByRefresh) {

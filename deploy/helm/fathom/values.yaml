@@ -13,13 +13,13 @@ maxUnavailable: 1 # During voluntary disruptions.
 
 # There is a worker for each CPU of the limit.
 resources:
-  requests: { cpu: "2", memory: 2Gi }
-  limits: { cpu: "2", memory: 2Gi }
+  requests: { cpu: "2", memory: 2560Mi }
+  limits: { cpu: "2", memory: 2560Mi }
 
 # Flags of fathom-server, without their dashes.
 flags:
   memory-mib: 512
-  max-megapixels: 64 # At full size, such an image needs 1.3 GB.
+  max-megapixels: 64 # At full size, such an image needs 1.3 GB, on top of memory-mib.
   drain-seconds: 10
 
 # Without a claim, the starter model is served.
