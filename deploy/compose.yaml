@@ -11,8 +11,10 @@ services:
     stop_grace_period: 30s
     ports: ["127.0.0.1:50051:50051"]
     # Without these, it serves the starter model.
-    # environment: { FATHOM_MODELS: /models }
     # volumes: [../models:/models:ro]
+    # environment:
+    #   FATHOM_MODELS: /models
+    #   FATHOM_SAME_CAMERA: "true" # Only if every image is from the camera of training.
 
   prometheus:
     image: prom/prometheus:v3.5.0

@@ -45,6 +45,8 @@ void AddServerFlags(CLI::App& app, ServerFlags& flags) {
       ->type_name("MODELS");
   AddBackbone(app, server.models.starter.backbone,
               "Without --models, the starter model runs, on this");
+  app.add_flag("--same-camera", server.service.same_camera,
+               "Images that give no lens are from the camera that the model was trained on");
   app.add_option("--poll-seconds", flags.poll_seconds,
                  "How often to look for new models and tokens")
       ->check(Between(0.001, 86'400));

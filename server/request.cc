@@ -28,7 +28,7 @@ To OrDefault(From value) {
 }  // namespace
 
 absl::StatusOr<EstimateOptions> ReadOptions(const v1::EstimateDepthRequest& request,
-                                            int64_t max_pixels) {
+                                            int64_t max_pixels, bool same_camera) {
   RETURN_IF_ERROR(Known("method", request.method()));
   RETURN_IF_ERROR(Known("encoding", request.encoding()));
   if (request.encoding() == v1::ENCODING_MASK)
@@ -45,9 +45,10 @@ absl::StatusOr<EstimateOptions> ReadOptions(const v1::EstimateDepthRequest& requ
           "a stereo reply has no maps, so neither uncertainty, changed nor encoding may be set");
     }
   }
-  EstimateOptions options{.uncertainty = request.uncertainty(),
-                          .max_pixels = max_pixels,
-                          .same_camera = request.same_camera()};
+  EstimateOptions options{
+      .uncertainty = request.uncertainty(),
+      .max_pixels = max_pixels,
+      .same_camera = request.same_camera() || (same_camera && request.fov_degrees() == 0)};
   if (request.full_size()) options.outline_pixels = kMostOutlinePixels;
   if (request.fov_degrees() != 0) options.fov_degrees = request.fov_degrees();
   if (request.method() != v1::METHOD_UNSPECIFIED) options.method = FromProto(request.method());
@@ -79,6 +80,7 @@ absl::StatusOr<int64_t> BytesNeeded(SentPicture picture, const v1::EstimateDepth
                                     int64_t max_pixels) {
   constexpr int64_t kPerPixel = 9;        // A decoder's own copy or coefficients, and its result.
   constexpr int64_t kPerReplyPixel = 12;  // The floats, their encoding, and gRPC's copy.
+  constexpr int64_t kPerMaskPixel = 6;    // The same for a mask, which is a byte.
   const absl::StatusOr<Header> header = picture.pixels != nullptr
                                             ? Header{"raw", std::max(picture.pixels->width(), 0),
                                                      std::max(picture.pixels->height(), 0)}
@@ -91,7 +93,8 @@ absl::StatusOr<int64_t> BytesNeeded(SentPicture picture, const v1::EstimateDepth
       request.full_size() || request.has_stereo() || request.encoding() > v1::ENCODING_FLOAT32;
   const int64_t reply_pixels =
       whole ? pixels * (1 + two) : std::min<int64_t>(pixels, kReplyBudgetBytes / 4);
-  return picture.bytes() + kPerPixel * pixels + kPerReplyPixel * reply_pixels;
+  return picture.bytes() + kPerPixel * pixels + kPerReplyPixel * reply_pixels +
+         (whole && request.changed() ? kPerMaskPixel * pixels : 0);
 }
 
 absl::StatusOr<Image> ReadPicture(SentPicture picture, const v1::EstimateDepthRequest& request,

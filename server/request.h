@@ -21,9 +21,10 @@ struct SentPicture {
   const v1::Pixels* pixels;
 };
 
-// Checks every field but the picture.
+// Checks every field but the picture. `same_camera` is the default for a request that gives no
+// lens.
 absl::StatusOr<EstimateOptions> ReadOptions(const v1::EstimateDepthRequest& request,
-                                            int64_t max_pixels);
+                                            int64_t max_pixels, bool same_camera);
 absl::StatusOr<StereoOptions> ReadStereo(const v1::Stereo& stereo);
 absl::StatusOr<StreamOptions> ReadSettings(const v1::StreamSettings& settings);
 

@@ -27,6 +27,7 @@ struct ServiceOptions {
   int memory_mib = 2048;  // For the requests that have been admitted.
   int64_t max_pixels = kDefaultMaxPixels;
   double stall_seconds = 600;
+  bool same_camera = false;  // For requests that give no lens.
 };
 
 // The status with which a call ends. A refusal for lack of room gains a retry hint.

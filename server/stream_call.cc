@@ -71,7 +71,8 @@ class StreamCall final : public StreamReactor {
   absl::Status Configure() {
     settings_ = incoming_.settings();
     ASSIGN_OR_RETURN(stream_options_, ReadSettings(settings_));
-    ASSIGN_OR_RETURN(options_, ReadOptions(settings_.each_frame(), resources_.options.max_pixels));
+    ASSIGN_OR_RETURN(options_, ReadOptions(settings_.each_frame(), resources_.options.max_pixels,
+                                           resources_.options.same_camera));
     RETURN_IF_ERROR(CheckOptions(*model_, options_));
     // In motion, nobody sees the finer outlines, which would take as long as all the rest.
     if (settings_.each_frame().has_stereo()) options_.outline_pixels = 0;

@@ -40,7 +40,8 @@ class UnaryCall final : public grpc::ServerUnaryReactor {
  private:
   absl::Status Admit() {
     RETURN_IF_ERROR(resources_.Authenticate(context_));
-    ASSIGN_OR_RETURN(options_, ReadOptions(request_, resources_.options.max_pixels));
+    ASSIGN_OR_RETURN(options_, ReadOptions(request_, resources_.options.max_pixels,
+                                           resources_.options.same_camera));
     ASSIGN_OR_RETURN(memory_, resources_.ReserveForQueue(SentPicture(request_)));
     return resources_.Submit([this](bool others_wait) {
       End(CatchAs(absl::StatusCode::kInternal, [&] { return Work(others_wait); }));

@@ -207,6 +207,20 @@ TEST(Server, SaysWhatIsWrongWithTheFolderOfModels) {
   }
 }
 
+TEST(Server, SameCameraIsTheDefaultForRequestsAndStreamsThatGiveNoLens) {
+  const ServerProcess server(Rooms("models"), {"--same-camera"});
+  const Client client = Client::Connect(server.address());
+  v1::EstimateDepthRequest request = Request();
+  EXPECT_EQ(Must(client.Estimate(request)).scale_reason(), v1::SCALE_REASON_SAME_CAMERA);
+  EXPECT_EQ(Must(Streamed(client, {request.image()})).at(0).result().scale_reason(),
+            v1::SCALE_REASON_SAME_CAMERA);
+  request.set_fov_degrees(10);
+  EXPECT_EQ(Must(client.Estimate(request)).scale_reason(), v1::SCALE_REASON_DISTANT_LENS);
+  const ServerProcess off(Rooms("models"), {"--same-camera=false"});
+  EXPECT_EQ(Must(Client::Connect(off.address()).Estimate(Request())).scale_reason(),
+            v1::SCALE_REASON_UNKNOWN_LENS);
+}
+
 TEST(Server, LimitsAreFlags) {
   const ServerProcess server(Rooms("models"),
                              {"--max-megapixels", "0.3", "--max-request-mib", "1"});

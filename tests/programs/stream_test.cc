@@ -7,8 +7,11 @@
 #include <opencv2/imgproc.hpp>
 
 #include "engine/decode/image.h"
+#include "engine/stream/depth_stream.h"
 #include "server/reply.h"
+#include "starter/starter.h"
 #include "tests/programs/calls.h"
+#include "tests/support/random_backbone.h"
 
 namespace fathom {
 namespace {
@@ -104,6 +107,25 @@ TEST(Streams, OneThatIsNotReadIsHeldBackAndThenCancelled) {
   EXPECT_LT(server.Metric("fathom_stage_duration_seconds_count{stage=\"decode\"}"), 100);
   EXPECT_TRUE(Eventually([&] { return server.Metric("fathom_admitted_bytes") == 0; }));
   Must(Client::Connect(server.address()).Estimate(Request()));
+}
+
+// The JPEG's decoder halves it to the size of the PNG, but the backbone gives it another grid.
+TEST(Streams, FramesOfAnySequenceOfSizesGiveFiniteDepth) {
+  Model model = Must(LoadStarter({"none"}));
+  model.pretrained.backbone =
+      std::make_shared<Backbone>(Must(ConvertDinov2(AsSafetensors(RandomDinov2(384)))));
+  DepthStream stream(model, {}, {.key_interval = 1});
+  for (const auto& [extension, size] : {std::pair(".png", cv::Size(985, 600)),
+                                        {".jpg", {1970, 1199}},
+                                        {".png", {985, 600}},
+                                        {".jpg", {600, 985}}}) {
+    cv::Mat3b photo;
+    cv::resize(cv::imread(RoomPhoto()), photo, size);
+    const StreamedFrame frame =
+        stream.Next(Must(DecodeImage(Encoded(extension, photo), DecodingFor(model, {}))));
+    EXPECT_TRUE(frame.cut) << size;
+    EXPECT_TRUE(cv::checkRange(frame.estimate.depth_m, true, nullptr, 0.01, 100)) << size;
+  }
 }
 
 TEST(Streams, IdleOnesKeepNoOtherCallOut) {

@@ -21,6 +21,7 @@ flags:
   memory-mib: 512
   max-megapixels: 64 # At full size, such an image needs 1.3 GB, on top of memory-mib.
   drain-seconds: 10
+  same-camera: false # Set it if every image is from the camera that the model was trained on.
 
 # Without a claim, the starter model is served.
 models:
