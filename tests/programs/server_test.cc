@@ -159,7 +159,7 @@ TEST_F(Serving, AHalfCopiedVersionIsRefusedUntilItIsWhole) {
   EXPECT_EQ(Version(), 1);
   temp.Write("models/5/model.bin", Must(ReadFile(models / "1/model.bin")));
   EXPECT_TRUE(Eventually([&] { return Version() == 5; }));
-  EXPECT_THAT(server.ErrorsSoFar(), HasSubstr("model.bin has 8 bytes"));
+  EXPECT_THAT(server.ErrorsSoFar(), HasSubstr("model.bin: it has 8 bytes"));
 }
 
 TEST_F(Serving, APortInUseIsAnError) {
