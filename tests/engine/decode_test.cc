@@ -1,4 +1,8 @@
 #include <tiff.h>
+#include <cstdio>
+#include <cstdlib>
+
+#include <jpeglib.h>
 #include <opencv2/imgcodecs.hpp>
 
 #include "engine/decode/header.h"
@@ -84,6 +88,38 @@ TEST(Decode, AJpegMayLackItsEndMarkerButNoScan) {
       EXPECT_THAT(Outcome(DecodeImage(zeroed)), HasSubstr("damaged or truncated JPEG")) << share;
     }
   }
+}
+
+std::string ArithmeticJpeg(cv::Mat1b grey) {
+  jpeg_error_mgr errors{};
+  jpeg_compress_struct encoder{.err = jpeg_std_error(&errors)};
+  jpeg_create_compress(&encoder);
+  unsigned char* data = nullptr;
+  unsigned long size = 0;  // NOLINT(google-runtime-int): libjpeg asks for this type.
+  jpeg_mem_dest(&encoder, &data, &size);
+  encoder.image_width = grey.cols;
+  encoder.image_height = grey.rows;
+  encoder.input_components = 1;
+  encoder.in_color_space = JCS_GRAYSCALE;
+  jpeg_set_defaults(&encoder);
+  encoder.arith_code = TRUE;
+  jpeg_start_compress(&encoder, TRUE);
+  for (int y = 0; y < grey.rows; ++y) jpeg_write_scanlines(&encoder, std::array{grey[y]}.data(), 1);
+  jpeg_finish_compress(&encoder);
+  jpeg_destroy_compress(&encoder);
+  std::string file(reinterpret_cast<const char*>(data), size);
+  std::free(data);
+  return file;
+}
+
+TEST(Decode, DamageToAnArithmeticJpegIsNoticed) {
+  const std::string whole = ArithmeticJpeg(Noise({64, 64}, CV_8U, 1));
+  EXPECT_EQ(Outcome(DecodeImage(whole)), "OK");
+  EXPECT_THAT(Outcome(DecodeImage(whole.substr(0, whole.size() / 2))), HasSubstr("truncated"));
+  std::vector<std::string> outcomes;
+  for (int byte = 1; byte < 255; byte += 11)
+    outcomes.push_back(Outcome(DecodeImage(std::string(whole).replace(300, 900, 900, byte))));
+  EXPECT_THAT(outcomes, testing::Contains(HasSubstr("bad arithmetic code")));
 }
 
 TEST(Decode, AFileOfSeveralFramesGivesTheFirstAndTheirCount) {

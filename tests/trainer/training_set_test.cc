@@ -1,0 +1,32 @@
+#include "trainer/training_set.h"
+
+#include <opencv2/imgcodecs.hpp>
+
+#include "tests/support/support.h"
+
+namespace fathom {
+namespace {
+
+TEST(TrainingSet, GivesThePictureInsideBarsWithItsDepthAndItsLens) {
+  const TempDir temp;
+  const cv::Mat3b picture = cv::imread(RoomPhoto()) + cv::Scalar::all(40);
+  cv::Mat3b image;
+  cv::copyMakeBorder(picture, image, 0, 0, 160, 0, cv::BORDER_CONSTANT);
+  cv::Mat1w depth(240, 400, 9000);
+  depth.colRange(80, 400) = 2000;
+  const PairFiles files{.image = temp.Write("a.jpg", Encoded(".jpg", image)),
+                        .depth = temp.Write("a.png", Encoded(".png", depth)),
+                        .intrinsics = Intrinsics{500, 500}};
+  const TrainingSet set{.pairs = {{files}}};
+  const Pair pair = Must(set.Read(0));
+  EXPECT_EQ(LargestDifference(pair.depth_m, cv::Mat1f(240, 320, 2.0f)), 0);
+  for (const Frame& frame : {pair.frame, Must(set.ReadFrame(0))}) {
+    EXPECT_GT(cv::PSNR(frame.image.pixels, picture), 40);
+    const double side = std::sqrt(640 * 480);
+    EXPECT_FLOAT_EQ(LensOf(frame.image).focal_length, 500 / side);
+    EXPECT_FLOAT_EQ(LensOf(frame.image, 90).focal_length, 400 / side);
+  }
+}
+
+}  // namespace
+}  // namespace fathom
