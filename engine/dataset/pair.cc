@@ -46,7 +46,7 @@ absl::StatusOr<cv::Mat1f> FitToImage(const cv::Mat1f& depth, const Image& image,
                    AlignToImage(depth, bare ? Crop(image, picture) : image));
   const cv::Size whole_size =
       bare ? ScaleRect({{}, size}, picture.size(), upright.size()).size() : upright.size();
-  const cv::Mat1f whole = cv::Mat1f::zeros(whole_size);
+  cv::Mat1f whole = cv::Mat1f::zeros(whole_size);
   const cv::Rect inside = ScaleRect(picture, size, whole_size);
   // Rounding can make a bare map one pixel larger or smaller than its place.
   const cv::Rect source =

@@ -67,7 +67,7 @@ absl::StatusOr<cv::Mat3b> Flatten(const Raster& raster) {
   const cv::Mat& samples = raster.samples;
   ASSIGN_OR_RETURN(const ColourConverter convert, ConverterToSrgb(raster.colour, Preview(raster)));
   if (!convert && raster.alpha == Alpha::kNone) return cv::Mat3b(samples);
-  const cv::Mat3b pixels(samples.size());
+  cv::Mat3b pixels(samples.size());
   const int band_rows = kBandPixels / samples.cols + 1;
   for (int y = 0; y < samples.rows; y += band_rows) {
     const cv::Range rows(y, std::min(y + band_rows, samples.rows));

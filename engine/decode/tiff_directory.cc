@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 namespace fathom {
 namespace {
@@ -59,7 +60,8 @@ TiffDirectory::Field TiffDirectory::Find(uint16_t tag) const {
     const uint64_t count = Read(entries_, at + 4, word_bytes_);
     if (type >= kTypeBytes.size() || count > file_.size()) break;
     const uint64_t length = count * kTypeBytes[type];
-    if (length <= word_bytes_) return {type, entries_.substr(at + 4 + word_bytes_, length)};
+    if (std::cmp_less_equal(length, word_bytes_))
+      return {type, entries_.substr(at + 4 + word_bytes_, length)};
     const uint64_t start = Read(entries_, at + 4 + word_bytes_, word_bytes_);
     if (start > file_.size() || length > file_.size() - start) break;
     return {type, file_.substr(start, length)};

@@ -116,10 +116,10 @@ TEST(Decode, DamageToAnArithmeticJpegIsNoticed) {
   const std::string whole = ArithmeticJpeg(Noise({64, 64}, CV_8U, 1));
   EXPECT_EQ(Outcome(DecodeImage(whole)), "OK");
   EXPECT_THAT(Outcome(DecodeImage(whole.substr(0, whole.size() / 2))), HasSubstr("truncated"));
-  std::vector<std::string> outcomes;
-  for (int byte = 1; byte < 255; byte += 11)
-    outcomes.push_back(Outcome(DecodeImage(std::string(whole).replace(300, 900, 900, byte))));
-  EXPECT_THAT(outcomes, testing::Contains(HasSubstr("bad arithmetic code")));
+  std::string ones = whole;
+  for (size_t at = whole.find("\xff\xda") + 10; at + 4 < whole.size(); at += 2)
+    ones.replace(at, 2, BigEndian(0xff00, 2));
+  EXPECT_THAT(Outcome(DecodeImage(ones)), HasSubstr("bad arithmetic code"));
 }
 
 TEST(Decode, AFileOfSeveralFramesGivesTheFirstAndTheirCount) {
