@@ -24,13 +24,20 @@ std::string Stamp(const fs::path& folder) {
   return stamp;
 }
 
-// Each attempt at these costs a whole read or download, and will most likely fail again.
-constexpr std::chrono::seconds kMaxPauseIfDamaged(300);
 constexpr std::chrono::seconds kMaxPauseIfOffline(120);
-constexpr std::chrono::seconds kMaxPauseIfUnreadable(5);
 
-bool IsDamaged(const absl::Status& status) {
-  return absl::IsDataLoss(status) || absl::IsFailedPrecondition(status);
+bool IsDamaged(const absl::Status& cause) {
+  return absl::IsDataLoss(cause) || absl::IsFailedPrecondition(cause);
+}
+
+bool IsUnreadable(const absl::Status& cause) {
+  return !IsDamaged(cause) && !absl::IsNotFound(cause);
+}
+
+// Even a wrong checksum may come from a bad read and not from the file, so no ban is final. But
+// each attempt at a damaged version costs a whole read, and will most likely fail again.
+std::chrono::seconds MaxPauseAfter(const absl::Status& cause) {
+  return std::chrono::seconds(IsDamaged(cause) ? 300 : 5);
 }
 
 }  // namespace
@@ -95,6 +102,15 @@ ModelSource::Changes ModelSource::RefreshStarter(const std::stop_token& stop) {
   return {.swapped = true};
 }
 
+absl::Status ModelSource::ServeVersion(int64_t version) {
+  ASSIGN_OR_RETURN(Model model, Warmed(LoadVersion(options_.store, version)));
+  Serve(std::move(model));
+  std::error_code deleted;
+  written_ = fs::last_write_time(VersionFolder(options_.store, version) / kManifestFile, deleted);
+  if (deleted) written_.reset();
+  return absl::OkStatus();
+}
+
 ModelSource::Changes ModelSource::RefreshStore() {
   Changes changes;
   const absl::StatusOr<std::vector<int64_t>> versions = ListVersions(options_.store);
@@ -110,29 +126,20 @@ ModelSource::Changes ModelSource::RefreshStore() {
     Refusal& refusal = refusals_[version];
     const bool changed = stamp != refusal.stamp;
     if (changed) refusal = {stamp};
-    if (!refusal.retry.Due()) {
-      if (refusal.keeps_serving) break;
-      continue;
+    if (refusal.retry.Due()) {
+      refusal.cause = ServeVersion(version);
+      if (refusal.cause.ok()) {
+        refusals_.erase(version);
+        current_stamp_ = stamp;
+        changes.swapped = true;
+        break;
+      }
+      if (changed) changes.refusals.push_back(refusal.cause);
+      refusal.retry.Failed(MaxPauseAfter(refusal.cause));
     }
-    absl::StatusOr<Model> model = Warmed(LoadVersion(options_.store, version));
-    if (!model.ok()) {
-      if (changed) changes.refusals.push_back(model.status());
-      // Even a wrong checksum may come from a bad read and not from the file, so no ban is final.
-      refusal.retry.Failed(IsDamaged(model.status()) ? kMaxPauseIfDamaged : kMaxPauseIfUnreadable);
-      refusal.keeps_serving = Current() != nullptr && Current()->version == version &&
-                              !IsDamaged(model.status()) && !absl::IsNotFound(model.status());
-      if (refusal.keeps_serving) break;
-      continue;
-    }
-    Serve(*std::move(model));
-    std::error_code deleted;
-    written_ = fs::last_write_time(VersionFolder(options_.store, version) / kManifestFile, deleted);
-    if (deleted) written_.reset();
-    refusals_.erase(version);
-    for (auto& [number, other] : refusals_) other.keeps_serving = false;
-    current_stamp_ = stamp;
-    changes.swapped = true;
-    break;
+    // A failure to reread the version in memory is no reason to roll back.
+    const std::shared_ptr<const Model> current = Current();
+    if (current != nullptr && current->version == version && IsUnreadable(refusal.cause)) break;
   }
   return changes;
 }

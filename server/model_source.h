@@ -64,13 +64,13 @@ class ModelSource {
   struct Refusal {
     std::string stamp;
     BackOff retry;
-    // The version in memory could not be reread, which is no reason to roll back.
-    bool keeps_serving = false;
+    absl::Status cause;
   };
 
   absl::StatusOr<Model> Warmed(absl::StatusOr<Model> model) const;
   Changes RefreshStarter(const std::stop_token& stop);
   Changes RefreshStore();
+  absl::Status ServeVersion(int64_t version);
   void Serve(Model model);
   void FreeRetired();
 

@@ -78,7 +78,7 @@ absl::StatusOr<StreamOptions> ReadSettings(const v1::StreamSettings& settings) {
 
 absl::StatusOr<int64_t> BytesNeeded(SentPicture picture, const v1::EstimateDepthRequest& request,
                                     int64_t max_pixels) {
-  constexpr int64_t kPerPixel = 9;        // A decoder's own copy or coefficients, and its result.
+  constexpr int64_t kPerPixel = 12;       // A decoder's own copy or coefficients, and its result.
   constexpr int64_t kPerReplyPixel = 12;  // The floats, their encoding, and gRPC's copy.
   constexpr int64_t kPerMaskPixel = 6;    // The same for a mask, which is a byte.
   const absl::StatusOr<Header> header = picture.pixels != nullptr

@@ -19,7 +19,7 @@ resources:
 # Flags of fathom-server, without their dashes.
 flags:
   memory-mib: 512
-  max-megapixels: 64 # At full size, such an image needs 1.3 GB, on top of memory-mib.
+  max-megapixels: 64 # At full size, such an image needs 1.5 GB, on top of memory-mib.
   drain-seconds: 10
   same-camera: false # Set it if every image is from the camera that the model was trained on.
 
