@@ -6,6 +6,7 @@ int main(int argc, char** argv) {
   using fathom::Between;
   fathom::RoomSet set;
   std::filesystem::path out;
+  bool overwrite = false;
   CLI::App app("Renders a data set of synthetic rooms with exact depth.", "fathom-rooms");
   app.footer("Example: fathom-rooms --out rooms --rooms 40");
   app.option_defaults()->always_capture_default();
@@ -16,5 +17,6 @@ int main(int argc, char** argv) {
   app.add_option("--width", set.size.width)->check(Between(1, 16'000));
   app.add_option("--height", set.size.height)->check(Between(1, 16'000));
   app.add_flag("--revisit", set.revisit, "Each view from half a metre away, under other lighting");
-  return fathom::RunProgram(app, argc, argv, [&] { return WriteRoomSet(set, out); });
+  fathom::AddOverwrite(app, overwrite);
+  return fathom::RunProgram(app, argc, argv, [&] { return WriteRoomSet(set, out, overwrite); });
 }

@@ -37,10 +37,19 @@ inline CLI::Option* AddIdentity(CLI::App& app, fs::path& certificate, fs::path& 
   return option->needs(AddPath(app, "--tls-key", key, "Its private key")->needs(option));
 }
 
-inline void AddDepthScale(CLI::App& app, std::optional<double>& units, const std::string& help) {
-  app.add_option("--depth-scale", units, help)
-      ->type_name("UNITS_PER_METRE")
-      ->check(Between(1e-6, 1e9));
+inline void AddDepthScale(CLI::App& app, std::optional<double>& units, const std::string& help,
+                          const std::string& name = "--depth-scale") {
+  app.add_option(name, units, help)->type_name("UNITS_PER_METRE")->check(Between(1e-6, 1e9));
+}
+
+inline void AddOverwrite(CLI::App& app, bool& overwrite) {
+  app.add_flag("--overwrite", overwrite,
+               "Also replace files that this command did not write, but never an input or a model");
+}
+
+inline void AddAllowMisaligned(CLI::App& app, bool& allow) {
+  app.add_flag("--allow-misaligned", allow,
+               "Go on if the depth maps seem mirrored, or not registered to the images");
 }
 
 inline void AddFov(CLI::App& app, std::optional<double>& degrees) {

@@ -3,11 +3,14 @@
 #include <malloc.h>
 #include <sys/resource.h>
 
+#include <csignal>
 #include <cstdlib>
 #include <iostream>
 
 #include <absl/log/globals.h>
 #include <absl/log/initialize.h>
+#include <absl/log/log_sink.h>
+#include <absl/log/log_sink_registry.h>
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_replace.h>
 #include <CLI/CLI.hpp>
@@ -17,10 +20,22 @@
 #include "engine/base/environment.h"
 #include "engine/base/status.h"
 #include "engine/simd/limit.h"
+#include "program/printable.h"
 
 namespace fathom {
 
 namespace {
+
+// Takes the place of Abseil's own output, which passes escape codes on to the terminal.
+class PrintableLog final : public absl::LogSink {
+  void Send(const absl::LogEntry& entry) override {
+    if (entry.stacktrace().empty()) {
+      PrintProblem(entry.text_message_with_prefix());
+    } else {
+      std::cerr << entry.stacktrace();
+    }
+  }
+};
 
 // CLI11 has its own way, but it passes over a bad value in silence.
 void AddFromEnvironment(CLI::App& app, std::string_view prefix, std::vector<std::string>& words) {
@@ -56,12 +71,17 @@ void PrepareProcess() {
   mallopt(M_MMAP_THRESHOLD, 16 << 20);
   mallopt(M_TRIM_THRESHOLD, 32 << 20);
   if (Environment("FATHOM_ONLY_AVX2")) LimitToAvx2();
+  // A write past the file size limit then fails like any other, with a message and a clean-up.
+  std::signal(SIGXFSZ, SIG_IGN);
   setenv("OPENCV_IO_ENABLE_OPENEXR", "1", /*replace=*/0);
 
   cv::setNumThreads(0);  // Requests run in parallel, and each on one thread.
   cv::utils::logging::setLogLevel(cv::utils::logging::LOG_LEVEL_SILENT);
   absl::InitializeLog();
-  absl::SetStderrThreshold(absl::LogSeverity::kWarning);
+  absl::SetMinLogLevel(absl::LogSeverityAtLeast::kWarning);
+  absl::SetStderrThreshold(absl::LogSeverityAtLeast::kInfinity);
+  static auto* const kLog = new PrintableLog;  // Threads may log until the process ends.
+  absl::AddLogSink(kLog);
 }
 // NOLINTEND(concurrency-mt-unsafe)
 
@@ -69,6 +89,9 @@ int RunProgram(CLI::App& app, int argc, char** argv, absl::FunctionRef<absl::Sta
                std::string_view environment_prefix) {
   PrepareProcess();
   app.set_version_flag("--version", app.get_name() + " " FATHOM_VERSION);
+  app.failure_message([](const CLI::App*, const CLI::Error& error) {
+    return Printable(error.what()) + "\nRun with --help for more information.\n";
+  });
   try {
     std::vector<std::string> words(argv + 1, argv + argc);
     if (!environment_prefix.empty()) AddFromEnvironment(app, environment_prefix, words);
@@ -89,6 +112,8 @@ void GiveWayToOtherThreads() {
   setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + kNiceness);
 }
 
-void PrintProblem(std::string_view message) { std::cerr << absl::StrCat(message, "\n"); }
+void PrintProblem(std::string_view message) {
+  std::cerr << Printable(absl::StripTrailingAsciiWhitespace(message)) + "\n";
+}
 
 }  // namespace fathom

@@ -12,7 +12,8 @@ class App;
 
 namespace fathom {
 
-// Sets up the allocator, logging and OpenCV. Call it before any thread starts.
+// Sets up the allocator, signals, logging and OpenCV. Call it before any thread starts. The log has
+// warnings and errors, until absl::SetMinLogLevel() says otherwise.
 void PrepareProcess();
 
 // Parses the command line, calls `run`, and returns the exit code: 0, 1 for a failure, which it
@@ -24,7 +25,7 @@ int RunProgram(CLI::App& app, int argc, char** argv, absl::FunctionRef<absl::Sta
 // Lowers the priority of this thread, and of those that it starts.
 void GiveWayToOtherThreads();
 
-// One line on standard error. Thread-safe.
+// One Printable() line on standard error. Thread-safe.
 void PrintProblem(std::string_view message);
 
 }  // namespace fathom

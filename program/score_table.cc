@@ -7,6 +7,8 @@
 #include <absl/strings/str_format.h>
 #include <nlohmann/json.hpp>
 
+#include "program/printable.h"
+
 namespace fathom {
 namespace {
 
@@ -20,14 +22,14 @@ std::string DescribeSet(const Json& set, int number) {
   const Json& depth = set.at("depth_m");
   std::string text =
       absl::StrFormat("\n%s: %d pairs, depth from %.3g to %.3g m (median %.3g)\n",
-                      set.value("name", absl::StrCat("Data set ", number)),
+                      Printable(set.value("name", absl::StrCat("Data set ", number))),
                       set.at("pairs").get<int>(), depth.at("min").get<double>(),
                       depth.at("max").get<double>(), depth.at("median").get<double>());
   for (const auto& [fold, title] : kFolds) {
     if (!set.at("cross_validation").contains(fold)) continue;
     text += ScoreHeading(title);
     for (const auto& [name, scores] : set.at("cross_validation").at(fold).items()) {
-      text += ScoreRow(name == "mean_depth" ? "mean depth" : name, scores);
+      text += ScoreRow(name == "mean_depth" ? "mean depth" : Printable(name), scores);
     }
   }
   return text;
@@ -55,7 +57,7 @@ std::string DescribeManifest(const Json& manifest) {
                       manifest.at("scenes").get<int>(), manifest.at("clusters").get<int>());
   for (int number = 0; const Json& set : manifest.at("data")) text += DescribeSet(set, ++number);
   for (const std::string note : manifest.at("notes"))
-    absl::StrAppend(&text, "\nNote: ", note, "\n");
+    absl::StrAppend(&text, "\nNote: ", Printable(note), "\n");
   return text;
 }
 

@@ -90,7 +90,7 @@ void WatchModels(double poll_seconds, Server& server, const std::stop_token& sto
 
 absl::Status Serve(const ServerFlags& flags) {
   const ServerOptions& options = flags.server;
-  absl::SetStderrThreshold(absl::LogSeverity::kInfo);
+  absl::SetMinLogLevel(absl::LogSeverityAtLeast::kInfo);
   // Blocked before any thread starts, so that only WatchSignals() receives them.
   sigset_t signals;
   sigemptyset(&signals);

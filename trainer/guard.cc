@@ -3,21 +3,41 @@
 #include <cmath>
 
 #include <absl/strings/str_format.h>
+#include <absl/strings/str_replace.h>
 
+#include "engine/base/statistics.h"
 #include "engine/dataset/pair.h"
 #include "engine/dataset/scores.h"
 #include "engine/estimator.h"
 #include "engine/model/store.h"
+#include "engine/simd/matrix.h"
+#include "engine/transfer/depth_maps.h"
 #include "engine/try_out.h"
 
 namespace fathom {
 namespace {
 
-// Each image's AbsRel.
-absl::StatusOr<Eigen::ArrayXd> Errors(const Model& model, const Validation& validation,
-                                      const Workers& workers) {
-  Eigen::ArrayXd errors(validation.dataset.pairs.size());
-  RETURN_IF_ERROR(workers.Try("Validating", errors.size(), [&](int i) -> absl::Status {
+// Metres that are further off than this come from a wrong unit, and not from a weak model.
+constexpr double kMaxScaleError = 2;
+
+struct Errors {
+  Eigen::ArrayXd abs_rel;  // For each image.
+  double scale;            // The median image's estimate over its truth.
+};
+
+// The geometric mean of estimate over truth, where there is truth.
+double ScaleOf(const cv::Mat1f& estimate_m, const cv::Mat1f& truth_m) {
+  const cv::Mat1f log_ratio =
+      ResampleMeasured(estimate_m, kViewGrid.size()) - ResampleMeasured(truth_m, kViewGrid.size());
+  const auto holes = Flat(log_ratio).isNaN();
+  return std::exp(holes.select(0, Flat(log_ratio)).sum() / std::max<double>((!holes).count(), 1));
+}
+
+absl::StatusOr<Errors> MeasureErrors(const Model& model, const Validation& validation,
+                                     const Workers& workers) {
+  Eigen::ArrayXd abs_rel(validation.dataset.pairs.size());
+  std::vector<double> scales(abs_rel.size());
+  RETURN_IF_ERROR(workers.Try("Validating", abs_rel.size(), [&](int i) -> absl::Status {
     ASSIGN_OR_RETURN(const Pair pair,
                      ReadPair(validation.dataset.pairs[i], validation.depth_units_per_metre));
     ASSIGN_OR_RETURN(const Estimate estimate,
@@ -25,10 +45,11 @@ absl::StatusOr<Eigen::ArrayXd> Errors(const Model& model, const Validation& vali
                                    {.fov_degrees = validation.fov_degrees ? validation.fov_degrees
                                                                           : pair.fov_degrees}));
     ASSIGN_OR_RETURN(const Scores scores, Score(estimate.depth_m, pair.depth_m));
-    errors[i] = scores.abs_rel;
+    abs_rel[i] = scores.abs_rel;
+    scales[i] = ScaleOf(estimate.depth_m, pair.depth_m);
     return absl::OkStatus();
   }));
-  return errors;
+  return Errors{abs_rel, Quantile(scales, 0.5)};
 }
 
 }  // namespace
@@ -36,9 +57,12 @@ absl::StatusOr<Eigen::ArrayXd> Errors(const Model& model, const Validation& vali
 absl::Status CheckValidation(const Validation& validation, const Workers& workers) {
   const Dataset& dataset = validation.dataset;
   if (!dataset.problems.empty()) return absl::InvalidArgumentError(dataset.problems.front());
-  return workers.Try("Reading validation", dataset.pairs.size(), [&](int i) {
+  const absl::Status read = workers.Try("Reading validation", dataset.pairs.size(), [&](int i) {
     return ReadPair(dataset.pairs[i], validation.depth_units_per_metre).status();
   });
+  // The readers advise --depth-scale, which does not reach these pairs.
+  return {read.code(),
+          absl::StrReplaceAll(read.message(), {{"--depth-scale", "--validate-depth-scale"}})};
 }
 
 bool IsClearlyWorse(const Eigen::ArrayXd& candidate, const Eigen::ArrayXd& current) {
@@ -51,16 +75,26 @@ bool IsClearlyWorse(const Eigen::ArrayXd& candidate, const Eigen::ArrayXd& curre
 absl::StatusOr<Comparison> CompareWithCurrent(const Model& candidate, const fs::path& store,
                                               const Validation& validation,
                                               const Workers& workers) {
-  ASSIGN_OR_RETURN(const Eigen::ArrayXd errors, Errors(candidate, validation, workers));
-  Comparison comparison{.summary =
-                            absl::StrFormat("AbsRel on the validation set is %.4f", errors.mean())};
+  ASSIGN_OR_RETURN(const Errors errors, MeasureErrors(candidate, validation, workers));
+  Comparison comparison{
+      .summary = absl::StrFormat("AbsRel on the validation set is %.4f", errors.abs_rel.mean())};
+  if (std::max(errors.scale, 1 / errors.scale) > kMaxScaleError) {
+    comparison.objection = absl::StrFormat(
+        "its depths are %.3g times the validation set's (check --depth-scale and "
+        "--validate-depth-scale)",
+        errors.scale);
+  }
   ASSIGN_OR_RETURN(const std::vector<int64_t> versions, ListVersions(store));
   for (const int64_t version : versions) {
     const absl::StatusOr<Model> current = LoadVersion(store, version);
     if (!current.ok() || !TryOut(*current).ok()) continue;  // As servers do.
-    ASSIGN_OR_RETURN(const Eigen::ArrayXd before, Errors(*current, validation, workers));
-    absl::StrAppendFormat(&comparison.summary, ", and version %d has %.4f", version, before.mean());
-    comparison.clearly_worse = IsClearlyWorse(errors, before);
+    ASSIGN_OR_RETURN(const Errors before, MeasureErrors(*current, validation, workers));
+    absl::StrAppendFormat(&comparison.summary, ", and version %d has %.4f", version,
+                          before.abs_rel.mean());
+    if (IsClearlyWorse(errors.abs_rel, before.abs_rel)) {
+      comparison.objection = absl::StrCat(
+          "it is clearly worse", comparison.objection ? ", and " + *comparison.objection : "");
+    }
     break;
   }
   return comparison;

@@ -21,11 +21,12 @@ struct Validation {
 absl::Status CheckValidation(const Validation& validation, const Workers& workers);
 
 struct Comparison {
-  bool clearly_worse = false;
+  std::optional<std::string> objection;  // Why the candidate should not be published.
   std::string summary;
 };
 
-// Of `candidate` with the highest valid version in `store`, each by its best method.
+// Of `candidate` with the highest valid version in `store`, each by its best method. A
+// candidate whose metres are off by over a factor of two is objected to even if it is the first.
 absl::StatusOr<Comparison> CompareWithCurrent(const Model& candidate, const fs::path& store,
                                               const Validation& validation, const Workers& workers);
 

@@ -106,7 +106,10 @@ std::optional<HeadStart> FindHeadStart(const fs::path& file, const TrainingSet& 
     return std::nullopt;
 
   std::multimap<Digest, int> unmatched;
-  for (const Member& member : roll.members) unmatched.emplace(member.pair, member.part);
+  for (const Member& member : roll.members) {
+    if (member.part < 0 || member.part >= std::ssize(start.learned.stacks) - 1) return std::nullopt;
+    unmatched.emplace(member.pair, member.part);
+  }
   start.parts = {static_cast<int>(start.learned.stacks.size() - 1),
                  std::vector(set.pairs.size(), HeadStart::kAdded)};
   for (int pair = 0; pair < set.pairs.size(); ++pair) {

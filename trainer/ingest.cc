@@ -74,10 +74,8 @@ absl::StatusOr<TrainingSet> ReadDatasets(const TrainOptions& options, Model& mod
     RETURN_IF_ERROR(CheckDepthScale(all_files, set.depth_units_per_metre));
     report(dataset.problems);
     report(dataset.repeats);
-    if (const auto misalignment = FindMisalignment(dataset, set.depth_units_per_metre)) {
-      if (options.strict) return absl::InvalidArgumentError(*misalignment);
-      options.warn(*misalignment);
-    }
+    if (!options.allow_misaligned)
+      RETURN_IF_ERROR(CheckAlignment(dataset, set.depth_units_per_metre));
     for (const PairFiles& files : dataset.pairs) {
       // A second copy would be found as a perfect neighbour of the first, and flatter the scores.
       if (images.insert(files.Identity()).second) {

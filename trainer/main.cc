@@ -2,9 +2,11 @@
 
 #include <nlohmann/json.hpp>
 
+#include "engine/dataset/alignment.h"
 #include "engine/model/store.h"
 #include "engine/try_out.h"
 #include "program/flags.h"
+#include "program/printable.h"
 #include "program/run.h"
 #include "program/score_table.h"
 #include "trainer/guard.h"
@@ -17,6 +19,7 @@ struct Flags {
   fs::path store;
   std::string backbone;
   fs::path validation;
+  std::optional<double> validation_units_per_metre;
   bool force = false;
   bool no_cache = false;
   std::optional<int> keep;
@@ -33,32 +36,43 @@ absl::Status OpenBackboneIfOfUse(const std::string& source, TrainOptions& option
   return absl::OkStatus();
 }
 
-absl::Status TrainAndPublish(TrainOptions options, const Flags& flags) {
-  // What can fail does so before minutes are spent.
-  RETURN_IF_ERROR(PrepareStore(flags.store));
-  Validation validation{{}, options.depth_units_per_metre, options.fov_degrees};
-  if (!flags.validation.empty()) {
-    ASSIGN_OR_RETURN(validation.dataset, OpenDataset(flags.validation, Split::kValidation));
-    RETURN_IF_ERROR(About("--validate", CheckValidation(validation, options.workers)));
-  }
-  RETURN_IF_ERROR(OpenBackboneIfOfUse(flags.backbone, options));
-  if (!flags.no_cache) options.cache = flags.store / ".cache";
-
-  ASSIGN_OR_RETURN(const Model model, Train(options));
+absl::Status ValidateAndPublish(const Model& model, const Validation& validation,
+                                const Flags& flags, const Workers& workers) {
   RETURN_IF_ERROR(TryOut(model));
   std::cout << DescribeManifest(nlohmann::ordered_json::parse(model.manifest)) << "\n";
   if (!flags.validation.empty()) {
     ASSIGN_OR_RETURN(const Comparison comparison,
-                     CompareWithCurrent(model, flags.store, validation, options.workers));
-    if (comparison.clearly_worse && !flags.force) {
-      return absl::AbortedError("not published, since it is clearly worse: " + comparison.summary +
-                                "; --force publishes it anyway");
+                     CompareWithCurrent(model, flags.store, validation, workers));
+    if (comparison.objection && !flags.force) {
+      return absl::AbortedError(absl::StrCat("not published, since ", *comparison.objection, ": ",
+                                             comparison.summary, "; --force publishes it anyway"));
     }
     std::cout << comparison.summary << "\n";
   }
   ASSIGN_OR_RETURN(const int64_t version, Publish(model, flags.store));
   std::cout << "Published version " << version << " at "
-            << VersionFolder(flags.store, version).string() << "\n";
+            << Printable(VersionFolder(flags.store, version).string()) << "\n";
+  return absl::OkStatus();
+}
+
+absl::Status TrainAndPublish(TrainOptions options, const Flags& flags) {
+  // What can fail does so before minutes are spent.
+  RETURN_IF_ERROR(PrepareStore(flags.store));
+  Validation validation{{}, flags.validation_units_per_metre, options.fov_degrees};
+  if (!flags.validation.empty()) {
+    ASSIGN_OR_RETURN(validation.dataset, OpenDataset(flags.validation, Split::kValidation));
+    RETURN_IF_ERROR(About("--validate", CheckValidation(validation, options.workers)));
+    if (!options.allow_misaligned) {
+      RETURN_IF_ERROR(About("--validate",
+                            CheckAlignment(validation.dataset, validation.depth_units_per_metre)));
+    }
+  }
+  RETURN_IF_ERROR(OpenBackboneIfOfUse(flags.backbone, options));
+  if (!flags.no_cache) options.cache = flags.store / ".cache";
+  options.publish = [&](const Model& model) {
+    return ValidateAndPublish(model, validation, flags, options.workers);
+  };
+  RETURN_IF_ERROR(Train(options).status());
   return flags.keep ? Prune(flags.store, *flags.keep) : absl::OkStatus();
 }
 
@@ -78,8 +92,8 @@ int Main(int argc, char** argv) {
   AddDepthScale(app, options.depth_units_per_metre, kDatasetScaleHelp);
   AddFov(app, options.fov_degrees);
   AddBackbone(app, flags.backbone, "The pretrained network for `accurate`");
-  app.add_flag("--strict", options.strict,
-               "Fail if any pair is unreadable or unmatched, or the depth is misaligned");
+  app.add_flag("--strict", options.strict, "Fail if any pair is unreadable or unmatched");
+  AddAllowMisaligned(app, options.allow_misaligned);
   app.add_flag("--afresh", options.afresh,
                "Train the networks from nothing, even if only a few pairs were added");
   app.add_flag("--no-cache", flags.no_cache, "Neither read nor write MODELS/.cache");
@@ -88,6 +102,8 @@ int Main(int argc, char** argv) {
   AddPath(app, "--validate", flags.validation,
           "Do not publish a model that is clearly worse than the current one on these pairs")
       ->type_name("DATASET");
+  AddDepthScale(app, flags.validation_units_per_metre,
+                "As --depth-scale, for the pairs of --validate", "--validate-depth-scale");
   app.add_flag("--force", flags.force, "Publish it anyway");
   app.add_option("--keep", flags.keep, "Then delete all but this many versions")
       ->check(Between(1, 1e6));

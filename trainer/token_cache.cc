@@ -83,11 +83,11 @@ bool TokenCache::Use(const fs::path& file, int64_t bytes, bool kept_already) {
   return true;
 }
 
-void TokenCache::DropUnused() const {
+void TokenCache::DropAll(const fs::path& folder, const std::set<fs::path>& except) {
   std::error_code error;
-  for (fs::directory_iterator entry(folder_, error), end; !error && entry != end;
+  for (fs::directory_iterator entry(folder, error), end; !error && entry != end;
        entry.increment(error)) {
-    if (std::error_code ignored; !used_.contains(entry->path())) fs::remove(entry->path(), ignored);
+    if (!except.contains(entry->path())) Forget(entry->path());
   }
 }
 

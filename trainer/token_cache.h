@@ -37,8 +37,11 @@ class TokenCache {
   // As Backbone::Run().
   PackedTokens Run(const cv::Mat3b& image, Grid grid);
 
-  // Deletes the files that no Run() has asked for.
-  void DropUnused() const;
+  // Deletes the tokens that no Run() has asked for.
+  void DropUnused() const { DropAll(folder_, used_); }
+
+  // Deletes the tokens in `folder`, and no other file.
+  static void DropAll(const fs::path& folder, const std::set<fs::path>& except = {});
 
  private:
   // Whether there is room to keep it.

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "engine/model/cache_file.h"
 #include "engine/model/validate.h"
 #include "trainer/calibrate.h"
 #include "trainer/cluster.h"
@@ -38,6 +39,9 @@ void FitTransfer(const TrainingSet& set, const Workers& workers, Model& model) {
   TunePairs(model, mean_error, workers);
 }
 
+constexpr std::string_view kTokensFolder = "tokens";
+constexpr std::string_view kHeadStartFile = "head-start";
+
 // What rehearsals use in place of the parts of the model that learned from every pair.
 struct LeftOut {
   std::vector<Stack> stacks;
@@ -72,6 +76,22 @@ Learned WhatWasLearned(const Model& model, LeftOut left_out) {
   return learned;
 }
 
+// Leaves nothing in the cache of a pair that has gone. Only a full training has `learned` to keep,
+// so that the short ones after it do not pile up.
+void UpdateCache(const TrainOptions& options, const TrainingSet& set, const Model& model,
+                 const Parts& parts, const TokenCache* tokens, const Learned* learned) {
+  tokens != nullptr ? tokens->DropUnused() : TokenCache::DropAll(options.cache / kTokensFolder);
+  if (learned == nullptr) return;
+  const fs::path file = options.cache / kHeadStartFile;
+  Forget(file);
+  if (model.stack.empty()) return;
+  if (std::error_code absent; fs::exists(fs::symlink_status(file, absent))) {
+    options.warn(file.string() + " is not Fathom's to replace, so the next training starts afresh");
+  } else {
+    KeepHeadStart(file, set, model, parts, *learned);
+  }
+}
+
 void RecordDepths(const TrainingSet& set, Model& model) {
   model.mean_depths.resize(set.folders.size(), kCoarseGrid.cells());
   model.log_depth_range = {std::numeric_limits<float>::max(), std::numeric_limits<float>::lowest()};
@@ -90,16 +110,16 @@ absl::StatusOr<Model> Train(const TrainOptions& options) {
   Model model;
   ASSIGN_OR_RETURN(const TrainingSet set, ReadDatasets(options, model));
   const Workers& workers = options.workers;
-  const auto in_cache = [&](const char* name) {
+  const auto in_cache = [&](std::string_view name) {
     return options.cache.empty() ? fs::path() : options.cache / name;
   };
   std::unique_ptr<TokenCache> tokens;
   if (options.backbone != nullptr && set.pairs.size() >= kLeastPairsToStack) {
     model.pretrained.backbone = options.backbone;
-    tokens = std::make_unique<TokenCache>(*options.backbone, in_cache("tokens"));
+    tokens = std::make_unique<TokenCache>(*options.backbone, in_cache(kTokensFolder));
   }
   const std::optional<HeadStart> found =
-      options.afresh ? std::nullopt : FindHeadStart(in_cache("head-start"), set, model);
+      options.afresh ? std::nullopt : FindHeadStart(in_cache(kHeadStartFile), set, model);
   const HeadStart* start = found ? &*found : nullptr;
 
   ASSIGN_OR_RETURN(model.embedding, start ? start->learned.embedding : FitEmbedding(set, workers));
@@ -117,21 +137,15 @@ absl::StatusOr<Model> Train(const TrainOptions& options) {
       const std::vector<Json> scores,
       Calibrate({set, model, parts, without.stacks, without.sights, tokens.get()}, workers, model));
 
-  // Nothing may stay of a pair that has gone.
-  std::error_code absent;
-  if (tokens != nullptr) tokens->DropUnused();
-  if (tokens == nullptr) fs::remove_all(in_cache("tokens"), absent);
-  if (start == nullptr) fs::remove(in_cache("head-start"), absent);
-  // Only from a full training, so that the short ones after it do not pile up.
-  if (start == nullptr && !options.cache.empty() && !model.stack.empty())
-    KeepHeadStart(in_cache("head-start"), set, model, parts,
-                  WhatWasLearned(model, std::move(without)));
-
+  const Learned learned = WhatWasLearned(model, std::move(without));
   if (std::vector<Decoder>& decoders = model.pretrained.decoders; decoders.size() > parts.count) {
     decoders.erase(decoders.begin(), decoders.end() - 1);  // Each of the others lacks a place.
   }
   RETURN_IF_ERROR(Validate(model));
   model.manifest = MakeManifest(set, model, scores, start);
+  RETURN_IF_ERROR(options.publish(model));
+  if (!options.cache.empty())
+    UpdateCache(options, set, model, parts, tokens.get(), start == nullptr ? &learned : nullptr);
   return model;
 }
 

@@ -24,10 +24,13 @@ struct TrainOptions {
 
   fs::path cache;       // A folder for what makes the next training faster; empty for none.
   bool afresh = false;  // Takes no head start from it.
-  bool strict = false;  // Fail on what would only be warned of.
+  bool strict = false;  // Fail on pairs that would only be left out.
+  bool allow_misaligned = false;
   Workers workers;
-  // Of pairs left out, and of misaligned depth.
+  // Of pairs left out, and of what was assumed.
   std::function<void(std::string_view)> warn = [](std::string_view) {};
+  // Takes the finished model. Nothing in the cache is replaced or deleted unless this succeeds.
+  std::function<absl::Status(const Model&)> publish = [](const Model&) { return absl::OkStatus(); };
 };
 
 absl::StatusOr<Model> Train(const TrainOptions& options);

@@ -41,7 +41,7 @@ class Conversion {
     }
     encoder_.Finish();
     tracks_.Finish();
-    muxer_.Finish();
+    muxer_.Finish(context.outputs);
     progress_.Reach(seconds_);
     PrintStereo(context, flags, first_, frames_);
     const int damaged = reader_.damaged_packets() + tracks_.damaged_packets();

@@ -48,16 +48,16 @@ void CopyTags(const AVDictionary* from, AVDictionary** to) {
 }  // namespace
 
 Muxer::Muxer(const fs::path& path, const AVFormatContext& source, const Stretch& stretch)
-    : subject_("writing " + path.string()), partial_(path) {
+    : subject_("writing " + path.string()), draft_(path) {
   const std::string extension = Extension(path);
-  const std::string url = "file:" + partial_.hidden().string();
+  const std::string url = "file:" + draft_.partial().hidden().string();
   AVFormatContext* file = nullptr;
   const char* mpeg4 = extension == ".mov" ? "mov" : "mp4";
   Check(avformat_alloc_output_context2(&file, nullptr, extension == ".mkv" ? "matroska" : mpeg4,
                                        url.c_str()),
         subject_);
   file_.reset(file);
-  unfinished = partial_.hidden().c_str();
+  unfinished = draft_.partial().hidden().c_str();
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
     if (std::signal(signal, RemoveAndDie) == SIG_IGN)
       std::signal(signal, SIG_IGN);  // As under nohup.
@@ -114,11 +114,11 @@ void Muxer::Encode(const AVFrame* frame, AVCodecContext& encoder, const AVStream
     Write(*packet, encoder.time_base, track);
 }
 
-void Muxer::Finish() {
+void Muxer::Finish(Outputs& outputs) {
   Check(av_write_trailer(file_.get()), subject_);
   Check(avio_closep(&file_->pb), subject_);
-  Check(Sync(partial_.hidden()));
-  Check(partial_.Commit());
+  Check(Sync(draft_.partial().hidden()));
+  Check(outputs.Commit(draft_));
 }
 
 }  // namespace fathom

@@ -2,7 +2,7 @@
 
 #include <mutex>
 
-#include "engine/base/files.h"
+#include "engine/output/outputs.h"
 #include "video/ffmpeg.h"
 #include "video/reader.h"
 
@@ -28,13 +28,13 @@ class Muxer {
   // Between Start() and Finish(), these two are thread-safe. A null `frame` drains the encoder.
   void Write(AVPacket& packet, AVRational time_base, const AVStream& track);
   void Encode(const AVFrame* frame, AVCodecContext& encoder, const AVStream& track);
-  void Finish();
+  void Finish(Outputs& outputs);
 
  private:
   AVStream& Add(const AVStream& source);
 
   const std::string subject_;
-  const PartialFile partial_;
+  const Draft draft_;
   Owned<AVFormatContext> file_;
   std::mutex mutex_;
 };

@@ -59,10 +59,19 @@ absl::Status RunCommand(std::string_view command, CommandFlags& flags,
   ASSIGN_OR_RETURN(const v1::GetModelInfoResponse model, About(common.server, client.ModelInfo()));
   common.uncertainty |= !flags.eval.report.empty();
   ASSIGN_OR_RETURN(const v1::EstimateDepthRequest request, BaseRequest(model, common));
-  const Context context{client, request, model, common.models, common.json};
+  Outputs outputs({absl::StrCat("fathom ", command), common.overwrite});
+  const Security& security = common.security;
+  for (const fs::path& input :
+       {security.token_file, security.files.authority, security.files.certificate,
+        security.files.key, fs::path(common.backbone)})
+    outputs.Protect(input);
+  const Context context{client, request, model, common.models, common.json, outputs};
   if (command == "estimate") return RunEstimate(context, flags.estimate);
-  if (command == "stereo")
+  if (command == "stereo") {
+    outputs.Protect(flags.stereo.input);
+    RETURN_IF_ERROR(outputs.Check(flags.stereo.out));
     return (flags.stereo.IsVideo() ? convert_video : RunStereoPhoto)(context, flags.stereo);
+  }
   if (command == "eval") return RunEval(context, flags.eval);
   if (command == "load") return RunLoad(context, flags.load);
   return RunInfo(context);

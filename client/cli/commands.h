@@ -41,6 +41,7 @@ struct EvalFlags {
   fs::path dataset;
   std::optional<double> depth_units_per_metre;
   bool eigen_crop = false;
+  bool allow_misaligned = false;
   fs::path report;
 };
 

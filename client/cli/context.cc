@@ -2,11 +2,34 @@
 
 #include <iostream>
 
+#include <absl/strings/escaping.h>
 #include <nlohmann/json.hpp>
 
 #include "engine/base/parallel.h"
+#include "program/printable.h"
 
 namespace fathom {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+// NOLINTNEXTLINE(misc-no-recursion): objects nest only a few levels deep.
+Json WithExactNames(const Json& json) {
+  if (!json.is_object()) return json;
+  Json exact = Json::object();
+  for (const auto& [key, value] : json.items()) {
+    const auto* text = value.get_ptr<const std::string*>();
+    if (text == nullptr || IsUtf8(*text)) {
+      exact[key] = WithExactNames(value);
+    } else {
+      exact[key] = Printable(*text);
+      exact[key + "_base64"] = absl::Base64Escape(*text);
+    }
+  }
+  return exact;
+}
+
+}  // namespace
 
 Client::Reply Context::EstimateFullSize(std::string image,
                                         std::optional<double> fov_degrees) const {
@@ -19,9 +42,10 @@ Client::Reply Context::EstimateFullSize(std::string image,
 
 int BatchConcurrency() { return AvailableCpus() + 1; }
 
-void PrintJson(const nlohmann::ordered_json& json) {
-  std::cout << json.dump(-1, ' ', false, nlohmann::ordered_json::error_handler_t::replace) + "\n"
-            << std::flush;
+void PrintJson(const Json& json) {
+  const std::string line =
+      WithExactNames(json).dump(-1, ' ', false, Json::error_handler_t::replace);
+  std::cout << PrintableJson(line) + "\n" << std::flush;
 }
 
 }  // namespace fathom

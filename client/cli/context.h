@@ -7,6 +7,7 @@
 
 #include "client/client.h"
 #include "engine/base/files.h"
+#include "engine/output/outputs.h"
 
 namespace fathom {
 
@@ -17,6 +18,7 @@ struct Context {
   v1::GetModelInfoResponse model;
   fs::path models;  // Empty for a remote server.
   bool json;
+  Outputs& outputs;
 
   // --fov comes before `fov_degrees`.
   Client::Reply EstimateFullSize(std::string image, std::optional<double> fov_degrees = {}) const;
@@ -25,7 +27,8 @@ struct Context {
 // Requests in flight: enough to keep the workers busy while files are read and written.
 int BatchConcurrency();
 
-// One line on standard output, in one write. Bytes that are not UTF-8 become U+FFFD.
+// One line on standard output, in one write. JSON can't hold a name that is not UTF-8, so such a
+// value is made Printable(), and its exact bytes are added under the key "<key>_base64".
 void PrintJson(const nlohmann::ordered_json& json);
 
 }  // namespace fathom

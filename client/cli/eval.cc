@@ -111,8 +111,9 @@ absl::Status RunEval(const Context& context, const EvalFlags& flags) {
   ASSIGN_OR_RETURN(const Dataset dataset, OpenDataset(flags.dataset));
   std::ranges::for_each(dataset.notes, PrintProblem);
   std::ranges::for_each(dataset.repeats, PrintProblem);
-  if (const auto misalignment = FindMisalignment(dataset, flags.depth_units_per_metre))
-    PrintProblem(*misalignment);
+  if (!flags.report.empty()) RETURN_IF_ERROR(CheckReportPath(context, flags, dataset));
+  if (!flags.allow_misaligned)
+    RETURN_IF_ERROR(CheckAlignment(dataset, flags.depth_units_per_metre));
   std::vector<absl::StatusOr<Outcome>> results(dataset.pairs.size());
   Workers{BatchConcurrency(), /*show_progress=*/true}.Run("Scoring", results.size(), [&](int i) {
     results[i] = Evaluate(context, flags, dataset.pairs[i]);

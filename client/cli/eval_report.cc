@@ -58,6 +58,22 @@ absl::StatusOr<ReportExample> MakeExample(const Context& context, const EvalFlag
 
 }  // namespace
 
+absl::Status CheckReportPath(const Context& context, const EvalFlags& flags,
+                             const Dataset& dataset) {
+  Outputs& outputs = context.outputs;
+  if (std::error_code absent; fs::exists(flags.report, absent)) {
+    for (const PairFiles& pair : dataset.pairs) {
+      outputs.Protect(pair.image);
+      outputs.Protect(pair.depth);
+    }
+    // A data set's lists and camera files are inputs too, but a report may be kept among them.
+    for (const fs::path& file : ListFiles(dataset.folder).files) {
+      if (!Extension(file).starts_with(".htm") && !outputs.OriginOf(file)) outputs.Protect(file);
+    }
+  }
+  return About("--report", outputs.Check(flags.report));
+}
+
 absl::Status WriteReport(const Context& context, const EvalFlags& flags,
                          const Evaluation& evaluation) {
   const v1::EstimateDepthResponse& first = evaluation.outcomes.front().reply;
@@ -92,7 +108,7 @@ absl::Status WriteReport(const Context& context, const EvalFlags& flags,
   }
   ASSIGN_OR_RETURN(const std::string page, RenderReport(report));
   RETURN_IF_ERROR(CreateFolders(fs::absolute(flags.report).parent_path()));
-  return WriteFile(flags.report, page);
+  return context.outputs.Write(flags.report, page);
 }
 
 }  // namespace fathom

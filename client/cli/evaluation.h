@@ -26,6 +26,10 @@ struct Evaluation {
   std::vector<std::string> remarks;
 };
 
+// Fails, before the work is done, if the report may not be written.
+absl::Status CheckReportPath(const Context& context, const EvalFlags& flags,
+                             const Dataset& dataset);
+
 absl::Status WriteReport(const Context& context, const EvalFlags& flags,
                          const Evaluation& evaluation);
 

@@ -53,8 +53,9 @@ void AddEstimate(CLI::App& app, CommonFlags& common, EstimateFlags& flags) {
   CLI::App& command = AddCommand(app, "estimate", "Writes the depth of photographs",
                                  "photos/ --out depth/", common);
   std::vector<std::string> formats;
-  formats.reserve(kOutputFormats.size());
-  for (const OutputFormat& format : kOutputFormats) formats.emplace_back(format.name);
+  for (const OutputFormat& format : OutputFormats()) {
+    if (format.name != kUncertaintyFormat) formats.emplace_back(format.name);
+  }
   command.add_option("IMAGE", flags.inputs, "Images, or folders to walk")->required();
   command.add_option("--out", flags.out, "The folder to write to")->type_name("DIR")->required();
   command.add_option("--format", flags.formats, "Separated by commas (default: npy,preview)")
@@ -70,6 +71,7 @@ void AddEstimate(CLI::App& app, CommonFlags& common, EstimateFlags& flags) {
       ->check(Between(1e-3, 1e7))
       ->excludes("--fov");
   command.add_flag("--skip-existing", flags.skip_existing, "Pass over images that have results");
+  AddOverwrite(command, common.overwrite);
 }
 
 // Seconds, or MINUTES:SECONDS, or HOURS:MINUTES:SECONDS.
@@ -140,6 +142,7 @@ void AddStereo(CLI::App& app, CommonFlags& common, StereoFlags& flags) {
                   "What lies on the screen: 0 is the farthest, and 1 the nearest")
       ->capture_default_str()
       ->check(Between(0, 1));
+  AddOverwrite(command, common.overwrite);
   AddVideoFlags(command, flags);
 }
 
@@ -152,6 +155,8 @@ void AddEval(CLI::App& app, CommonFlags& common, EvalFlags& flags) {
   command.add_option("--report", flags.report, "Also write a page with pictures")
       ->type_name("FILE.html");
   command.add_flag("--eigen-crop", flags.eigen_crop, "Score only the window used for NYU");
+  AddAllowMisaligned(command, flags.allow_misaligned);
+  AddOverwrite(command, common.overwrite);
 }
 
 void AddLoad(CLI::App& app, CommonFlags& common, LoadFlags& flags) {

@@ -24,6 +24,7 @@ struct CommonFlags {
   std::optional<double> fov_degrees;
   bool uncertainty = false;
   bool json = false;
+  bool overwrite = false;
 };
 
 struct CommandFlags {

@@ -1,33 +1,41 @@
-// The files that `fathom estimate --format` writes.
+// The files that `fathom estimate` writes. A new format is one more row of OutputFormats().
 #pragma once
 
-#include <array>
+#include <span>
 #include <string_view>
 
 #include <opencv2/core.hpp>
 
-#include "engine/base/files.h"
 #include "engine/formats/ply.h"
+#include "engine/output/outputs.h"
 
 namespace fathom {
 
 struct Result {
   cv::Mat1f depth_m;
   cv::Mat1f uncertainty;
+  bool metric = false;
   double png16_units_per_metre;
   cv::Mat3b image;  // For a point cloud, as is the camera.
   Intrinsics camera{};
+  bool known_lens = false;
 };
 
 struct OutputFormat {
   std::string_view name;
   std::string_view suffix;
-  absl::Status (*write)(const Result&, const fs::path&);
+  // OUT_OF_RANGE means that the format can't hold this result, though the others may.
+  absl::Status (*write)(const Result&, const Draft&);
 
   fs::path PathFor(fs::path base) const { return base += suffix; }
 };
 
-extern const std::array<OutputFormat, 5> kOutputFormats;
-extern const OutputFormat kUncertaintyFormat;
+// The one format that has a flag of its own, in place of a name in --format.
+inline constexpr std::string_view kUncertaintyFormat = "uncertainty";
+
+std::span<const OutputFormat> OutputFormats();
+
+// `name` is in the table.
+const OutputFormat& OutputFormatNamed(std::string_view name);
 
 }  // namespace fathom

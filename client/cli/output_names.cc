@@ -4,6 +4,8 @@
 #include <map>
 #include <set>
 
+#include "engine/base/checksums.h"
+
 namespace fathom {
 namespace {
 
@@ -18,17 +20,14 @@ fs::path NameAt(const Input& input, int level) {
   return name;
 }
 
-}  // namespace
-
-std::vector<fs::path> OutputBases(std::span<const Input> inputs,
-                                  std::span<const OutputFormat> formats, const fs::path& out) {
-  std::vector<fs::path> names;
-  for (const Input& input : inputs) names.push_back(NameAt(input, 0));
-  std::vector<int> levels(inputs.size());
+// Raises `levels` until no two inputs would write the same file.
+void Separate(std::span<const Input> inputs, std::span<const OutputFormat> formats,
+              std::vector<int>& levels) {
   for (bool renamed = true; renamed;) {
     std::map<fs::path, std::vector<size_t>> users;
-    for (size_t i = 0; i < names.size(); ++i) {
-      for (const OutputFormat& format : formats) users[format.PathFor(names[i])].push_back(i);
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      const fs::path name = NameAt(inputs[i], levels[i]);
+      for (const OutputFormat& format : formats) users[format.PathFor(name)].push_back(i);
     }
     std::set<size_t> yielding;
     for (const auto& [name, group] : users) {
@@ -40,11 +39,69 @@ std::vector<fs::path> OutputBases(std::span<const Input> inputs,
         if (levels[i] == least) yielding.insert(i);
       }
     }
-    for (const size_t i : yielding) names[i] = NameAt(inputs[i], ++levels[i]);
+    for (const size_t i : yielding) ++levels[i];
     renamed = !yielding.empty();
   }
-  for (fs::path& name : names) name = out / name;
+}
+
+// The highest level at which an earlier run wrote results of `input`, or else 0.
+int EarlierLevel(const Input& input, const fs::path& out, Outputs& outputs) {
+  int found = 0;
+  fs::path previous;
+  for (int level = 1; NameAt(input, level) != previous; ++level) {
+    previous = NameAt(input, level);
+    for (const OutputFormat& format : OutputFormats()) {
+      const std::optional<Origin> origin = outputs.LastOriginOf(format.PathFor(out / previous));
+      if (origin && IsResultOf(*origin, input.path)) found = level;
+    }
+  }
+  return found;
+}
+
+}  // namespace
+
+std::vector<OutputName> NameOutputs(std::span<const Input> inputs,
+                                    std::span<const OutputFormat> formats, const fs::path& out,
+                                    Outputs& outputs) {
+  std::vector<OutputName> names(inputs.size());
+  std::vector<int> levels(inputs.size());
+  Separate(inputs, formats, levels);
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    const Input& input = inputs[i];
+    levels[i] = std::max(levels[i], EarlierLevel(input, out, outputs));
+    if (levels[i] > 0 || outputs.overwrite()) continue;
+    const std::optional<fs::path> other = OtherImageAt(out / NameAt(input, 0), input.path, outputs);
+    // An extension that both have would not tell them apart. That input is refused later.
+    if (!other || other->extension() == input.path.extension()) continue;
+    names[i].gave_way_to = other;
+    levels[i] = 1;
+  }
+  Separate(inputs, formats, levels);
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    names[i].base = out / NameAt(inputs[i], levels[i]);
+    for (int level = 0; level < levels[i]; ++level)
+      names[i].shorter_bases.push_back(out / NameAt(inputs[i], level));
+  }
   return names;
+}
+
+bool IsResultOf(const Origin& origin, const fs::path& image) {
+  if (origin.image.filename() != image.filename()) return false;
+  std::error_code absent;
+  if (fs::equivalent(origin.image, image, absent)) return true;
+  const absl::StatusOr<std::string> bytes = ReadFile(image);  // It may have been moved or copied.
+  return bytes.ok() && Crc32c(*bytes) == origin.image_crc32c;
+}
+
+std::optional<fs::path> OtherImageAt(const fs::path& base, const fs::path& image,
+                                     Outputs& outputs) {
+  for (const OutputFormat& format : OutputFormats()) {
+    const std::optional<Origin> origin = outputs.LastOriginOf(format.PathFor(base));
+    if (std::error_code absent; origin && origin->image.stem() == image.stem() &&
+                                fs::exists(origin->image, absent) && !IsResultOf(*origin, image))
+      return origin->image;
+  }
+  return std::nullopt;
 }
 
 }  // namespace fathom

@@ -10,6 +10,7 @@
 #include "engine/formats/encode.h"
 #include "engine/formats/preview.h"
 #include "engine/simd/resize.h"
+#include "program/printable.h"
 #include "program/score_table.h"
 
 namespace fathom {
@@ -37,7 +38,7 @@ figcaption { font-size: .85em; opacity: .75 }
 )";
 
 std::string Escape(std::string_view text) {
-  return absl::StrReplaceAll(text,
+  return absl::StrReplaceAll(PrintableLines(text),
                              {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}});
 }
 

@@ -12,6 +12,9 @@ inline std::string_view ScaleName(const v1::EstimateDepthResponse& reply) {
   return reply.scale() == v1::SCALE_METRIC ? "metric" : "relative";
 }
 
+// The reason's name in the API, in lower case and without its prefix, such as "known_place".
+std::string ScaleCode(const v1::EstimateDepthResponse& reply);
+
 // How many replies were relative, and why. Add() is thread-safe.
 class ScaleTally {
  public:

@@ -10,6 +10,7 @@
 #include "client/cli/scale_tally.h"
 #include "engine/decode/image.h"
 #include "engine/formats/encode.h"
+#include "program/printable.h"
 #include "proto/conversions.h"
 
 namespace fathom {
@@ -32,11 +33,6 @@ absl::Status StereoFlags::Check() const {
   if (access(input.c_str(), R_OK) != 0) return SystemError(input);
   if (fs::is_directory(input))
     return absl::InvalidArgumentError(input.string() + " is a folder; give one file");
-  if (fs::is_directory(out)) return absl::InvalidArgumentError(out.string() + " is a folder");
-  if (fs::exists(out) && fs::equivalent(input, out)) {
-    return absl::AlreadyExistsError(
-        absl::StrCat("the result would overwrite the input ", input.string()));
-  }
   if (end_seconds <= start_seconds)
     return absl::InvalidArgumentError("--end must be after --start");
   return absl::OkStatus();
@@ -61,13 +57,14 @@ void PrintStereo(const Context& context, const StereoFlags& flags,
                {"method", Name(first.method())},
                {"model_version", first.model_version()},
                {"scale", ScaleName(first)},
+               {"scale_code", ScaleCode(first)},
                {"file", flags.out.string()},
                {"layout", layout},
                {"width", first.stereo().width()},
                {"height", first.stereo().height()},
                {"frames", frames}});
   } else {
-    std::cout << "Wrote " << flags.out.string() << ": " << first.stereo().width() << "x"
+    std::cout << "Wrote " << Printable(flags.out.string()) << ": " << first.stereo().width() << "x"
               << first.stereo().height() << ", " << layout
               << (flags.IsVideo() ? absl::StrCat(", ", frames, " frames") : "") << ", by "
               << Name(first.method()) << "\n";
@@ -85,7 +82,7 @@ absl::Status RunStereoPhoto(const Context& context, const StereoFlags& flags) {
                    About(subject, context.client.Estimate(request)));
   ASSIGN_OR_RETURN(const cv::Mat3b picture, PixelsOf(reply.stereo()));
   ASSIGN_OR_RETURN(const std::string file, EncodeStereo(Extension(flags.out), picture));
-  RETURN_IF_ERROR(WriteFile(flags.out, file));
+  RETURN_IF_ERROR(context.outputs.Write(flags.out, file));
   PrintStereo(context, flags, reply, 1);
   return absl::OkStatus();
 }

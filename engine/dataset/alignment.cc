@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
+#include <ranges>
+#include <span>
 
 #include <absl/strings/str_format.h>
 
@@ -15,12 +18,12 @@
 namespace fathom {
 namespace {
 
-constexpr int kLeastPairs = 3;
-constexpr int kMostPairs = 32;
+constexpr int kMaxPairs = 32;
+constexpr int kMaxRecordings = 16;
+constexpr int kPairsPerRecording = 12;
 constexpr int kMostShift = 10;  // In cells of kViewGrid, as are the other lengths.
 constexpr float kHarmless = 1.9f;
 constexpr float kClearlyBetter = 1.25f;
-constexpr float kChanceGain = 0.55f;  // For one pair, in deviations of its image's edges.
 
 // Where a depth map's cells might belong in its image.
 struct Fit {
@@ -33,6 +36,8 @@ struct Fit {
     const cv::Point2f from_centre = (cell - centre) * scale;
     return centre + cv::Point2f(from_centre.x * signs.x, from_centre.y * signs.y) + shift;
   }
+
+  bool IsFlipped() const { return signs != cv::Point2f(1, 1); }
 
   // Of a cell half-way to the side.
   float Displacement() const { return cv::norm(shift) + std::abs(scale - 1) * kViewGrid.width / 4; }
@@ -94,6 +99,36 @@ float IndependentPairs(const std::vector<Eigen::ArrayXf>& sample) {
          std::max(Multiply(rows, Matrix(rows.transpose())).squaredNorm(), 1.0f);
 }
 
+// The most that `fit` gains by chance on honest pairs, in deviations of one image's edges. Among
+// thousands of shifts, one often suits a few pairs. A small shift is also real in the few frames of
+// a quick turn, since a sensor takes colour and depth at different moments.
+float ChanceGain(const Fit& fit, int pairs) {
+  constexpr float kForManyPairs = 0.55f;
+  constexpr float kForFewPairs = 2;
+  constexpr float kSmallShift = 5;
+  const float shift_gain = fit.Displacement() > kSmallShift ? 8 : 12;
+  return std::clamp((fit.IsFlipped() ? 0.75f : shift_gain) / pairs, kForManyPairs, kForFewPairs);
+}
+
+// The best fit, if it is clearly better than the depth maps as they are.
+std::optional<Fit> FindBetterFit(const std::vector<Eigen::ArrayXf>& sample,
+                                 const std::vector<Fit>& fits) {
+  if (sample.empty()) return std::nullopt;
+  Eigen::ArrayXf mean = Eigen::ArrayXf::Zero(fits.size());
+  for (const Eigen::ArrayXf& agreement : sample) mean += agreement / sample.size();
+  float as_it_is = 0;
+  for (int i = 0; i < fits.size(); ++i) {
+    if (!fits[i].IsFlipped() && fits[i].Displacement() < kHarmless)
+      as_it_is = std::max(as_it_is, mean[i]);
+  }
+  const int best = std::ranges::max_element(mean) - mean.begin();
+  const float min_gain =
+      ChanceGain(fits[best], sample.size()) / std::sqrt(IndependentPairs(sample));
+  if (mean[best] < kClearlyBetter * as_it_is || mean[best] < as_it_is + min_gain)
+    return std::nullopt;
+  return fits[best];
+}
+
 std::string Describe(const Fit& fit) {
   if (fit.signs.x < 0) return fit.signs.y < 0 ? "turned by 180 degrees" : "mirrored left to right";
   if (fit.signs.y < 0) return "mirrored top to bottom";
@@ -103,34 +138,41 @@ std::string Describe(const Fit& fit) {
       fit.scale, 100 * fit.shift.x / kViewGrid.width, 100 * fit.shift.y / kViewGrid.height);
 }
 
-}  // namespace
-
-std::optional<std::string> FindMisalignment(const Dataset& dataset,
-                                            std::optional<double> depth_units_per_metre) {
+absl::Status CheckPairs(const fs::path& folder, std::span<const PairFiles> pairs, size_t max_pairs,
+                        std::optional<double> depth_units_per_metre) {
   const std::vector<Fit> fits = Fits();
-  std::vector<Eigen::ArrayXf> sample(std::min<size_t>(dataset.pairs.size(), kMostPairs));
+  std::vector<Eigen::ArrayXf> sample(std::min(pairs.size(), max_pairs));
   ParallelFor(sample.size(), [&](int i) {
     const absl::StatusOr<Pair> pair =
-        ReadPair(dataset.pairs[i * dataset.pairs.size() / sample.size()], depth_units_per_metre);
+        ReadPair(pairs[i * pairs.size() / sample.size()], depth_units_per_metre);
     if (pair.ok()) sample[i] = Agreement(*pair, fits);
   });
   std::erase_if(sample, [](const Eigen::ArrayXf& agreement) { return agreement.size() == 0; });
-  if (sample.size() < kLeastPairs) return std::nullopt;
-  Eigen::ArrayXf mean = Eigen::ArrayXf::Zero(fits.size());
-  for (const Eigen::ArrayXf& agreement : sample) mean += agreement / sample.size();
+  const std::optional<Fit> better = FindBetterFit(sample, fits);
+  if (!better) return absl::OkStatus();
+  return absl::InvalidArgumentError(absl::StrCat(
+      folder.string(), ": the depth maps' edges do not line up with the images'; they seem to be ",
+      Describe(*better), "; mend the data, or give --allow-misaligned to go on"));
+}
 
-  float as_it_is = 0;
-  for (int i = 0; i < fits.size(); ++i) {
-    if (fits[i].signs == cv::Point2f(1, 1) && fits[i].Displacement() < kHarmless)
-      as_it_is = std::max(as_it_is, mean[i]);
+}  // namespace
+
+absl::Status CheckAlignment(const Dataset& dataset, std::optional<double> depth_units_per_metre) {
+  RETURN_IF_ERROR(CheckPairs(dataset.folder, dataset.pairs, kMaxPairs, depth_units_per_metre));
+  // One recording from another sensor would be outvoted in a sample of them all.
+  std::map<fs::path, std::vector<PairFiles>> by_folder;
+  for (const PairFiles& pair : dataset.pairs) by_folder[pair.depth.parent_path()].push_back(pair);
+  if (by_folder.size() == 1) return absl::OkStatus();
+  std::vector<std::span<const PairFiles>> recordings;
+  for (const auto& [folder, pairs] : by_folder) {
+    if (pairs.size() >= kPairsPerRecording) recordings.emplace_back(pairs);
   }
-  const int best = std::ranges::max_element(mean) - mean.begin();
-  const float least_gain = kChanceGain / std::sqrt(IndependentPairs(sample));
-  if (mean[best] < kClearlyBetter * as_it_is || mean[best] < as_it_is + least_gain)
-    return std::nullopt;
-  return absl::StrCat(dataset.folder.string(),
-                      ": the depth maps' edges do not line up with the images'; they seem to be ",
-                      Describe(fits[best]));
+  std::ranges::stable_sort(recordings, std::greater(), std::ranges::size);
+  for (const std::span<const PairFiles> pairs : recordings | std::views::take(kMaxRecordings)) {
+    RETURN_IF_ERROR(
+        CheckPairs(pairs[0].depth.parent_path(), pairs, kPairsPerRecording, depth_units_per_metre));
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace fathom

@@ -45,10 +45,4 @@ absl::StatusOr<std::string> EncodePng16(const cv::Mat1f& depth_m, double units_p
   return EncodePng(units);
 }
 
-absl::StatusOr<std::string> EncodeExr(const cv::Mat1f& depth_m) {
-  // Compressing would take five times as long, to save a quarter.
-  return EncodeImage(".exr", depth_m,
-                     {cv::IMWRITE_EXR_COMPRESSION, cv::IMWRITE_EXR_COMPRESSION_NO});
-}
-
 }  // namespace fathom

@@ -15,9 +15,6 @@ inline constexpr double kMillimetresPerMetre = 1000;
 // From 1 to 65534 units. A depth that does not fit is OUT_OF_RANGE, naming a scale that would.
 absl::StatusOr<std::string> EncodePng16(const cv::Mat1f& depth_m, double units_per_metre);
 
-// One float channel, Y. OpenCV needs OPENCV_IO_ENABLE_OPENEXR=1 in the environment.
-absl::StatusOr<std::string> EncodeExr(const cv::Mat1f& depth_m);
-
 // In the format that `extension` names, as for cv::imencode.
 absl::StatusOr<std::string> EncodeImage(const std::string& extension, const cv::Mat& image,
                                         const std::vector<int>& options = {});

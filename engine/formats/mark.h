@@ -1,5 +1,5 @@
-// PNG is also what photographs and sensors' depth maps are saved as. Ours carry a mark, so that
-// they are never taken for a photograph, and nothing else is ever replaced by one.
+// PNG is also what photographs are saved as. The PNGs of `fathom estimate` carry a mark, so that
+// they are never taken for a photograph, wherever they are moved.
 #pragma once
 
 #include <filesystem>

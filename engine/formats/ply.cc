@@ -40,7 +40,8 @@ Intrinsics IntrinsicsOf(const Image& image, std::optional<double> fov_degrees) {
   return {focal, focal, (size.width - 1) / 2, (size.height - 1) / 2};
 }
 
-std::string EncodePly(const cv::Mat1f& depth_m, const cv::Mat3b& image, const Intrinsics& camera) {
+std::string EncodePly(const cv::Mat1f& depth_m, const cv::Mat3b& image, const Intrinsics& camera,
+                      PlyClaims claims) {
   constexpr size_t kPointBytes = 15;
   const cv::Mat1f inverse = 1 / depth_m;
   cv::Mat1b kept(depth_m.size());
@@ -53,11 +54,12 @@ std::string EncodePly(const cv::Mat1f& depth_m, const cv::Mat3b& image, const In
   const size_t points = cv::countNonZero(kept);
   std::string ply = absl::StrFormat(
       "ply\nformat binary_little_endian 1.0\n"
-      "comment Fathom: metres, with x right, y down and z ahead\n"
-      "comment fx %g fy %g cx %g cy %g\nelement vertex %d\n"
+      "comment Fathom: %s, with x right, y down and z ahead\n"
+      "comment fx %g fy %g cx %g cy %g%s\nelement vertex %d\n"
       "property float x\nproperty float y\nproperty float z\n"
       "property uchar red\nproperty uchar green\nproperty uchar blue\nend_header\n",
-      camera.fx, camera.fy, camera.cx, camera.cy, points);
+      claims.metric ? "metres" : "relative scale in no known unit", camera.fx, camera.fy, camera.cx,
+      camera.cy, claims.known_lens ? "" : " (assumed, so x and y may be stretched)", points);
   ply.resize(ply.size() + points * kPointBytes);
   char* out = &ply[ply.size() - points * kPointBytes];
   for (int y = 0; y < kept.rows; ++y) {

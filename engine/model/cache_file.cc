@@ -34,6 +34,18 @@ void Keep(const fs::path& path, absl::FunctionRef<void(TensorWriter&)> visit) {
   if (file) partial.Commit().IgnoreError();
 }
 
+bool IsCacheFile(const fs::path& path) {
+  std::error_code absent;
+  std::string start(kMagic.size(), '\0');
+  return fs::is_regular_file(fs::symlink_status(path, absent)) &&
+         std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start)) &&
+         start == kMagic;
+}
+
+void Forget(const fs::path& path) {
+  if (std::error_code ignored; IsCacheFile(path)) fs::remove(path, ignored);
+}
+
 bool Recall(const fs::path& path, absl::FunctionRef<void(TensorReader&)> visit) {
   absl::StatusOr<ByteSource> file = ByteSource::Open(path);
   if (!file.ok()) return false;

@@ -16,6 +16,12 @@ fs::path UserCacheFolder();
 // The file appears whole or not at all.
 void Keep(const fs::path& path, absl::FunctionRef<void(TensorWriter&)> visit);
 
+// True for a regular file that Keep() wrote, in any version of the format.
+bool IsCacheFile(const fs::path& path);
+
+// Deletes `path` if it is such a file, and leaves anything else alone.
+void Forget(const fs::path& path);
+
 // After false, what `visit` has read is not to be used.
 [[nodiscard]] bool Recall(const fs::path& path, absl::FunctionRef<void(TensorReader&)> visit);
 

@@ -5,10 +5,14 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <fstream>
+#include <random>
+#include <set>
 
 #include <absl/cleanup/cleanup.h>
-#include <absl/strings/match.h>
 #include <absl/strings/numbers.h>
+#include <absl/strings/strip.h>
+#include <nlohmann/json.hpp>
 
 #include "engine/model/format.h"
 
@@ -18,9 +22,51 @@ namespace {
 // The highest number ever given out, so that deleting a version does not free its number.
 constexpr std::string_view kCounterFile = ".last-version";
 constexpr std::string_view kLockFile = ".lock";
-constexpr std::string_view kStagingFolder = ".staging";
+constexpr std::string_view kWorkPrefix = ".fathom-work-";
 
-absl::StatusOr<int64_t> ClaimNumber(const fs::path& store) {
+// The folder in which a version is put together or taken apart. Its name is new each time, so it
+// never holds a file of the user's.
+class WorkFolder {
+ public:
+  explicit WorkFolder(const fs::path& store)
+      : path_(store / absl::StrCat(kWorkPrefix, std::random_device()())) {}
+  ~WorkFolder() {
+    std::error_code ignored;
+    fs::remove_all(path_, ignored);
+  }
+  WorkFolder(const WorkFolder&) = delete;
+  WorkFolder& operator=(const WorkFolder&) = delete;
+
+  const fs::path& path() const { return path_; }
+
+  // Removes those of trainers that were killed. The caller holds the lock.
+  static void RemoveLeftovers(const fs::path& store) {
+    for (const fs::directory_entry& entry : fs::directory_iterator(store)) {
+      const std::string name = entry.path().filename();
+      std::string_view rest = name;
+      if (uint32_t number = 0;
+          absl::ConsumePrefix(&rest, kWorkPrefix) && absl::SimpleAtoi(rest, &number))
+        fs::remove_all(entry.path());
+    }
+  }
+
+ private:
+  const fs::path path_;
+};
+
+// The names of the files that Publish() wrote in `folder`. There are none if it is not a version,
+// and a folder of the user's may have a number for its name too.
+std::set<std::string> VersionFiles(const fs::path& folder) {
+  const absl::StatusOr<std::string> text = ReadFile(folder / kManifestFile, 16 << 20);
+  const auto manifest =
+      nlohmann::json::parse(text.value_or(""), nullptr, /*allow_exceptions=*/false);
+  if (!manifest.contains("manifest_crc32c") || !manifest.contains("files")) return {};
+  std::set<std::string> names = {std::string(kManifestFile)};
+  for (const auto& file : manifest["files"].items()) names.insert(file.key());
+  return names;
+}
+
+absl::StatusOr<int64_t> ClaimNumber(const fs::path& store, const fs::path& work) {
   ASSIGN_OR_RETURN(const std::vector<int64_t> versions, ListVersions(store));
   const fs::path counter = store / kCounterFile;
   int64_t last = 0;
@@ -33,7 +79,7 @@ absl::StatusOr<int64_t> ClaimNumber(const fs::path& store) {
   }
   const int64_t number = std::max(last, versions.empty() ? 0 : versions.front()) + 1;
   // Synced before it takes its name, so that a power cut can't leave it empty.
-  const fs::path staged = store / kStagingFolder / kCounterFile;
+  const fs::path staged = work / kCounterFile;
   RETURN_IF_ERROR(WriteFile(staged, absl::StrCat(number, "\n")));
   RETURN_IF_ERROR(Sync(staged));
   fs::rename(staged, counter);
@@ -42,34 +88,56 @@ absl::StatusOr<int64_t> ClaimNumber(const fs::path& store) {
 }
 
 absl::StatusOr<int64_t> PublishLocked(const Model& model, const fs::path& store) {
-  const fs::path staging = store / kStagingFolder;
-  const auto clear_staging = [&staging] {
-    std::error_code ignored;
-    fs::remove_all(staging, ignored);
-  };
-  clear_staging();  // A publisher that was killed may have left one.
-  const absl::Cleanup on_failure = clear_staging;
-  RETURN_IF_ERROR(CreateFolders(staging));
-  RETURN_IF_ERROR(WriteModel(model, staging));
-  ASSIGN_OR_RETURN(const int64_t version, ClaimNumber(store));
-  fs::rename(staging, VersionFolder(store, version));
+  WorkFolder::RemoveLeftovers(store);
+  const WorkFolder work(store);
+  RETURN_IF_ERROR(CreateFolders(work.path()));
+  RETURN_IF_ERROR(WriteModel(model, work.path()));
+  ASSIGN_OR_RETURN(const int64_t version, ClaimNumber(store, work.path()));
+  fs::rename(work.path(), VersionFolder(store, version));
   RETURN_IF_ERROR(Sync(store));
   return version;
 }
 
+// The folders that the store's links lead to, whether a link stands for a version or for its files.
+std::set<fs::path> LinkedFolders(const fs::path& store) {
+  std::set<fs::path> folders;
+  for (const fs::directory_entry& entry : fs::directory_iterator(fs::canonical(store))) {
+    for (const std::string& name : VersionFiles(entry.path())) {
+      std::error_code broken;
+      const fs::path folder = fs::canonical(entry.path() / name, broken).parent_path();
+      if (folder != entry.path()) folders.insert(folder);
+    }
+  }
+  return folders;
+}
+
+void RemoveVersion(const fs::path& store, const fs::path& folder) {
+  const std::set<std::string> names = VersionFiles(folder);
+  const std::vector<fs::path> all(fs::directory_iterator(folder), {});
+  std::vector<fs::path> own = all;
+  std::erase_if(own, [&](const fs::path& file) {
+    return !names.contains(file.filename()) || !fs::is_regular_file(fs::symlink_status(file));
+  });
+  if (own.size() == all.size()) {
+    fs::rename(folder, WorkFolder(store).path());  // So that it goes whole or not at all.
+  } else {
+    for (const fs::path& file : own) fs::remove(file);
+  }
+}
+
 absl::Status PruneLocked(const fs::path& store, int keep) {
   ASSIGN_OR_RETURN(const std::vector<int64_t> versions, ListVersions(store));
+  const std::set<fs::path> linked = LinkedFolders(store);
+  std::set<fs::path> kept;
   for (const int64_t version : versions) {
-    if (keep > 0) {
-      keep -= LoadVersion(store, version).ok();  // A damaged one is nothing to roll back to.
-      continue;
+    const fs::path folder = VersionFolder(store, version);
+    if (kept.size() < keep) {
+      // A damaged version is nothing to roll back to.
+      if (LoadVersion(store, version).ok()) kept.insert(fs::canonical(folder));
+    } else if (!fs::is_symlink(folder) && !VersionFiles(folder).empty() &&
+               !linked.contains(fs::canonical(folder))) {
+      RemoveVersion(store, folder);
     }
-    // A folder of the user's may have a number for its name too.
-    const auto manifest = ReadFile(VersionFolder(store, version) / kManifestFile);
-    if (!manifest.ok() || !absl::StrContains(*manifest, "manifest_crc32c")) continue;
-    fs::remove_all(store / kStagingFolder);
-    fs::rename(VersionFolder(store, version), store / kStagingFolder);
-    fs::remove_all(store / kStagingFolder);
   }
   return absl::OkStatus();
 }
@@ -123,6 +191,19 @@ absl::StatusOr<int64_t> Publish(const Model& model, const fs::path& store) {
 
 absl::Status Prune(const fs::path& store, int keep) {
   return WithLock(store, [&] { return PruneLocked(store, keep); });
+}
+
+bool IsModelFile(const fs::path& path) {
+  std::error_code broken;
+  const fs::path file = fs::canonical(path, broken);
+  // The contents tell a hard link or a copy, too.
+  std::string start(32, '\0');
+  std::ifstream(file, std::ios::binary).read(start.data(), std::ssize(start));
+  const bool is_safetensors = start.substr(4, 6) == std::string_view("\0\0\0\0{\"", 6);
+  const bool is_manifest = start.starts_with("{\n  \"format_version\"");
+  return is_safetensors || is_manifest || start.starts_with("FATHOMDB") ||
+         file.filename() == kCounterFile ||
+         VersionFiles(file.parent_path()).contains(file.filename());
 }
 
 }  // namespace fathom

@@ -23,7 +23,12 @@ absl::Status PrepareStore(const fs::path& store);
 // whole or not at all, whenever the process or the machine stops. Publishers take turns.
 absl::StatusOr<int64_t> Publish(const Model& model, const fs::path& store);
 
-// Deletes the versions below the `keep` highest that can be loaded. Each goes whole or not at all.
+// Deletes the versions below the `keep` highest that can be loaded. Two numbers for one folder
+// count once. Links stay, as do the versions that they lead to and any file that Publish() did not
+// write.
 absl::Status Prune(const fs::path& store, int keep);
+
+// Whether `path` leads to a file of a version or a store, or to a backbone's weights.
+bool IsModelFile(const fs::path& path);
 
 }  // namespace fathom

@@ -15,7 +15,8 @@ struct RoomSet {
   bool revisit = false;  // Each view from half a metre away, under other lighting.
 };
 
-// Writes rgb/, depth/ (millimetres) and pairs.csv, with a scene for each room.
-absl::Status WriteRoomSet(const RoomSet& set, const fs::path& folder);
+// Writes rgb/, depth/ (millimetres) and pairs.csv, with a scene for each room. If a file is in
+// the way, by the rule of engine/output/outputs.h, nothing is written.
+absl::Status WriteRoomSet(const RoomSet& set, const fs::path& folder, bool overwrite = false);
 
 }  // namespace fathom

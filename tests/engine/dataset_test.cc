@@ -6,6 +6,7 @@
 #include "engine/dataset/pair.h"
 #include "engine/dataset/scores.h"
 #include "engine/formats/encode.h"
+#include "engine/formats/exr.h"
 #include "engine/formats/npy.h"
 #include "tests/support/support.h"
 
@@ -89,7 +90,7 @@ TEST(DepthFile, EveryFormatGivesMetresWithZeroForNoMeasurement) {
   const cv::Mat1f metres({2, 3}, {1.5f, 1e10f, NAN, INFINITY, -1, 60});
   for (const std::string& file :
        {Encoded(".png", millimetres), Encoded(".tiff", millimetres), Encoded(".tiff", metres),
-        Encoded(".pfm", metres), Must(EncodeExr(metres)), Npy(metres)}) {
+        Encoded(".pfm", metres), EncodeExr(metres), Npy(metres)}) {
     EXPECT_EQ(LargestDifference(Must(ReadDepth(temp.Write("d", file), {})), expected), 0)
         << file.substr(0, 4);
   }

@@ -71,7 +71,8 @@ TEST(PointCloud, KeepsASteepFloorAndDropsWhatHangsBetweenSurfaces) {
   const cv::Mat3b image(240, 640, cv::Vec3b(1, 2, 3));
   cv::Mat1f depth(image.size());
   for (int y = 0; y < depth.rows; ++y) depth.row(y) = 1.5 * camera.fy / (y - camera.cy);
-  const std::string ply = EncodePly(depth, image, camera);
+  const std::string ply = EncodePly(depth, image, camera, {.metric = true});
+  EXPECT_THAT(ply, HasSubstr("comment Fathom: metres"));
   EXPECT_TRUE(ply.ends_with("\3\2\1"));
   const std::vector<cv::Vec3f> floor = PointsOf(ply);
   ASSERT_EQ(floor.size(), depth.total());
@@ -80,7 +81,7 @@ TEST(PointCloud, KeepsASteepFloorAndDropsWhatHangsBetweenSurfaces) {
   depth = 3;
   depth(cv::Rect(200, 60, 200, 100)) = 2;
   cv::blur(depth, depth, {7, 7});
-  const std::vector<cv::Vec3f> card = PointsOf(EncodePly(depth, image, camera));
+  const std::vector<cv::Vec3f> card = PointsOf(EncodePly(depth, image, camera, {}));
   EXPECT_GT(card.size(), 0.95 * depth.total());
   EXPECT_EQ(
       std::ranges::count_if(card, [](const cv::Vec3f& p) { return p[2] > 2.03 && p[2] < 2.97; }),

@@ -187,7 +187,7 @@ TEST_F(Layouts, DepthThatDoesNotLineUpIsReported) {
       cv::warpAffine(Must(ReadDepth(pair.depth, {})), depth, move, {640, 480}, cv::INTER_NEAREST);
       pair.depth = temp.Write(pair.depth.filename(), Encoded(".pfm", depth));
     }
-    return FindMisalignment(moved, {}).value_or("");
+    return std::string(CheckAlignment(moved, {}).message());
   };
   EXPECT_EQ(report({1, 0, 2, 0, 1, 0}), "");
   EXPECT_THAT(report({-1, 0, 639, 0, 1, 0}), HasSubstr("mirrored left to right"));

@@ -95,10 +95,13 @@ TEST_F(ModelFiles, PublishersAtOnceGetDifferentNumbers) {
 }
 
 TEST_F(ModelFiles, LeftoversAndStrangersAreNotVersions) {
-  for (const char* name : {".staging/model.bin", "007/x", "3.old/x", "10/x"}) temp.Write(name, "x");
+  for (const char* name :
+       {".fathom-work-7/model.bin", ".staging/model.bin", "007/x", "3.old/x", "10/x"})
+    temp.Write(name, "x");
   EXPECT_THAT(Must(ListVersions(temp.path())), ElementsAre(10, 1));
   EXPECT_TRUE(LoadVersion(temp.path(), Must(Publish(model, temp.path()))).ok());
-  EXPECT_FALSE(fs::exists(temp / ".staging"));
+  EXPECT_FALSE(fs::exists(temp / ".fathom-work-7"));
+  EXPECT_EQ(Must(ReadFile(temp / ".staging/model.bin")), "x");
 }
 
 }  // namespace

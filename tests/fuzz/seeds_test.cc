@@ -4,6 +4,7 @@
 #include "engine/base/environment.h"
 #include "engine/formats/npy.h"
 #include "engine/model/format.h"
+#include "engine/output/ledger.h"
 #include "tests/engine/image_files.h"
 #include "tests/fuzz/targets.h"
 #include "tests/support/random_backbone.h"
@@ -32,6 +33,7 @@ std::map<std::string_view, std::vector<std::string>> Seeds() {
         Encoded(".tiff", image), Encoded(".webp", image), Encoded(".gif", image),
         Tiff(Noise({5, 3}, CV_16UC2, 1)), WithChunk(Encoded(".png", image), "cICP", {9, 16, 0, 1}),
         WithMetadata(".png", image, ExifBlock({}, {}), SavedProfile(cmsCreate_sRGBProfile()))}},
+      {"ledger", {FormatEntry({"a\n.npy", "fathom estimate", 5, 6, {"../\xe9.jpg", 7, 8}})}},
       {"npy", {NpyHeader({2, 3}) + std::string(24, '\0')}},
       {"safetensors", {AsSafetensors({{"a", Matrix::Ones(2, 2)}})}},
       {"format1",

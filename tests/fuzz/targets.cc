@@ -8,6 +8,7 @@
 #include "engine/formats/tokens.h"
 #include "engine/model/contents.h"
 #include "engine/model/format1.h"
+#include "engine/output/ledger.h"
 #include "engine/tensors/reader.h"
 
 namespace fathom {
@@ -55,6 +56,7 @@ bool ParseFormat2(std::string_view bytes) {
 constexpr auto kTargets = std::to_array<FuzzTarget>({
     {"csv", ParseCsv},
     {"image", ParseImage},
+    {"ledger", [](std::string_view bytes) { return ParseEntry(bytes).has_value(); }},
     {"npy", [](std::string_view bytes) { return DecodeNpy(bytes).ok(); }},
     {"safetensors", ParseTensors},
     {"format1", ParseFormat1},

@@ -97,21 +97,6 @@ TEST_F(CommandLine, OneBadFileIsReportedAndTheRestAreDone) {
   EXPECT_THAT(Tree(out), ElementsAre("good.npy", "good.preview.png"));
 }
 
-TEST_F(CommandLine, AnInputIsNeverOverwritten) {
-  const fs::path image = temp.Copy(RoomPhoto(), "a.png");
-  const Finished run = Fathom({"estimate", image, "--out", temp / ".", "--format", "png16"});
-  EXPECT_EQ(run.code, 1);
-  EXPECT_THAT(run.err, HasSubstr("would overwrite the input"));
-  EXPECT_TRUE(Must(ReadFile(image)) == Must(ReadFile(RoomPhoto())));
-}
-
-TEST_F(CommandLine, APngThatFathomDidNotWriteIsNeverOverwritten) {
-  const fs::path truth = temp.Copy(Rooms("new/depth/room00500_000.png"), "out/room00500_000.png");
-  EXPECT_THAT(Fathom({"estimate", RoomPhoto(), "--out", out, "--format", "png16"}).err,
-              HasSubstr("which Fathom did not write"));
-  EXPECT_TRUE(Must(ReadFile(truth)) == Must(ReadFile(Rooms("new/depth/room00500_000.png"))));
-}
-
 TEST_F(CommandLine, ResultsOfDifferentFormatsDoNotCollide) {
   temp.Copy(RoomPhoto(), "in/a.jpg");
   temp.Copy(RoomPhoto(), "in/a.preview.jpg");
@@ -133,6 +118,14 @@ TEST_F(CommandLine, SaysWhichResultsAreRelativeAndWhy) {
             "relative");
 }
 
+TEST_F(CommandLine, ARelativeResultHasACodeAndItsPointCloudClaimsNoMetres) {
+  const fs::path noise = temp.Write("noise.png", Encoded(".png", Noise({64, 48}, CV_8UC3, 1)));
+  const Finished run = Fathom({"estimate", noise, "--out", out, "--format", "ply", "--json"});
+  EXPECT_EQ(run.JsonLines().at(0)["scale_code"], "unfamiliar_scene");
+  EXPECT_THAT(Must(ReadFile(out / "noise.ply")),
+              AllOf(HasSubstr("relative"), Not(HasSubstr("metres"))));
+}
+
 TEST_F(CommandLine, TheReportStandsAloneAndKeepsNamesAsText) {
   temp.Copy(RoomPhoto(), "set/rgb/<b>&.jpg");
   temp.Copy(Rooms("new/depth/room00500_000.png"), "set/depth/<b>&.png");
@@ -146,16 +139,6 @@ TEST_F(CommandLine, TheReportStandsAloneAndKeepsNamesAsText) {
                server.address()});
   EXPECT_THAT(Must(ReadFile(out / "remote.html")),
               AllOf(HasSubstr("mean depth"), Not(HasSubstr("Retrieved, "))));
-}
-
-TEST_F(CommandLine, ARerunReplacesResultsUnlessToldToSkip) {
-  temp.Write("out/room00500_000.npy", "old");
-  EXPECT_THAT(
-      Fathom({"estimate", RoomPhoto(), "--out", out, "--format", "npy", "--skip-existing"}).out,
-      HasSubstr("1 already there"));
-  EXPECT_EQ(fs::file_size(out / "room00500_000.npy"), 3);
-  Fathom({"estimate", RoomPhoto(), "--out", out, "--format", "npy"});
-  EXPECT_EQ(fs::file_size(out / "room00500_000.npy"), 128 + 640 * 480 * 4);
 }
 
 TEST_F(CommandLine, ARerunDoesNotTakeItsOwnResultsForInputs) {

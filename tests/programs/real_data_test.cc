@@ -136,7 +136,7 @@ TEST_F(RealData, SetsAsPublishedTrainAndScoreAndNoneSeemsMisaligned) {
     EXPECT_LT(scores["abs_rel"], 0.2);
   }
   for (const char* set : {"nyu", "tum", "kitti"})
-    EXPECT_EQ(FindMisalignment(Must(OpenDataset(data / set)), {}), std::nullopt);
+    Must(CheckAlignment(Must(OpenDataset(data / set)), {}));
 }
 
 TEST_F(RealData, TheStarterKnowsRoomsAndOrdersStreets) {

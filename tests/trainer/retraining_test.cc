@@ -96,6 +96,13 @@ TEST_F(Retraining, SoDoAStrangePairAndTheFlag) {
   EXPECT_FALSE(WentOn(Train(12)));
 }
 
+TEST_F(Retraining, SoDoesAWarmStartThatCannotBeRead) {
+  Train(11);
+  fs::resize_file(temp / "models/.cache/head-start", 1000);
+  EXPECT_FALSE(WentOn(Train(12)));
+  EXPECT_GT(fs::file_size(temp / "models/.cache/head-start"), 1000);
+}
+
 TEST(HeadStart, EarlierPairsKeepTheirPartsAndAddedOnesFollowTheirScenes) {
   constexpr int kAdded = HeadStart::kAdded;
   const HeadStart start{.parts = {2, {kAdded, 0, 0, 0, 1, kAdded, kAdded}}};

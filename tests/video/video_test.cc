@@ -202,12 +202,25 @@ TEST_F(Video, AnInterruptedRunLeavesTheOldFileAlone) {
   Ffmpeg("-f lavfi -i testsrc2=s=64x64:d=200 -preset ultrafast @in.mp4");
   const fs::path old = temp.Write("out/a.mp4", "old");
   const auto files = [&] { return std::distance(fs::directory_iterator(temp / "out"), {}); };
-  Process run(Stereo("@in.mp4 --out @out/a.mp4"));
+  Process run(Stereo("@in.mp4 --out @out/a.mp4 --overwrite"));
   ASSERT_TRUE(Eventually([&] { return files() == 2; }));
   run.Signal(SIGTERM);
   EXPECT_EQ(run.Wait().code, -SIGTERM);
   EXPECT_EQ(files(), 1);
   EXPECT_EQ(Must(ReadFile(old)), "old");
+}
+
+TEST_F(Video, AnotherFilmNeedsOverwriteAndAFailedWriteLeavesNothing) {
+  Ffmpeg(pattern + "-t 0.5 @in.mp4");
+  const fs::path film = temp.Write("out/a.mp4", "a film");
+  EXPECT_THAT(Execute(Stereo("@in.mp4 --out @out/a.mp4")).err, HasSubstr("--overwrite"));
+  EXPECT_THAT(Execute(Stereo("@in.mp4 --out @in.mp4 --overwrite")).err, HasSubstr("the input"));
+  Words limited = Stereo("@in.mp4 --out @out/a.mp4 --overwrite");
+  limited[0] = Program("fathom");
+  limited.insert(limited.begin(), {"/bin/bash", "-c", R"(ulimit -f 4; exec "$@")", "-"});
+  EXPECT_THAT(Execute(limited).err, HasSubstr("File too large"));
+  EXPECT_EQ(std::distance(fs::directory_iterator(temp / "out"), {}), 1);
+  EXPECT_EQ(Must(ReadFile(film)), "a film");
 }
 
 // Here because FFmpeg has the only HEVC encoder that we install.

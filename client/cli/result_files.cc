@@ -1,0 +1,92 @@
+#include "client/cli/result_files.h"
+
+#include <algorithm>
+#include <list>
+
+#include "engine/base/checksums.h"
+#include "program/run.h"
+
+namespace fathom {
+
+bool ResultFiles::AreComplete(uint32_t image_crc32c) const {
+  return std::ranges::all_of(formats_, [&](const OutputFormat& format) {
+    const std::optional<Origin> origin = outputs_.OriginOf(format.PathFor(name_.base));
+    return origin && origin->image_crc32c == image_crc32c;
+  });
+}
+
+absl::Status ResultFiles::Check() const {
+  for (const OutputFormat& format : formats_)
+    RETURN_IF_ERROR(outputs_.Check(format.PathFor(name_.base)));
+  const std::optional<fs::path> other = OtherImageAt(name_.base, image_, outputs_);
+  if (!other || outputs_.overwrite()) return absl::OkStatus();
+  return absl::AlreadyExistsError(
+      absl::StrCat("its results would take the place of those of ", other->string(),
+                   "; give both images in one run, or --overwrite, or write somewhere else"));
+}
+
+absl::Status ResultFiles::Write(const Result& result, uint32_t image_crc32c) const {
+  RETURN_IF_ERROR(CreateFolders(name_.base.parent_path()));
+  absl::Status status;
+  std::list<Draft> drafts;
+  for (const OutputFormat& format : formats_) {
+    const absl::Status written =
+        format.write(result, drafts.emplace_back(format.PathFor(name_.base)));
+    if (written.ok()) continue;
+    if (!absl::IsOutOfRange(written)) return written;
+    status.Update(written);
+    drafts.pop_back();
+  }
+  if (drafts.empty()) return status;
+
+  const Origin origin{image_, image_crc32c,
+                      Crc32c(BytesOf(result.depth_m[0], result.depth_m.total()), result.metric)};
+  for (const Draft& draft : drafts) RETURN_IF_ERROR(outputs_.Commit(draft, origin));
+  status.Update(RemoveStale(origin));
+  status.Update(RemoveStaleUncertainty());
+  return status;
+}
+
+bool ResultFiles::IsWanted(std::string_view format) const {
+  return std::ranges::count(formats_, format, &OutputFormat::name) > 0;
+}
+
+// A format that an earlier run added stays as long as it shows the same depth.
+absl::Status ResultFiles::RemoveStale(const Origin& fresh) const {
+  absl::Status status;
+  for (const OutputFormat& format : OutputFormats()) {
+    const auto remove_if = [&](const fs::path& base, const auto& is_stale) {
+      const fs::path path = format.PathFor(base);
+      const std::optional<Origin> origin = outputs_.LastOriginOf(path);
+      if (origin && is_stale(*origin) && outputs_.OriginOf(path) && outputs_.Check(path).ok())
+        status.Update(outputs_.Remove(path));
+    };
+    const auto differs = [&](const Origin& old) {
+      return old.estimate_crc32c != fresh.estimate_crc32c;
+    };
+    remove_if(name_.base,
+              [&](const Origin& old) { return differs(old) && old.image.stem() == image_.stem(); });
+    for (const fs::path& base : name_.shorter_bases) {
+      remove_if(base, [&](const Origin& old) {
+        return (differs(old) || IsWanted(format.name)) && IsResultOf(old, image_);
+      });
+    }
+  }
+  return status;
+}
+
+// Readers take the uncertainty to belong to the array beside it, whoever wrote the two.
+absl::Status ResultFiles::RemoveStaleUncertainty() const {
+  const fs::path path = OutputFormatNamed(kUncertaintyFormat).PathFor(name_.base);
+  if (!IsWanted("npy") || IsWanted(kUncertaintyFormat)) return absl::OkStatus();
+  const std::optional<Origin> origin = outputs_.LastOriginOf(path);
+  if (origin && origin->image.stem() != image_.stem()) return absl::OkStatus();
+  const absl::Status removed = outputs_.Remove(path);
+  if (!absl::IsAlreadyExists(removed)) return removed;
+  PrintProblem(absl::StrCat(path.string(),
+                            " does not belong to the new depth beside it, but is "
+                            "not Fathom's to delete without --overwrite"));
+  return absl::OkStatus();
+}
+
+}  // namespace fathom
