@@ -28,6 +28,7 @@ namespace {
 
 // Takes the place of Abseil's own output, which passes escape codes on to the terminal.
 class PrintableLog final : public absl::LogSink {
+ public:
   void Send(const absl::LogEntry& entry) override {
     if (entry.stacktrace().empty()) {
       PrintProblem(entry.text_message_with_prefix());

@@ -81,7 +81,7 @@ absl::Status ResultFiles::RemoveStaleUncertainty() const {
   if (!IsWanted("npy") || IsWanted(kUncertaintyFormat)) return absl::OkStatus();
   const std::optional<Origin> origin = outputs_.LastOriginOf(path);
   if (origin && origin->image.stem() != image_.stem()) return absl::OkStatus();
-  const absl::Status removed = outputs_.Remove(path);
+  absl::Status removed = outputs_.Remove(path);
   if (!absl::IsAlreadyExists(removed)) return removed;
   PrintProblem(absl::StrCat(path.string(),
                             " does not belong to the new depth beside it, but is "
