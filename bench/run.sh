@@ -75,6 +75,13 @@ accuracy() {
   fathom-ablate "$data/nyu/val" --models "$work/nyu" --zoom-from "$nyu_fov"
 }
 
+changes() {
+  heading "Cut-outs pasted into tum/val"
+  fathom-changes --models "$work/tum" --revisits "$data/tum/val" --cut-from "$data/nyu/val"
+  heading "Rearranged rooms"
+  fathom-changes --models "$work/rooms" --rooms 40
+}
+
 # Evenly spaced pairs of NYU.
 curve() {
   for pairs in 10 50 200; do
@@ -142,7 +149,7 @@ video() {
 operations() { "$root/bench/operations.sh" "$work/nyu" "$data/nyu/val/rgb" "$work"; }
 figures() { fathom-figures "$work/rooms" "$root/docs/images"; }
 
-parts=(train accuracy curve ablations speed retrain databases video operations)
+parts=(train accuracy changes curve ablations speed retrain databases video operations)
 [[ $# -gt 0 ]] || set -- "${parts[@]}"
 mkdir -p "$work"
 for part in "$@"; do

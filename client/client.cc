@@ -158,6 +158,15 @@ absl::StatusOr<cv::Mat1f> FloatsOf(const v1::Map& map) {
                    reinterpret_cast<float*>(const_cast<char*>(map.data().data())));
 }
 
+absl::StatusOr<cv::Mat1b> MaskOf(const v1::Map& map) {
+  if (map.encoding() != v1::ENCODING_MASK || map.width() <= 0 || map.height() <= 0 ||
+      map.data().size() != int64_t{map.width()} * map.height()) {
+    return absl::InvalidArgumentError("the map is not a mask of width x height bytes");
+  }
+  return cv::Mat1b(map.height(), map.width(),
+                   reinterpret_cast<uint8_t*>(const_cast<char*>(map.data().data())));
+}
+
 absl::StatusOr<cv::Mat3b> PixelsOf(const v1::Picture& picture) {
   if (picture.encoding() != v1::PICTURE_ENCODING_BGR)
     return absl::InvalidArgumentError("the picture is not raw BGR");

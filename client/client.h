@@ -80,6 +80,9 @@ class Client {
 // The values of an ENCODING_FLOAT32 map. They share its memory, and are not to be written.
 absl::StatusOr<cv::Mat1f> FloatsOf(const v1::Map& map);
 
+// The same for an ENCODING_MASK map.
+absl::StatusOr<cv::Mat1b> MaskOf(const v1::Map& map);
+
 // The same for a PICTURE_ENCODING_BGR picture.
 absl::StatusOr<cv::Mat3b> PixelsOf(const v1::Picture& picture);
 

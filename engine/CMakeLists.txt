@@ -16,3 +16,10 @@ target_compile_definitions(
   PUBLIC
     "$<BUILD_INTERFACE:HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2|HWY_ALL_SVE)>")
 precompile(fathom_engine)
+
+set(detector ${CMAKE_CURRENT_SOURCE_DIR}/changes/detector.safetensors)
+file(SHA256 ${detector} checksum)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${detector})
+set_source_files_properties(
+  changes/built_in.cc PROPERTIES COMPILE_DEFINITIONS FATHOM_CHANGE_DETECTOR="${detector}"
+                                 COMPILE_OPTIONS -Wa,--defsym,detector_${checksum}=1)

@@ -7,7 +7,9 @@
 
 #include "engine/base/view_range.h"
 #include "engine/base/without_ipp.h"
+#include "engine/changes/revise.h"
 #include "engine/judge/scale.h"
+#include "engine/judge/uncertainty.h"
 #include "engine/rectify/bars.h"
 #include "engine/rectify/crop.h"
 #include "engine/refine/refine.h"
@@ -37,7 +39,36 @@ bool IsBlank(const Frame& frame) {
   return brightest - darkest <= 8;
 }
 
+// Puts the recorded depth of the place in the trace's prior, wherever the place still looks as it
+// did. Elsewhere the image's own `shape` stays, aligned to it.
+void UseRecording(const Model& model, const Calibration& calibration, const Frame& frame,
+                  const Lens& lens, std::span<const int> pairs, const cv::Mat1f& shape,
+                  Trace& trace) {
+  const View query = MakeView(frame, lens);
+  const std::vector<RegisteredView> views = Register(query, model.views, pairs);
+  if (views.empty()) return;
+  trace.prior = Combine(views, trace.unregistered);
+  const Comparison comparison = CompareWithRecording(frame, query, views, model.views, trace.prior);
+  WeighRegistration(calibration.trust, trace);
+  ReviseChanged(DetectChanges(BuiltInChangeDetector(), comparison), comparison.recorded, shape,
+                trace.prior);
+}
+
 }  // namespace
+
+std::string Estimate::Explanation() const {
+  const std::string_view reason = TextOf(verdict).reason;
+  if (verdict != Verdict::kUnknownLens || lens_doubt.empty()) return std::string(reason);
+  return absl::StrCat(lens_doubt, ", so ", reason);
+}
+
+void Estimate::AddBars(const Image& image, cv::Rect picture, float bar_depth_m) {
+  const cv::Size size = image.pixels.size();
+  image_size = image.size;
+  depth_m = WithBars(depth_m, picture, size, bar_depth_m);
+  uncertainty = WithBars(uncertainty, picture, size, kBarUncertainty);
+  changed = WithBars(changed, picture, size, 0);
+}
 
 std::vector<Neighbour> SimilarByBackbone(const Model& model, const Signature& signature,
                                          SearchOptions options) {
@@ -79,8 +110,10 @@ absl::StatusOr<Estimate> EstimateDepth(const Model& model, std::string_view imag
                                        const EstimateOptions& options) {
   StageTimes times;
   RETURN_IF_ERROR(CheckOptions(model, options));
-  ASSIGN_OR_RETURN(const Image decoded, DecodeStill(image, DecodingFor(model, options)));
-  return EstimateImage(model, decoded, options, times);
+  return CatchAs(absl::StatusCode::kInternal, [&]() -> absl::StatusOr<Estimate> {
+    ASSIGN_OR_RETURN(const Image decoded, DecodeStill(image, DecodingFor(model, options)));
+    return EstimateImage(model, decoded, options, times);
+  });
 }
 
 Estimate EstimateImage(const Model& model, const Image& image, const EstimateOptions& options,
@@ -89,11 +122,9 @@ Estimate EstimateImage(const Model& model, const Image& image, const EstimateOpt
   const Frame frame = MakeFrame(Crop(image, picture));
   times.Finish(Stage::kDecode);
   Estimate estimate = EstimateFrame(model, frame, options, times);
-  if (picture.size() == image.pixels.size()) return estimate;
-  const cv::Size size = image.pixels.size();
-  estimate.image_size = image.size;
-  estimate.depth_m = WithBars(estimate.depth_m, picture, size, RangeOf(estimate.depth_m).far_m);
-  estimate.uncertainty = WithBars(estimate.uncertainty, picture, size, kBarUncertainty);
+  estimate.image_frames = image.frames;
+  if (picture.size() != image.pixels.size())
+    estimate.AddBars(image, picture, RangeOf(estimate.depth_m).far_m);
   return estimate;
 }
 
@@ -104,7 +135,10 @@ Estimate EstimateFrame(const Model& model, const Frame& frame, const EstimateOpt
   const Stack& stack = options.stack != nullptr ? *options.stack : model.stack;
   const Calibration& calibration = model.CalibrationOf(method);
   const Lens lens = LensOf(frame.image, options.fov_degrees);
-  Estimate estimate{.image_size = frame.image.size, .method = method, .times = so_far};
+  Estimate estimate{.image_size = frame.image.size,
+                    .method = method,
+                    .lens_doubt = frame.image.lens_doubt,
+                    .times = so_far};
   Trace& trace = estimate.trace;
 
   Sight sight;
@@ -119,7 +153,11 @@ Estimate EstimateFrame(const Model& model, const Frame& frame, const EstimateOpt
   description[kBackboneDescriptor] = sight.descriptor;
   const Signature signature = Embed(model.embedding, description);
   const Cues cues = MeasureCues(frame);
-  trace.statistics = method == Method::kAccurate ? sight.descriptor : PatchStatistics(cues);
+  trace.novelty = method == Method::kAccurate
+                      ? Novelty(model.pretrained.populations, sight.descriptor)
+                      : Novelty(model.populations, PatchStatistics(cues));
+  trace.training_scenes = std::ranges::max(model.index.scene_of_pair) + 1;
+  trace.decoder_spread = sight.spread;
   estimate.times.Finish(Stage::kDescribe);
 
   SearchOptions search = options.search;
@@ -155,10 +193,11 @@ Estimate EstimateFrame(const Model& model, const Frame& frame, const EstimateOpt
 
   if (method != Method::kStack && options.registration && !model.views.empty() &&
       RevisitEvidence(model.index, found.candidates) >= model.index.revisit_margin) {
-    trace.prior = Combine(
-        Register(MakeView(frame, lens), model.views, RegistrationCandidates(found.candidates)),
-        trace.unregistered);
-    WeighRegistration(calibration.trust, trace);
+    // Only the decoders give a shape that owes nothing to the similar images, and so to the
+    // recording. Without them it is empty.
+    UseRecording(model, calibration, frame, lens, RegistrationCandidates(found.candidates),
+                 sight.log_depth, trace);
+    estimate.changed = trace.prior.changed;
     estimate.times.Finish(Stage::kRegister);
   }
 
@@ -169,7 +208,8 @@ Estimate EstimateFrame(const Model& model, const Frame& frame, const EstimateOpt
 
   estimate.verdict = IsBlank(frame) ? Verdict::kUnfamiliarScene
                                     : JudgeScale(model, method, lens, options.same_camera, trace);
-  if (options.uncertainty) estimate.uncertainty = Uncertainty(calibration.uncertainty, trace);
+  if (options.uncertainty)
+    estimate.uncertainty = Uncertainty(calibration.uncertainty, method, trace);
   estimate.times.Finish(Stage::kJudge);
   return estimate;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -47,11 +48,19 @@ struct Estimate {
   cv::Mat1f uncertainty;
   // Above 0.5 where a recorded place now differs. Empty if nothing does, or the place is new.
   cv::Mat1f changed;
-  cv::Size image_size;  // Upright.
+  cv::Size image_size;   // Upright.
+  int image_frames = 1;  // In its file, of which only the first is estimated.
   Method method;
   Verdict verdict;
+  std::string lens_doubt;  // Why the image's EXIF was not trusted, if it was not.
   Trace trace;
   StageTimes times;
+
+  // The verdict in words, for people.
+  std::string Explanation() const;
+
+  // Widens the maps of `picture`, a part of the image's pixels, to the whole image.
+  void AddBars(const Image& image, cv::Rect picture, float bar_depth_m);
 };
 
 // The neighbours of `accurate`.

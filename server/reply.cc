@@ -129,7 +129,8 @@ absl::Status FillReply(const Model& model, Estimate& estimate, const Scene& scen
   if (!estimate.changed.empty()) reply.set_changed_share(cv::mean(estimate.changed > 0.5)[0] / 255);
   reply.set_scale(TextOf(estimate.verdict).metric ? v1::SCALE_METRIC : v1::SCALE_RELATIVE);
   reply.set_scale_reason(ToProto(estimate.verdict));
-  reply.set_scale_explanation(TextOf(estimate.verdict).reason);
+  reply.set_scale_explanation(estimate.Explanation());
+  reply.set_first_frame_only(estimate.image_frames > 1);
 
   RETURN_IF_ERROR(request.has_stereo() ? FillStereo(scene, request, reply)
                                        : FillMaps(estimate, scene.range, request, reply));

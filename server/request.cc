@@ -88,7 +88,7 @@ absl::StatusOr<int64_t> BytesNeeded(SentPicture picture, const v1::EstimateDepth
   if (!header.ok()) return picture.bytes();  // Decoding says more of what is wrong.
   RETURN_IF_ERROR(CheckPixelCount(header->width, header->height, max_pixels));
   const int64_t pixels = header->width * header->height;
-  const bool two = request.uncertainty() || request.has_stereo();
+  const bool two = request.uncertainty() || request.changed() || request.has_stereo();
   const bool whole =
       request.full_size() || request.has_stereo() || request.encoding() > v1::ENCODING_FLOAT32;
   const int64_t reply_pixels =

@@ -2,18 +2,13 @@
 
 #include <nlohmann/json.hpp>
 
+#include "engine/base/embed.h"
 #include "engine/model/format.h"
 #include "engine/model/validate.h"
 
-// The assembler includes a file at once, where the compiler would parse megabytes of digits.
-#define FATHOM_EMBED(name, file)                                                               \
-  asm(".pushsection .rodata\n" #name "_begin: .incbin \"" FATHOM_STARTER "/" file "\"\n" #name \
-      "_end:\n.popsection");                                                                   \
-  extern "C" [[gnu::visibility("hidden")]] const char name##_begin[], name##_end[]
-
 // NOLINTBEGIN(modernize-avoid-c-arrays,readability-identifier-naming)
-FATHOM_EMBED(fathom_starter_manifest, "manifest.json");
-FATHOM_EMBED(fathom_starter_data, "model.bin");
+FATHOM_EMBED(fathom_starter_manifest, FATHOM_STARTER "/manifest.json");
+FATHOM_EMBED(fathom_starter_data, FATHOM_STARTER "/model.bin");
 // NOLINTEND(modernize-avoid-c-arrays,readability-identifier-naming)
 
 namespace fathom {

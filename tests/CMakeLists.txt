@@ -13,6 +13,10 @@ add_custom_command(
           > ${rooms}/train.log 2>&1
   DEPENDS fathom-rooms fathom-train
   COMMENT "Rendering and learning the tests' rooms")
+if(FATHOM_SANITIZE)
+  # Training under the sanitizers takes minutes, so these tests read the release build's rooms.
+  set(rooms ${PROJECT_SOURCE_DIR}/build/tests/rooms)
+endif()
 add_custom_target(test_rooms DEPENDS ${rooms}/models/1/manifest.json)
 
 file(GLOB support CONFIGURE_DEPENDS support/*.cc)
@@ -30,7 +34,8 @@ function(add_tests folder)
   set_target_properties(${folder}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY
                                                    ${CMAKE_CURRENT_BINARY_DIR})
   add_dependencies(${folder}_tests test_rooms)
-  gtest_discover_tests(${folder}_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 1500)
+  gtest_discover_tests(${folder}_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 1500
+                       LABELS ${folder})
 endfunction()
 
 add_tests(engine PkgConfig::fathom_formats)

@@ -98,15 +98,20 @@ double AddDecoderGradient(const Decoder& decoder, const TokenShot& shot, Decoder
   cv::Mat1f errors = decoder.Predict(cells, grid, seen);
   Flat(errors) -= Flat(shot.truth);
   const double loss = LossAndSlopes(errors, shot.weights, shot.scale_forgiven);
+  BackPropagate(decoder, cells, grid, seen, errors, gradient);
+  return loss;
+}
 
+void BackPropagate(const Decoder& decoder, const Matrix& cells, Grid grid,
+                   const Decoder::LayerInputs& seen, const cv::Mat1f& slopes, Decoder& gradient) {
   // From the slopes at a layer's outputs to those at its inputs.
-  const auto back = [&](int layer, const Matrix& slopes) {
-    AddLayerGradient(seen[layer], slopes, gradient.layers[layer]);
-    return Multiply(slopes, Matrix(decoder.layers[layer].weights.transpose()));
+  const auto back = [&](int layer, const Matrix& at_outputs) {
+    AddLayerGradient(seen[layer], at_outputs, gradient.layers[layer]);
+    return Multiply(at_outputs, Matrix(decoder.layers[layer].weights.transpose()));
   };
   const Matrix outputs =
       Matrix::NullaryExpr(grid.cells(), kCellSide * kCellSide,
-                          [&](int cell, int value) { return errors(PixelOf(grid, cell, value)); });
+                          [&](int cell, int value) { return slopes(PixelOf(grid, cell, value)); });
   Matrix state = Gated(back(Decoder::kOutput, outputs), seen[Decoder::kOutput]);
   for (int block = kDecoderBlocks - 1; block >= 0; --block) {
     const Matrix mixed = Gated(back(Decoder::Merge(block), state), seen[Decoder::Merge(block)]);
@@ -122,7 +127,20 @@ double AddDecoderGradient(const Decoder& decoder, const TokenShot& shot, Decoder
   }
   AddLayerGradient(seen[Decoder::kPosition], state, gradient.layers[Decoder::kPosition]);
   AddLayerGradient(cells, state, gradient.layers[Decoder::kInput]);
-  return loss;
+}
+
+void Descend(int draws, float peak_rate, Decoder& decoder, absl::FunctionRef<void(Decoder&)> draw) {
+  Decoder gradient = decoder;
+  Adam adam(decoder.layers, kWeightDecay);
+  for (int step = 0, steps = draws / kBatch; step < steps; ++step) {
+    for (Layer& layer : gradient.layers) {
+      layer.weights.setZero();
+      layer.bias.setZero();
+    }
+    for (int i = 0; i < kBatch; ++i) draw(gradient);
+    const float done = (step + 0.5f) / steps;
+    adam.Step(gradient.layers, peak_rate * std::min(done / kWarmUpShare, 1 - done), decoder.layers);
+  }
 }
 
 Decoder FitDecoder(std::span<const TokenShot* const> shots, const Standardiser& standardiser,
@@ -137,20 +155,10 @@ Decoder FitDecoder(std::span<const TokenShot* const> shots, const Standardiser& 
   } else {
     decoder.layers[Decoder::kOutput].bias.setConstant(MeanTruth(shots));
   }
-  Decoder gradient = decoder;
-  Adam adam(decoder.layers, kWeightDecay);
   cv::RNG random(seed + 1);
-  for (int step = 0, steps = draws / kBatch; step < steps; ++step) {
-    for (Layer& layer : gradient.layers) {
-      layer.weights.setZero();
-      layer.bias.setZero();
-    }
-    for (int i = 0; i < kBatch; ++i) {
-      AddDecoderGradient(decoder, *shots[random(shots.size())], gradient);
-    }
-    const float done = (step + 0.5f) / steps;
-    adam.Step(gradient.layers, rate * std::min(done / kWarmUpShare, 1 - done), decoder.layers);
-  }
+  Descend(draws, rate, decoder, [&](Decoder& gradient) {
+    AddDecoderGradient(decoder, *shots[random(shots.size())], gradient);
+  });
   standardiser.FoldInto(decoder.layers[Decoder::kInput]);
   return decoder;
 }

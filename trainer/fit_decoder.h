@@ -3,6 +3,8 @@
 
 #include <span>
 
+#include <absl/functional/function_ref.h>
+
 #include "engine/backbone/decoder.h"
 #include "trainer/standardiser.h"
 #include "trainer/token_cache.h"
@@ -32,6 +34,14 @@ Decoder FitDecoder(std::span<const TokenShot* const> shots, const Standardiser& 
 
 // The loss of one image. Its derivatives are added to `gradient`, shaped like `decoder`.
 double AddDecoderGradient(const Decoder& decoder, const TokenShot& shot, Decoder& gradient);
+
+// Adds to `gradient` the derivatives of a loss, given its `slopes` at the result of the Predict()
+// that took `cells` and filled `seen`.
+void BackPropagate(const Decoder& decoder, const Matrix& cells, Grid grid,
+                   const Decoder::LayerInputs& seen, const cv::Mat1f& slopes, Decoder& gradient);
+
+// Trains `decoder` on that many examples. `draw` adds the derivatives of one to its argument.
+void Descend(int draws, float peak_rate, Decoder& decoder, absl::FunctionRef<void(Decoder&)> draw);
 
 Decoder RandomDecoder(int token_length, int seed);
 

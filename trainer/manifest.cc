@@ -22,9 +22,12 @@ Json Notes(const Model& model, int left_out) {
   if (!IsPossible(index, Fold::kPairLeftOut)) {
     notes.push_back("one pair is too few to tune or score, so the model uses default settings");
   } else if (!IsPossible(index, Fold::kSceneLeftOut)) {
+    notes.push_back("every pair shows one place, so nothing measures the model in a new one");
+  }
+  if (std::ranges::all_of(model.lenses, [](const Lens& lens) { return lens.focal_length == 0; })) {
     notes.push_back(
-        "every pair shows one place, so nothing measures the model in a new one, and the "
-        "uncertainty of `stack` holds only for this one");
+        "the lens is not known from --fov, EXIF or the data set, so a new place is metric only "
+        "with --same-camera");
   }
   if (model.stack.empty()) {
     notes.push_back(

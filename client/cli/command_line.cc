@@ -33,6 +33,7 @@ absl::StatusOr<v1::EstimateDepthRequest> BaseRequest(const v1::GetModelInfoRespo
                                                      const CommonFlags& flags) {
   v1::EstimateDepthRequest request;
   request.set_fov_degrees(flags.fov_degrees.value_or(0));
+  request.set_same_camera(flags.same_camera);
   request.set_uncertainty(flags.uncertainty);
   if (flags.method.empty()) return request;
   for (const int method : info.methods()) {

@@ -19,9 +19,10 @@ namespace {
 
 class Batch {
  public:
-  Batch(const Context& context, const EstimateFlags& flags) : context_(context), flags_(flags) {
+  Batch(Context context, const EstimateFlags& flags) : context_(std::move(context)), flags_(flags) {
+    context_.request.set_changed(flags.formats.contains("changed"));
     for (const OutputFormat& format : OutputFormats()) {
-      if (format.name == kUncertaintyFormat ? context.request.uncertainty()
+      if (format.name == kUncertaintyFormat ? context_.request.uncertainty()
                                             : flags.formats.contains(std::string(format.name)))
         formats_.push_back(format);
     }
@@ -48,6 +49,7 @@ class Batch {
                 << Printable(flags_.out.string());
       if (skipped_ > 0) std::cout << "; " << skipped_ << " already there";
       std::cout << "\n" << scales_.Summary() << "\n";
+      if (changed_ > 0) std::cout << "The recorded place has changed in " << changed_ << "\n";
     }
     if (failed_ == 0) return absl::OkStatus();
     return absl::AbortedError(absl::StrCat(failed_.load(), " of the inputs failed"));
@@ -86,6 +88,9 @@ class Batch {
     if (context_.request.uncertainty()) {
       ASSIGN_OR_RETURN(result.uncertainty, FloatsOf(reply.uncertainty()));
     }
+    if (context_.request.changed()) {
+      ASSIGN_OR_RETURN(result.changed, MaskOf(reply.changed()));
+    }
     RETURN_IF_ERROR(files.Write(result, image_crc32c));
     Report(image, name, reply);
     return absl::OkStatus();
@@ -100,6 +105,9 @@ class Batch {
                                 ".*, since those of ", name.gave_way_to->string(),
                                 " have the shorter name"));
     }
+    if (reply.first_frame_only())
+      PrintProblem(image.string() + ": it has several frames, and this is the depth of the first");
+    if (reply.changed_share() > 0) ++changed_;
     if (!context_.json) return;
     nlohmann::ordered_json line = {{"image", image.string()},
                                    {"method", Name(reply.method())},
@@ -109,17 +117,20 @@ class Batch {
                                    {"scale_reason", reply.scale_explanation()},
                                    {"width", reply.depth().width()},
                                    {"height", reply.depth().height()},
-                                   {"registered_views", reply.registered_views()}};
+                                   {"registered_views", reply.registered_views()},
+                                   {"changed_share", reply.changed_share()},
+                                   {"first_frame_only", reply.first_frame_only()}};
     for (const OutputFormat& format : formats_)
       line["files"][format.name] = format.PathFor(name.base).string();
     PrintJson(line);
   }
 
-  const Context& context_;
+  Context context_;
   const EstimateFlags& flags_;
   std::vector<OutputFormat> formats_;
   ScaleTally scales_;
   std::atomic<int> done_ = 0;
+  std::atomic<int> changed_ = 0;
   std::atomic<int> skipped_ = 0;
   std::atomic<int> failed_ = 0;
 };

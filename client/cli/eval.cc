@@ -6,6 +6,7 @@
 
 #include "client/cli/evaluation.h"
 #include "client/cli/scale_tally.h"
+#include "engine/base/statistics.h"
 #include "engine/dataset/alignment.h"
 #include "program/progress.h"
 #include "program/run.h"
@@ -49,6 +50,36 @@ Scores AverageOf(const std::vector<Outcome>& outcomes, Pick pick) {
   return Average(scores);
 }
 
+void SummariseUncertainty(Evaluation& evaluation, Json& json) {
+  const double images = evaluation.outcomes.size();
+  double coverage = 0;
+  double certain_abs_rel = 0;
+  std::vector<double> medians;
+  std::vector<double> metric_coverages;
+  for (const Outcome& outcome : evaluation.outcomes) {
+    if (!outcome.uncertainty) continue;
+    coverage += outcome.uncertainty->coverage / images;
+    certain_abs_rel += outcome.uncertainty->certain_abs_rel / images;
+    medians.push_back(outcome.uncertainty->median);
+    if (outcome.reply.scale() == v1::SCALE_METRIC)
+      metric_coverages.push_back(outcome.uncertainty->coverage);
+  }
+  const double median = Quantile(medians, 0.5);
+  json.update({{"coverage", coverage},
+               {"certain_abs_rel", certain_abs_rel},
+               {"median_uncertainty", median}});
+  evaluation.remarks.push_back(
+      absl::StrFormat("The 90%% interval covers %.1f%% of pixels, with a median u of %.3f; without "
+                      "each image's least "
+                      "certain fifth, AbsRel is %.4f",
+                      100 * coverage, median, certain_abs_rel));
+  if (metric_coverages.empty()) return;
+  const double metric_coverage = cv::mean(metric_coverages)[0];
+  json["metric_coverage"] = metric_coverage;
+  evaluation.remarks.push_back(
+      absl::StrFormat("In the metric replies, it covers %.1f%%", 100 * metric_coverage));
+}
+
 // Fills in the rest of `evaluation`, and returns it as JSON.
 Json Summarise(Evaluation& evaluation) {
   const std::vector<Outcome>& outcomes = evaluation.outcomes;
@@ -59,13 +90,9 @@ Json Summarise(Evaluation& evaluation) {
   }
   ScaleTally scales;
   int registered = 0;
-  UncertaintyScores uncertainty{};
   for (const Outcome& outcome : outcomes) {
     scales.Add(outcome.reply);
     registered += outcome.reply.registered_views() > 0;
-    if (!outcome.uncertainty) continue;
-    uncertainty.coverage += outcome.uncertainty->coverage / outcomes.size();
-    uncertainty.certain_abs_rel += outcome.uncertainty->certain_abs_rel / outcomes.size();
   }
   Json json = ToJson(evaluation.mean);
   json.update({{"method", Name(outcomes.front().reply.method())},
@@ -76,14 +103,7 @@ Json Summarise(Evaluation& evaluation) {
   evaluation.remarks = {
       absl::StrCat(registered, " of ", outcomes.size(), " images registered to a training image"),
       scales.Summary()};
-  if (outcomes.front().uncertainty) {
-    json.update(
-        {{"coverage", uncertainty.coverage}, {"certain_abs_rel", uncertainty.certain_abs_rel}});
-    evaluation.remarks.push_back(
-        absl::StrFormat("The 90%% interval covers %.1f%% of pixels; without each image's least "
-                        "certain fifth, AbsRel is %.4f",
-                        100 * uncertainty.coverage, uncertainty.certain_abs_rel));
-  }
+  if (outcomes.front().uncertainty) SummariseUncertainty(evaluation, json);
   return json;
 }
 

@@ -40,6 +40,8 @@ CLI::App& AddCommand(CLI::App& app, const std::string& name, const std::string& 
   command.add_flag("--json", flags.json, "Print JSON lines");
   if (name != "info" && name != "health") {
     AddFov(command, flags.fov_degrees);
+    command.add_flag("--same-camera", flags.same_camera,
+                     "The images are whole frames from the camera that the model was trained on");
     if (name != "stereo")
       command.add_flag("--uncertainty", flags.uncertainty, "Also ask for each pixel's uncertainty");
     command.add_option("--method", flags.method, "Default: the best that the model holds")

@@ -22,6 +22,7 @@ struct CommonFlags {
   double timeout_seconds = 120;
   std::string method;
   std::optional<double> fov_degrees;
+  bool same_camera = false;
   bool uncertainty = false;
   bool json = false;
   bool overwrite = false;

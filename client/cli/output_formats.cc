@@ -9,6 +9,7 @@
 #include "engine/formats/mark.h"
 #include "engine/formats/npy.h"
 #include "engine/formats/preview.h"
+#include "engine/rectify/bars.h"
 
 namespace fathom {
 namespace {
@@ -19,6 +20,16 @@ absl::Status SaveNpy(const cv::Mat1f& values, const Draft& file) {
 
 absl::Status SavePng(absl::StatusOr<std::string> png, const Draft& file) {
   return png.ok() ? file.Write({MarkPng(*std::move(png))}) : png.status();
+}
+
+// Bars around the picture show nothing, so they give no points.
+absl::Status SavePly(const Result& result, const Draft& file) {
+  const cv::Rect picture = FindPicture(result.image);
+  Intrinsics camera = result.camera;
+  camera.cx -= picture.x;
+  camera.cy -= picture.y;
+  return file.Write({EncodePly(result.depth_m(picture), result.image(picture), camera,
+                               {result.metric, result.known_lens})});
 }
 
 constexpr auto kFormats = std::to_array<OutputFormat>({
@@ -33,9 +44,10 @@ constexpr auto kFormats = std::to_array<OutputFormat>({
      }},
     {"exr", ".exr",
      [](const Result& r, const Draft& file) { return file.Write({EncodeExr(r.depth_m)}); }},
-    {"ply", ".ply",
+    {"ply", ".ply", SavePly},
+    {"changed", ".changed.png",
      [](const Result& r, const Draft& file) {
-       return file.Write({EncodePly(r.depth_m, r.image, r.camera, {r.metric, r.known_lens})});
+       return SavePng(EncodeImage(".png", r.changed), file);
      }},
     {kUncertaintyFormat, ".uncertainty.npy",
      [](const Result& r, const Draft& file) { return SaveNpy(r.uncertainty, file); }},

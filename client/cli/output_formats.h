@@ -14,6 +14,7 @@ namespace fathom {
 struct Result {
   cv::Mat1f depth_m;
   cv::Mat1f uncertainty;
+  cv::Mat1b changed;
   bool metric = false;
   double png16_units_per_metre;
   cv::Mat3b image;  // For a point cloud, as is the camera.

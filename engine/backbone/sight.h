@@ -11,6 +11,7 @@ namespace fathom {
 struct Sight {
   RowVector descriptor;  // Of the whole image.
   cv::Mat1f log_depth;   // The decoders' mean, on a grid of the image's shape.
+  cv::Mat1f spread;      // How far they disagree about the shape. Empty if there is only one.
 };
 
 // There is at least one decoder.

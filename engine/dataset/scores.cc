@@ -89,7 +89,9 @@ UncertaintyScores ScoreUncertainty(const cv::Mat1f& estimate_m, const cv::Mat1f&
   std::ranges::nth_element(errors, errors.begin() + kept, {}, &std::pair<float, float>::first);
   double sum = 0;
   for (int64_t i = 0; i < kept; ++i) sum += errors[i].second;
-  return {covered / errors.size(), sum / kept};
+  const auto middle = errors.begin() + errors.size() / 2;
+  std::ranges::nth_element(errors, middle, {}, &std::pair<float, float>::first);
+  return {covered / errors.size(), sum / kept, middle->first};
 }
 
 Scores Average(std::span<const Scores> images) {

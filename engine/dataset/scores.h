@@ -33,6 +33,7 @@ Scores Average(std::span<const Scores> images);
 struct UncertaintyScores {
   double coverage;         // The share of truth that lies within estimate * exp(+-uncertainty).
   double certain_abs_rel;  // AbsRel without the least certain fifth of the pixels.
+  double median;           // Of the uncertainty, over the measured pixels.
 };
 
 // One image, as for Score(), which must have succeeded.

@@ -13,8 +13,6 @@ namespace {
 // For a model that could not calibrate. Both are above what real data sets need.
 constexpr float kCautiousNew = 0.9f;
 constexpr float kCautiousRegistered = 0.15f;
-// Of the logarithm of the zoom: the correction for it is right only on average.
-constexpr float kZoomDoubt = 0.6f;
 
 cv::Mat1f OnGrid(const cv::Mat1f& plane, cv::Size size = kJudgeGrid.size()) {
   if (plane.empty()) return cv::Mat1f::zeros(size);
@@ -126,14 +124,13 @@ Matrix UncertaintyInputs(const Trace& trace) {
   return columns.Finish();
 }
 
-cv::Mat1f Uncertainty(const UncertaintyModel& model, const Trace& trace) {
+cv::Mat1f CalibratedUncertainty(const UncertaintyModel& model, const Trace& trace) {
   const cv::Mat1f trust = OnGrid(trace.prior.trust);
   const float factor = model.factors[trace.prior.views > 0];
   Eigen::ArrayXf u = kCautiousNew + Flat(trust) * (kCautiousRegistered - kCautiousNew);
   if (factor > 0)
     u = factor * model.network.Predict(UncertaintyInputs(trace)).array().min(1.5f).max(-7.0f).exp();
-  const float zoom_doubt = kZoomDoubt * std::log(trace.zoom.value_or(1));
-  return AsPlane((u.square() + (zoom_doubt * (1 - Flat(trust))).square()).sqrt(), kJudgeGrid);
+  return AsPlane(u, kJudgeGrid);
 }
 
 }  // namespace fathom

@@ -31,7 +31,7 @@ struct UncertaintyModel {
 // On kJudgeGrid.
 Matrix UncertaintyInputs(const Trace& trace);
 
-// On kJudgeGrid: the truth lies within depth * exp(+-u) nine times in ten.
-cv::Mat1f Uncertainty(const UncertaintyModel& model, const Trace& trace);
+// On kJudgeGrid: the error that training measured for estimates like this one, nine times in ten.
+cv::Mat1f CalibratedUncertainty(const UncertaintyModel& model, const Trace& trace);
 
 }  // namespace fathom

@@ -1,5 +1,7 @@
 #include "engine/judge/familiarity.h"
+
 #include <algorithm>
+#include <limits>
 
 namespace fathom {
 
@@ -17,10 +19,11 @@ float Population::Distance(const RowVector& statistics) const {
   return Multiply(RowVector(statistics - mean), whitening).norm();
 }
 
-bool IsFamiliar(std::span<const Population> populations, const RowVector& statistics) {
-  return std::ranges::any_of(populations, [&](const Population& population) {
-    return population.Distance(statistics) <= population.limit;
-  });
+float Novelty(std::span<const Population> populations, const RowVector& statistics) {
+  float novelty = std::numeric_limits<float>::infinity();
+  for (const Population& population : populations)
+    novelty = std::min(novelty, population.Distance(statistics) / population.limit);
+  return novelty;
 }
 
 }  // namespace fathom

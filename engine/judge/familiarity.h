@@ -26,7 +26,11 @@ struct Population {
   float Distance(const RowVector& statistics) const;
 };
 
-// To any of them.
-bool IsFamiliar(std::span<const Population> populations, const RowVector& statistics);
+// The distance to the nearest population, over its limit. Infinite if there is none.
+float Novelty(std::span<const Population> populations, const RowVector& statistics);
+
+inline bool IsFamiliar(std::span<const Population> populations, const RowVector& statistics) {
+  return Novelty(populations, statistics) <= 1;
+}
 
 }  // namespace fathom

@@ -7,6 +7,7 @@ namespace fathom {
 namespace {
 
 constexpr float kMostZoom = 2;
+constexpr int kMinScenes = 3;
 constexpr float kShapeTolerance = 0.03f;
 constexpr float kKnownShare = 0.3f;  // Less could be one poster that hangs in two places.
 
@@ -36,13 +37,18 @@ std::optional<float> ZoomOf(const Model& model, const Lens& lens,
   return std::exp(log_sum / known);
 }
 
+bool IsKnownPlace(const Prior& prior) {
+  return prior.views > 0 && Flat(prior.trust).mean() >= kKnownShare;
+}
+
 Verdict JudgeScale(const Model& model, Method method, const Lens& lens, bool same_camera,
                    const Trace& trace) {
   const bool registered = trace.prior.views > 0;
-  if (registered && Flat(trace.prior.trust).mean() >= kKnownShare) return Verdict::kKnownPlace;
-  const bool by_backbone = method == Method::kAccurate;
-  if (!IsFamiliar(by_backbone ? model.pretrained.populations : model.populations, trace.statistics))
-    return Verdict::kUnfamiliarScene;
+  if (IsKnownPlace(trace.prior)) return Verdict::kKnownPlace;
+  if (trace.novelty > 1) return Verdict::kUnfamiliarScene;
+  const bool calibrated = model.CalibrationOf(method).uncertainty.factors[0] > 0;
+  if (!registered && !calibrated && trace.training_scenes < kMinScenes)
+    return Verdict::kTooFewScenes;
   if (trace.zoom) {
     return std::max(*trace.zoom, 1 / *trace.zoom) <= kMostZoom ? Verdict::kLensCorrected
                                                                : Verdict::kDistantLens;

@@ -12,6 +12,9 @@ namespace fathom {
 std::optional<float> ZoomOf(const Model& model, const Lens& lens,
                             std::span<const Neighbour> neighbours);
 
+// Whether enough of the image rests on recorded views to say that it shows their place.
+bool IsKnownPlace(const Prior& prior);
+
 Verdict JudgeScale(const Model& model, Method method, const Lens& lens, bool same_camera,
                    const Trace& trace);
 

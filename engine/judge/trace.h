@@ -11,7 +11,10 @@ namespace fathom {
 // What each stage of one estimate produced. The judges read it, and so does the trainer that fits
 // them.
 struct Trace {
-  RowVector statistics;  // Of its patches or, for `accurate`, the backbone's descriptor.
+  // The image's distance from the training images, where 1 is the limit of the familiar.
+  float novelty = 0;
+  int training_scenes = 0;
+  cv::Mat1f decoder_spread;  // For `accurate` with several decoders.
   int comparisons = 0;
   std::vector<Neighbour> neighbours;
   Fusion fusion;

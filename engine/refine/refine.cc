@@ -36,8 +36,11 @@ cv::Mat1f Refine(const Model& model, Method method, const Frame& frame, const Tr
     refined = MedianAboutTrend(frame, prior.log_depth);
   }
   // Registered depth has its edges in place already, and filtering would only blunt them.
+  // So has what has changed, where a filter could erase a small thing.
   if (prior.views > 0) {
-    Flat(refined) += Flat(ResizePlane(prior.trust, refined.size())) *
+    const cv::Mat1f kept =
+        prior.changed.empty() ? prior.trust : cv::Mat1f(cv::max(prior.trust, prior.changed));
+    Flat(refined) += Flat(ResizePlane(kept, refined.size())) *
                      (Flat(ResizePlane(prior.log_depth, refined.size())) - Flat(refined));
   }
   return method == Method::kAccurate ? EnlargeAlongEdges(refined, frame.image.pixels, most_pixels)

@@ -33,6 +33,7 @@ struct Prior {
   cv::Mat1f trust;         // 0 to 1: how far each pixel rests on registration.
   cv::Mat1f support;       // In views that agree fully with the photograph.
   cv::Mat1f disagreement;  // The views' standard deviation.
+  cv::Mat1f changed;       // Above 0.5 where the place differs from them. Empty if nowhere.
 };
 
 // Herrera's D_prior: the registered views' mean, with `fused` filling what they leave.

@@ -6,6 +6,7 @@
 #include "engine/base/without_ipp.h"
 #include "engine/rectify/bars.h"
 #include "engine/rectify/crop.h"
+#include "engine/simd/interpolate.h"
 #include "engine/stream/steady.h"
 
 namespace fathom {
@@ -13,6 +14,16 @@ namespace {
 
 constexpr float kMostLost = 0.5f;                        // Then the key frame is too old to carry.
 constexpr float kLostByMotion = 5.0f / kFlowGrid.width;  // A tenth of the width is too far.
+
+// A thing that has come or gone since the last frame must not fade in or out.
+void TakeUpChanges(const Trace& trace, const cv::Mat1f& changed_before, cv::Mat1f& steady) {
+  if (trace.prior.changed.empty() && changed_before.empty()) return;
+  const auto mask = [&](const cv::Mat1f& changed) -> cv::Mat1b {
+    if (changed.empty()) return cv::Mat1b::zeros(steady.size());
+    return ResizePlane(changed, steady.size()) > 0.25;
+  };
+  trace.log_depth.copyTo(steady, mask(trace.prior.changed) ^ mask(changed_before));
+}
 
 }  // namespace
 
@@ -51,7 +62,9 @@ Sight DepthStream::Look(Shot& shot, const Frame& frame, const std::optional<Chan
     key.lost += Flat(change->unmatched).mean() + kLostByMotion * change->camera_speed;
     if (++key.frames <= options_.key_interval && key.lost < kMostLost) {
       key.flow = change->flow.Then(key.flow);
-      return {key.sight.descriptor, key.flow.Carry(key.sight.log_depth)};
+      const cv::Mat1f& spread = key.sight.spread;
+      return {key.sight.descriptor, key.flow.Carry(key.sight.log_depth),
+              spread.empty() ? spread : key.flow.Carry(spread)};
     }
   }
   shot.key = {See(*model_.pretrained.backbone, model_.pretrained.decoders, frame.image)};
@@ -83,14 +96,14 @@ StreamedFrame DepthStream::Next(const Image& image, StageTimes times) {
   shot.log_depth = steadied ? SteadyDepth(estimate.trace.log_depth, shot.log_depth, *change,
                                           estimate.trace.prior.views > 0, shot.frames)
                             : estimate.trace.log_depth;
+  if (steadied) TakeUpChanges(estimate.trace, shot.changed, shot.log_depth);
+  shot.changed = estimate.changed;
   if (steadied) cv::exp(shot.log_depth, estimate.depth_m);
   const ViewRange range = RangeOf(estimate.depth_m);
   shot.range = steadied ? SteadyRange(range, shot.range, shot.frames) : range;
 
   Scene scene{image.pixels, estimate.depth_m, shot.range, shot.picture};
-  estimate.image_size = image.size;
-  estimate.depth_m = WithBars(estimate.depth_m, shot.picture, shot.size, shot.range.far_m);
-  estimate.uncertainty = WithBars(estimate.uncertainty, shot.picture, shot.size, kBarUncertainty);
+  estimate.AddBars(image, shot.picture, shot.range.far_m);
   estimate.times.Finish(Stage::kTrack);
   return {std::move(estimate), std::move(scene), !change, !shot.key || shot.key->frames == 1};
 }

@@ -50,8 +50,9 @@ class DepthStream {
     cv::Size size;       // Of the decoded pixels.
     cv::Size full_size;  // Before a decoder reduced them.
     cv::Rect picture;
-    Glimpse glimpse;  // Of the last frame, as are `log_depth` and `range`.
+    Glimpse glimpse;  // Of the last frame, as are the next three.
     cv::Mat1f log_depth;
+    cv::Mat1f changed;
     ViewRange range{};
     std::optional<Key> key;
     int64_t frames = 1;

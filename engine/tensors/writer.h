@@ -38,9 +38,10 @@ class TensorWriter {
     if (std::is_same_v<typename T::Scalar, float> && precision_ == Precision::kHalf) {
       halves_.emplace_back(
           matrix.template reshaped<Eigen::RowMajor>().template cast<Eigen::half>());
-      return Add(name, kFloat16, shape, halves_.back().data());
+      Add(name, kFloat16, shape, halves_.back().data());
+    } else {
+      Add(name, TensorTraits<typename T::Scalar>::kType, shape, matrix.data());
     }
-    Add(name, TensorTraits<typename T::Scalar>::kType, shape, matrix.data());
   }
 
   template <class Record, class Field>

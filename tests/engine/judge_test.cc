@@ -4,6 +4,7 @@
 #include "engine/dataset/pair.h"
 #include "engine/dataset/scores.h"
 #include "engine/estimator.h"
+#include "engine/judge/uncertainty.h"
 #include "engine/model/store.h"
 #include "engine/synthetic/render.h"
 #include "tests/support/support.h"
@@ -17,9 +18,9 @@ class Judging : public testing::Test {
     return Must(EstimateDepth(model, Encoded(".jpg", image), options));
   }
 
-  static cv::Mat Resized(const cv::Mat& image) {
+  static cv::Mat Resized(const cv::Mat& image, cv::Size size = {800, 600}) {
     cv::Mat resized;
-    cv::resize(image, resized, {800, 600}, 0, 0, cv::INTER_CUBIC);
+    cv::resize(image, resized, size, 0, 0, cv::INTER_CUBIC);
     return resized;
   }
 
@@ -42,7 +43,7 @@ TEST_F(Judging, ScaleNeedsAFamiliarSceneAndAKnownLens) {
     EXPECT_EQ(Of(photo, {method}).verdict, Verdict::kUnknownLens);  // It has the training size.
     const EstimateOptions same{.method = method, .same_camera = true};
     EXPECT_EQ(Of(Resized(photo), same).verdict, Verdict::kSameCamera);
-    EXPECT_EQ(Of(photo.rowRange(20, 460), same).verdict, Verdict::kUnknownLens);
+    EXPECT_EQ(Of(Resized(photo, {800, 520}), same).verdict, Verdict::kUnknownLens);
     EXPECT_EQ(Of(photo, {.method = method, .fov_degrees = 20, .same_camera = true}).verdict,
               Verdict::kDistantLens);
     EXPECT_EQ(Of(Resized(photo), {method, 60}).verdict, Verdict::kLensCorrected);
@@ -61,6 +62,39 @@ TEST_F(Judging, ALensIsOfNoUseIfTheModelsIsUnknown) {
   const Estimate estimate = Of(Resized(photo), {.fov_degrees = 40});
   EXPECT_EQ(estimate.verdict, Verdict::kUnknownLens);
   EXPECT_EQ(LargestDifference(estimate.depth_m, Of(Resized(photo)).depth_m), 0);
+}
+
+TEST_F(Judging, AModelOfOnePlaceCallsAnotherRelative) {
+  std::ranges::fill(model.index.scene_of_pair, 0);
+  model.CalibrationOf(Method::kFast).uncertainty.factors[0] = 0;
+  EXPECT_EQ(Of(photo, {.fov_degrees = 63}).verdict, Verdict::kTooFewScenes);
+  EXPECT_EQ(Of(cv::imread(Rooms("revisit/rgb/room00000_000.jpg"))).verdict, Verdict::kKnownPlace);
+}
+
+TEST_F(Judging, TheIntervalGrowsWithNoveltyAndScarcityButNotInAKnownPlace) {
+  const auto width = [&](Trace trace, float novelty, int scenes) {
+    trace.novelty = novelty;
+    trace.training_scenes = scenes;
+    return cv::mean(
+        Uncertainty(model.CalibrationOf(Method::kFast).uncertainty, Method::kFast, trace))[0];
+  };
+  const Trace fresh = Of(photo).trace;
+  EXPECT_GT(width(fresh, 0.95f, 500), 2 * width(fresh, 0.6f, 500));
+  EXPECT_GT(width(fresh, 0.6f, 5), 1.5 * width(fresh, 0.6f, 500));
+  const Trace known = Of(cv::imread(Rooms("revisit/rgb/room00000_000.jpg"))).trace;
+  EXPECT_EQ(width(known, 0.95f, 1), width(known, 0.6f, 500));
+}
+
+TEST_F(Judging, TheIntervalIsWiderWhereTheDecodersDisagree) {
+  const UncertaintyModel& errors = model.CalibrationOf(Method::kFast).uncertainty;
+  Trace trace = Of(photo).trace;
+  trace.training_scenes = 500;
+  const cv::Mat1f even = Uncertainty(errors, Method::kAccurate, trace);
+  trace.decoder_spread = cv::Mat1f(72, 96, 0.02f);
+  trace.decoder_spread.colRange(48, 96) = 0.2f;
+  const cv::Mat1f ratio = Uncertainty(errors, Method::kAccurate, trace) / even;
+  EXPECT_LT(ratio(30, 10), 0.8);
+  EXPECT_GT(ratio(30, 70), 1.25);
 }
 
 TEST_F(Judging, ExifCountsAsTheFieldOfViewAndNonsenseIsRefused) {

@@ -50,6 +50,43 @@ TEST_F(CommandLine, EveryFormatHoldsTheSameDepthAtTheUprightSize) {
   EXPECT_LT(LargestDifference(Must(ReadDepth(out / "a.png", 5000)), depth), 0.00011);
 }
 
+TEST_F(CommandLine, ANewPlaceIsMetricOnlyIfTheLensIsAccountedFor) {
+  const auto code = [&](const std::string& flag) {
+    return Fathom({"estimate", RoomPhoto(), "--out", out, "--json", flag})
+        .JsonLines()
+        .at(0)["scale_code"];
+  };
+  EXPECT_EQ(code("--uncertainty"), "unknown_lens");
+  EXPECT_EQ(code("--same-camera"), "same_camera");
+  EXPECT_EQ(code("--fov=63"), "lens_corrected");
+}
+
+TEST_F(CommandLine, TheMaskOfChangesLiesOverTheImageBarsAndAll) {
+  cv::Mat3b image = cv::imread(Rooms("train/rgb/room00003_000.jpg"));
+  temp.Write("in/same.png", Encoded(".png", image));
+  image(cv::Rect(280, 180, 100, 140)) = cv::Vec3b(30, 40, 170);
+  cv::copyMakeBorder(image, image, 100, 100, 0, 0, cv::BORDER_CONSTANT);
+  temp.Write("in/new.png", Encoded(".png", image));
+  temp.Copy(RoomPhoto(), "in/unknown.jpg");
+  const Finished run = Fathom({"estimate", temp / "in", "--out", out, "--format", "changed"});
+  EXPECT_THAT(run.out, HasSubstr("The recorded place has changed in 1\n"));
+  const cv::Mat mask = cv::imread(out / "new.changed.png", cv::IMREAD_UNCHANGED);
+  ASSERT_EQ(mask.size(), image.size());
+  const int inside = cv::countNonZero(mask(cv::Rect(280, 280, 100, 140)) == 255);
+  EXPECT_GT(inside, 0.8 * 100 * 140);
+  EXPECT_GT(inside, 0.8 * cv::countNonZero(mask));
+  for (const char* name : {"same.changed.png", "unknown.changed.png"})
+    EXPECT_EQ(cv::countNonZero(cv::imread(out / name, cv::IMREAD_GRAYSCALE)), 0) << name;
+}
+
+TEST_F(CommandLine, EstimateSaysWhenItUsesOneFrameOfSeveral) {
+  const fs::path pages = temp / "pages.tiff";
+  cv::imwritemulti(pages,
+                   std::vector<cv::Mat>{Noise({64, 48}, CV_8UC3, 1), Noise({64, 48}, CV_8UC3, 2)});
+  EXPECT_THAT(Fathom({"estimate", pages, "--out", out}).err, HasSubstr("it has several frames"));
+  EXPECT_THAT(Fathom({"estimate", RoomPhoto(), "--out", out}).err, Not(HasSubstr("frames")));
+}
+
 TEST_F(CommandLine, DepthThatDoesNotFitPng16IsAnError) {
   const Finished run = Fathom(
       {"estimate", RoomPhoto(), "--out", out, "--format", "png16", "--depth-scale", "60000"});
@@ -107,11 +144,9 @@ TEST_F(CommandLine, ResultsOfDifferentFormatsDoNotCollide) {
 TEST_F(CommandLine, SaysWhichResultsAreRelativeAndWhy) {
   temp.Copy(RoomPhoto(), "in/room.jpg");
   temp.Write("in/noise.png", Encoded(".png", Noise({64, 48}, CV_8UC3, 1)));
-  EXPECT_THAT(Fathom({"estimate", temp / "in", "--out", out, "--uncertainty"}).out,
+  EXPECT_THAT(Fathom({"estimate", temp / "in", "--out", out, "--uncertainty", "--same-camera"}).out,
               AllOf(HasSubstr("1 metric, 1 relative"), HasSubstr("1 because the scene is unlike")));
   EXPECT_EQ(Must(ReadDepth(out / "room.uncertainty.npy", {})).size(), cv::Size(640, 480));
-  EXPECT_EQ(Fathom({"estimate", RoomPhoto(), "--out", out, "--json"}).JsonLines().at(0)["scale"],
-            "metric");
   EXPECT_EQ(Fathom({"estimate", RoomPhoto(), "--out", out, "--json", "--fov", "15"})
                 .JsonLines()
                 .at(0)["scale"],

@@ -1,0 +1,14 @@
+// What may happen to a picture between two visits.
+#pragma once
+
+#include "tools/change_detector/revisits.h"
+
+namespace fathom {
+
+// Pastes a piece of one of `photographs` into `image`, and returns its mask.
+cv::Mat1b PasteCutOut(const Sequence& photographs, cv::RNG& random, cv::Mat3b& image);
+
+// Other exposure, uneven light, shadows, glare, blur and noise, none of which is a change.
+cv::Mat3b Relight(const cv::Mat3b& image, cv::RNG& random);
+
+}  // namespace fathom
