@@ -17,6 +17,7 @@
 namespace fathom {
 namespace {
 
+constexpr int kViewsPerRoom = 3;
 constexpr double kMinChangedShare = 0.01;
 
 struct Trial {
@@ -29,10 +30,11 @@ struct Trial {
 // The revisits of `fathom-rooms --revisit`, rearranged.
 std::vector<Trial> RoomTrials(int rooms) {
   std::vector<Trial> trials;
-  for (int seed = 0; seed < rooms; ++seed) {
-    Room room = MakeRoom(seed);
-    Camera camera = MakeCamera(room, 1000L * seed);
-    Revisit(room, camera, 1000L * seed);
+  for (int i = 0; i < rooms * kViewsPerRoom; ++i) {
+    Room room = MakeRoom(i / kViewsPerRoom);
+    const int seed = 1000 * (i / kViewsPerRoom) + i % kViewsPerRoom;
+    Camera camera = MakeCamera(room, seed);
+    Revisit(room, camera, seed);
     const Rendering before = Render(room, camera);
     Rearrange(room, camera, seed);
     const Rendering now = Render(room, camera);

@@ -39,6 +39,20 @@ bool IsBlank(const Frame& frame) {
   return brightest - darkest <= 8;
 }
 
+// Registration takes longer than all the rest of `fast`, so it is tried only on likely revisits.
+std::vector<int> PairsToRegister(const Index& index, std::span<const Candidate> candidates,
+                                 bool expect_revisit) {
+  // A changed place looks less like its recording, so a near miss still gets a short try.
+  constexpr float kNearMiss = 0.7f;
+  constexpr size_t kShortTry = 2;
+  const float evidence = RevisitEvidence(index, candidates);
+  if (expect_revisit || evidence >= index.revisit_margin) return RegistrationCandidates(candidates);
+  if (evidence < kNearMiss * index.revisit_margin) return {};
+  std::vector<int> pairs = RegistrationCandidates(candidates);
+  pairs.resize(std::min(pairs.size(), kShortTry));
+  return pairs;
+}
+
 // Puts the recorded depth of the place in the trace's prior, wherever the place still looks as it
 // did. Elsewhere the image's own `shape` stays, aligned to it.
 void UseRecording(const Model& model, const Calibration& calibration, const Frame& frame,
@@ -116,9 +130,23 @@ absl::StatusOr<Estimate> EstimateDepth(const Model& model, std::string_view imag
   });
 }
 
+cv::Rect PictureOf(const Model& model, const Image& image, const EstimateOptions& options) {
+  const cv::Rect whole({}, image.pixels.size());
+  const cv::Rect picture = FindPicture(image.pixels);
+  if (picture == whole || model.views.empty()) return picture;
+  const Lens lens = LensOf(image);
+  if (std::ranges::none_of(model.lenses, [&](const Lens& own) { return SameShape(own, lens); }))
+    return picture;
+  const EstimateOptions trial{.method = Method::kTransfer,
+                              .fov_degrees = options.fov_degrees,
+                              .expect_revisit = true,
+                              .refinement = false};
+  return IsKnownPlace(EstimateFrame(model, MakeFrame(image), trial).trace.prior) ? whole : picture;
+}
+
 Estimate EstimateImage(const Model& model, const Image& image, const EstimateOptions& options,
                        StageTimes times) {
-  const cv::Rect picture = FindPicture(image.pixels);
+  const cv::Rect picture = PictureOf(model, image, options);
   const Frame frame = MakeFrame(Crop(image, picture));
   times.Finish(Stage::kDecode);
   Estimate estimate = EstimateFrame(model, frame, options, times);
@@ -191,12 +219,14 @@ Estimate EstimateFrame(const Model& model, const Frame& frame, const EstimateOpt
                        calibration.zoom_response * std::log(trace.zoom.value_or(1));
   trace.prior = {.log_depth = trace.unregistered};
 
-  if (method != Method::kStack && options.registration && !model.views.empty() &&
-      RevisitEvidence(model.index, found.candidates) >= model.index.revisit_margin) {
+  const std::vector<int> recorded =
+      method == Method::kStack || !options.registration || model.views.empty()
+          ? std::vector<int>()
+          : PairsToRegister(model.index, found.candidates, options.expect_revisit);
+  if (!recorded.empty()) {
     // Only the decoders give a shape that owes nothing to the similar images, and so to the
     // recording. Without them it is empty.
-    UseRecording(model, calibration, frame, lens, RegistrationCandidates(found.candidates),
-                 sight.log_depth, trace);
+    UseRecording(model, calibration, frame, lens, recorded, sight.log_depth, trace);
     estimate.changed = trace.prior.changed;
     estimate.times.Finish(Stage::kRegister);
   }
@@ -206,8 +236,10 @@ Estimate EstimateFrame(const Model& model, const Frame& frame, const EstimateOpt
   cv::exp(trace.log_depth, estimate.depth_m);
   estimate.times.Finish(Stage::kRefine);
 
+  const bool lens_untold = lens.focal_length == 0 && frame.image.lens_doubt.empty();
+  const bool same_camera = options.same_camera || (options.presume_same_camera && lens_untold);
   estimate.verdict = IsBlank(frame) ? Verdict::kUnfamiliarScene
-                                    : JudgeScale(model, method, lens, options.same_camera, trace);
+                                    : JudgeScale(model, method, lens, same_camera, trace);
   if (options.uncertainty)
     estimate.uncertainty = Uncertainty(calibration.uncertainty, method, trace);
   estimate.times.Finish(Stage::kJudge);

@@ -31,6 +31,11 @@ struct EstimateOptions {
 
   // The image is a whole frame from the camera of training. A known field of view takes precedence.
   bool same_camera = false;
+  // Presumes so only of an image that says nothing of its lens, in EXIF or by `fov_degrees`.
+  bool presume_same_camera = false;
+  // Tries registration however unlike the recording the image looks, as after a frame that
+  // registered.
+  bool expect_revisit = false;
 
   // For cross-validation and for measuring what each stage adds.
   SearchOptions search;
@@ -79,6 +84,10 @@ absl::Status CheckOptions(const Model& model, const EstimateOptions& options);
 
 // How far an image may be reduced while it is decoded for these options.
 DecodeOptions DecodingFor(const Model& model, const EstimateOptions& options);
+
+// What lies between the image's bars. In a whole frame of a recorded place, a flat band along one
+// side is no bar, but something that stands before the camera.
+cv::Rect PictureOf(const Model& model, const Image& image, const EstimateOptions& options);
 
 // Thread-safe. Checks the options, and a bad image is INVALID_ARGUMENT too.
 absl::StatusOr<Estimate> EstimateDepth(const Model& model, std::string_view image,

@@ -45,10 +45,10 @@ absl::StatusOr<EstimateOptions> ReadOptions(const v1::EstimateDepthRequest& requ
           "a stereo reply has no maps, so neither uncertainty, changed nor encoding may be set");
     }
   }
-  EstimateOptions options{
-      .uncertainty = request.uncertainty(),
-      .max_pixels = max_pixels,
-      .same_camera = request.same_camera() || (same_camera && request.fov_degrees() == 0)};
+  EstimateOptions options{.uncertainty = request.uncertainty(),
+                          .max_pixels = max_pixels,
+                          .same_camera = request.same_camera(),
+                          .presume_same_camera = same_camera};
   if (request.full_size()) options.outline_pixels = kMostOutlinePixels;
   if (request.fov_degrees() != 0) options.fov_degrees = request.fov_degrees();
   if (request.method() != v1::METHOD_UNSPECIFIED) options.method = FromProto(request.method());

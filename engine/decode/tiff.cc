@@ -156,8 +156,14 @@ cv::Mat ReadSamples(TIFF* tiff, const std::vector<int>& channels) {
 }
 
 absl::StatusOr<Raster> ReadPixels(TIFF* tiff, std::string_view bytes) {
-  if (const std::vector<int> channels = ChannelsOf(tiff); !channels.empty()) {
-    Raster raster{ReadSamples(tiff, channels), AlphaOf(tiff)};
+  if (std::vector<int> channels = ChannelsOf(tiff); !channels.empty()) {
+    // OpenCV writes alpha without the tag that declares it.
+    const bool undeclared = channels.size() == 3 &&
+                            ShortField(tiff, TIFFTAG_SAMPLESPERPIXEL) == 4 &&
+                            TiffDirectory(bytes).Bytes(TIFFTAG_EXTRASAMPLES).empty();
+    if (undeclared) channels.push_back(3);
+    Raster raster{ReadSamples(tiff, channels), undeclared ? Alpha::kStraight : AlphaOf(tiff)};
+    if (undeclared && raster.samples.type() == CV_8UC4) raster = WithAlphaOrPadding(raster.samples);
     if (raster.samples.empty()) return absl::InvalidArgumentError("damaged or truncated TIFF");
     raster.colour.bits = 8 * raster.samples.elemSize1();
     return raster;

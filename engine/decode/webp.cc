@@ -17,6 +17,15 @@ std::string_view Chunk(const WebPDemuxer* file, const char* name) {
   return bytes;
 }
 
+// A copy that stopped early can leave zeros, which decode to something. A flat picture ends in
+// zeros too, but only about one for 10,000 pixels.
+bool EndsInZeros(const WebPIterator& frame) {
+  const std::string_view coded(reinterpret_cast<const char*>(frame.fragment.bytes),
+                               frame.fragment.size);
+  const size_t zeros = coded.size() - 1 - coded.find_last_not_of('\0');
+  return zeros > 64 + int64_t{frame.width} * frame.height / 2000;
+}
+
 }  // namespace
 
 bool IsWebp(std::string_view bytes) {
@@ -43,6 +52,8 @@ absl::StatusOr<Raster> DecodeWebp(std::string_view bytes, const DecodeOptions& /
   const cv::Rect canvas({}, cv::Size(WebpSize(bytes)));
   const cv::Rect place(frame.x_offset, frame.y_offset, frame.width, frame.height);
   if (place.empty() || (place & canvas) != place) return damaged();
+  if (EndsInZeros(frame))
+    return absl::InvalidArgumentError("damaged or truncated WebP: its end is filled with zeros");
   const bool clear = frame.has_alpha != 0 || place != canvas;
   Raster raster;
   raster.samples = cv::Mat::zeros(canvas.size(), clear ? CV_8UC4 : CV_8UC3);

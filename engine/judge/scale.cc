@@ -11,16 +11,20 @@ constexpr int kMinScenes = 3;
 constexpr float kShapeTolerance = 0.03f;
 constexpr float kKnownShare = 0.3f;  // Less could be one poster that hangs in two places.
 
-// A camera may be turned on its side, but a picture of another shape is not its whole frame.
 bool HasTrainingShape(const Model& model, const Lens& lens, std::span<const Neighbour> neighbours) {
-  const auto elongation = [](const Lens& of) { return std::abs(std::log(of.aspect())); };
   return std::ranges::any_of(neighbours, [&](const Neighbour& neighbour) {
-    const Lens& theirs = model.lenses[PairOf(neighbour.entry)];
-    return std::abs(elongation(theirs) - elongation(lens)) <= kShapeTolerance;
+    return SameShape(model.lenses[PairOf(neighbour.entry)], lens);
   });
 }
 
 }  // namespace
+
+bool SameShape(const Lens& a, const Lens& b) {
+  const auto elongation = [](const Lens& lens) {
+    return std::max(lens.aspect(), 1 / lens.aspect());
+  };
+  return std::abs(elongation(a) / elongation(b) - 1) <= kShapeTolerance;
+}
 
 std::optional<float> ZoomOf(const Model& model, const Lens& lens,
                             std::span<const Neighbour> neighbours) {

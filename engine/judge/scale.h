@@ -8,6 +8,9 @@
 
 namespace fathom {
 
+// Whether the two could be whole frames of one camera, which may be turned on its side.
+bool SameShape(const Lens& a, const Lens& b);
+
 // The query's focal length over that of its neighbours, where both are known.
 std::optional<float> ZoomOf(const Model& model, const Lens& lens,
                             std::span<const Neighbour> neighbours);

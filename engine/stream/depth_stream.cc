@@ -44,8 +44,10 @@ Frame DepthStream::Cropped(const Image& image, cv::Rect picture) const {
 }
 
 std::optional<Change> DepthStream::Continue(Shot& shot, const Image& image, Frame& frame) {
-  if (image.pixels.size() != shot.size || image.size != shot.full_size ||
-      FollowPicture(image.pixels, shot.picture) != shot.picture)
+  if (image.pixels.size() != shot.size || image.size != shot.full_size) return std::nullopt;
+  // In a whole frame of a recorded place, a new band is an obstacle and no bar.
+  const bool recorded_frame = shot.registered && shot.picture.size() == shot.size;
+  if (!recorded_frame && FollowPicture(image.pixels, shot.picture) != shot.picture)
     return std::nullopt;
   frame = Cropped(image, shot.picture);
   Glimpse glimpse(frame.colour);
@@ -76,7 +78,7 @@ StreamedFrame DepthStream::Next(const Image& image, StageTimes times) {
   Frame frame;
   const std::optional<Change> change = shot_ ? Continue(*shot_, image, frame) : std::nullopt;
   if (!shot_ || !change) {
-    const cv::Rect picture = FindPicture(image.pixels);
+    const cv::Rect picture = PictureOf(model_, image, estimate_);
     frame = Cropped(image, picture);
     shot_ = {image.pixels.size(), image.size, picture, Glimpse(frame.colour)};
   }
@@ -84,6 +86,7 @@ StreamedFrame DepthStream::Next(const Image& image, StageTimes times) {
   times.Finish(Stage::kTrack);
 
   EstimateOptions options = estimate_;
+  options.expect_revisit |= shot.registered;
   Sight sight;
   if (MethodFor(model_, options) == Method::kAccurate) {
     sight = Look(shot, frame, change);
@@ -92,9 +95,10 @@ StreamedFrame DepthStream::Next(const Image& image, StageTimes times) {
   }
   Estimate estimate = EstimateFrame(model_, frame, options, times);
 
+  shot.registered = estimate.trace.prior.views > 0;
   const bool steadied = change && options_.steady;
   shot.log_depth = steadied ? SteadyDepth(estimate.trace.log_depth, shot.log_depth, *change,
-                                          estimate.trace.prior.views > 0, shot.frames)
+                                          shot.registered, shot.frames)
                             : estimate.trace.log_depth;
   if (steadied) TakeUpChanges(estimate.trace, shot.changed, shot.log_depth);
   shot.changed = estimate.changed;

@@ -56,6 +56,7 @@ class DepthStream {
     ViewRange range{};
     std::optional<Key> key;
     int64_t frames = 1;
+    bool registered = false;  // The last frame was.
   };
 
   Frame Cropped(const Image& image, cv::Rect picture) const;

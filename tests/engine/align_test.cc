@@ -13,7 +13,7 @@ class Aligning : public testing::Test {
     return {log_depth, cv::Mat1f::ones(shape.size())};
   }
 
-  cv::Mat1f shape{60, 80, 1.5f};  // A wall, with a box in front of it.
+  cv::Mat1f shape = cv::Mat1f(60, 80, 1.5f);  // A wall, with a box in front of it.
   const cv::Rect box{30, 20, 24, 30};
 };
 

@@ -99,6 +99,21 @@ TEST_P(ChangedPlace, LightExposureBlurAndParallaxAreNoChange) {
   EXPECT_LT(marked, 0.01);
 }
 
+TEST_P(ChangedPlace, AFlatThingAlongOneSideIsAnObstacleAndNoBar) {
+  const Room room = MakeRoom(3);
+  const Rendering empty = Render(room, MakeCamera(room, 3000));
+  for (const cv::Rect band : {cv::Rect(0, 0, 100, 480), cv::Rect(0, 400, 640, 80)}) {
+    cv::Mat3b image = empty.image.clone();
+    image(band) = cv::Vec3b::all(0);
+    DepthStream stream(model, options);
+    for (const Estimate& estimate : {Of(image), stream.Next({image, image.size()}).estimate}) {
+      const cv::Mat1f ratio = ResizePlane(estimate.depth_m, image.size()) / empty.depth_m;
+      EXPECT_LT(cv::mean(ratio(band))[0], 0.95) << band;
+      EXPECT_LT(cv::mean(cv::abs(ratio(cv::Rect(140, 0, 500, 360)) - 1))[0], 0.02) << band;
+    }
+  }
+}
+
 TEST_P(ChangedPlace, AStreamShowsANewThingAtOnceAndForgetsItAtOnce) {
   const Room room = MakeRoom(3);
   Camera camera = MakeCamera(room, 3000);
@@ -117,6 +132,17 @@ TEST_P(ChangedPlace, AStreamShowsANewThingAtOnceAndForgetsItAtOnce) {
   EXPECT_LT(nearness(entered), 0.85);
   EXPECT_LT(nearness(entered), 0.85);
   EXPECT_NEAR(nearness(empty.image), 1, 0.03);
+}
+
+TEST_P(ChangedPlace, AStreamThatHasRegisteredNeedNotPassTheGateAgain) {
+  const cv::Mat3b image = Render(Visit(3).room, Visit(3).camera).image;
+  Model gated = model;
+  gated.index.revisit_margin = -1;
+  DepthStream stream(gated, options);
+  ASSERT_GT(stream.Next({image, image.size()}).estimate.trace.prior.views, 0);
+  gated.index.revisit_margin = 10;
+  EXPECT_EQ(EstimateImage(gated, {image, image.size()}, options).trace.prior.views, 0);
+  EXPECT_GT(stream.Next({image, image.size()}).estimate.trace.prior.views, 0);
 }
 
 INSTANTIATE_TEST_SUITE_P(EachMethodThatRegisters, ChangedPlace,

@@ -170,6 +170,7 @@ TEST(Transparency, HidesWhatIsUnderItInEveryFormat) {
        Encoded(".gif", CutOut(3, 8), {cv::IMWRITE_GIF_DITHER, 3, cv::IMWRITE_GIF_QUALITY, 8})},
       {"BMP", Encoded(".bmp", CutOut(3, 8))},
       {"TIFF", Tiff(CutOut(3, 8))},
+      {"OpenCV's TIFF", Encoded(".tiff", CutOut(3, 8))},
       {"deep TIFF", Tiff(CutOut(3, 16))},
       {"grey TIFF", Tiff(CutOut(1, 8))},
       {"AVIF", Avif(CutOut(3, 8))}};

@@ -90,6 +90,16 @@ TEST(Decode, AJpegMayLackItsEndMarkerButNoScan) {
   }
 }
 
+TEST(Decode, AWebpThatEndsInZerosIsRefusedUnlessItIsFlat) {
+  for (const int quality : {80, 101}) {
+    const std::vector<int> options = {cv::IMWRITE_WEBP_QUALITY, quality};
+    std::string file = Encoded(".webp", Noise({96, 64}, CV_8UC3, 1), options);
+    std::fill(file.end() - std::ssize(file) / 3, file.end(), '\0');
+    EXPECT_THAT(Outcome(DecodeImage(file)), HasSubstr("filled with zeros"));
+    EXPECT_EQ(Outcome(DecodeImage(Encoded(".webp", cv::Mat3b::zeros(900, 1200), options))), "OK");
+  }
+}
+
 std::string ArithmeticJpeg(cv::Mat1b grey) {
   jpeg_error_mgr errors{};
   jpeg_compress_struct encoder{.err = jpeg_std_error(&errors)};

@@ -64,6 +64,17 @@ TEST_F(Judging, ALensIsOfNoUseIfTheModelsIsUnknown) {
   EXPECT_EQ(LargestDifference(estimate.depth_m, Of(Resized(photo)).depth_m), 0);
 }
 
+TEST_F(Judging, TheSameCameraIsNotPresumedOfAnImageThatNamesItsLens) {
+  for (Lens& lens : model.lenses) lens.focal_length = 0;
+  const std::string jpeg = Encoded(".jpg", photo);
+  const EstimateOptions presumed{.presume_same_camera = true};
+  EXPECT_EQ(Must(EstimateDepth(model, jpeg, presumed)).verdict, Verdict::kSameCamera);
+  const std::string telephoto = WithExif(jpeg, 1, 70);
+  EXPECT_EQ(Must(EstimateDepth(model, telephoto, presumed)).verdict, Verdict::kUnknownLens);
+  EXPECT_EQ(Must(EstimateDepth(model, telephoto, {.same_camera = true})).verdict,
+            Verdict::kSameCamera);
+}
+
 TEST_F(Judging, AModelOfOnePlaceCallsAnotherRelative) {
   std::ranges::fill(model.index.scene_of_pair, 0);
   model.CalibrationOf(Method::kFast).uncertainty.factors[0] = 0;
