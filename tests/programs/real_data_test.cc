@@ -50,12 +50,13 @@ class RealData : public testing::Test {
 
   double UnfamiliarShare(const ServerProcess& server, const fs::path& images,
                          const std::string& method) const {
+    const TempDir results;
     const std::vector<json> lines =
-        MustExecute({"fathom", "estimate", images, "--out", temp / "out", "--format", "preview",
+        MustExecute({"fathom", "estimate", images, "--out", results / "out", "--format", "preview",
                      "--server", server.address(), "--method", method, "--json"})
             .JsonLines();
     const auto unfamiliar = [](const json& line) {
-      return line["scale_reason"].get<std::string>().starts_with("the scene is unlike");
+      return line["scale_code"] == "unfamiliar_scene";
     };
     return static_cast<double>(std::ranges::count_if(lines, unfamiliar)) / lines.size();
   }
@@ -148,6 +149,14 @@ TEST_F(RealData, TheStarterKnowsRoomsAndOrdersStreets) {
   EXPECT_LE(Eval(starter, "nyu", "fast")["abs_rel"], 0.275);
   EXPECT_GE(Eval(starter, "kitti", "accurate")["corr"], 0.84);
   ExpectToKnowRoomsAndNotStreets(starter, "accurate");
+  // The images have the training images' size, but no lens.
+  EXPECT_EQ(rooms["relative"], rooms["images"]);
+  EXPECT_LE(rooms["median_uncertainty"], 0.32);
+  const json other_cameras = MustExecute({"fathom", "eval", data / "cameras", "--server",
+                                          starter.address(), "--uncertainty", "--json"})
+                                 .JsonLines()
+                                 .at(0);
+  EXPECT_GE(other_cameras["metric_coverage"], 0.8);
 }
 
 }  // namespace
