@@ -5,7 +5,7 @@ FROM ${BASE} AS build
 RUN apt-get update && apt-get install --yes --no-install-recommends ca-certificates curl
 WORKDIR /src
 COPY dev environment.yml ./
-COPY scripts scripts
+COPY tools/dev tools/dev
 RUN ./dev setup
 COPY . .
 RUN ./dev build && deploy/stage.sh build/bin /image

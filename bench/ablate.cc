@@ -6,13 +6,13 @@
 
 #include "engine/dataset/scores.h"
 #include "engine/estimator.h"
-#include "engine/formats/encode.h"
+#include "engine/io/formats/encode.h"
 #include "engine/model/store.h"
 #include "engine/simd/resize.h"
-#include "program/flags.h"
-#include "program/run.h"
-#include "trainer/cluster.h"
-#include "trainer/fit_stack.h"
+#include "common/flags.h"
+#include "common/run.h"
+#include "trainer/fit/cluster.h"
+#include "trainer/fit/fit_stack.h"
 
 namespace fathom {
 namespace {
@@ -121,7 +121,7 @@ absl::Status AblateNetworks(const Table& table, const Model& model, const fs::pa
   }
   for (const auto& [name, options] : variations) {
     ASSIGN_OR_RETURN(const std::vector<Stack> stacks,
-                     FitStacks(set, model, Divide(model.index.scene_of_pair), options, {}));
+                     FitStacks(set, model, SplitIntoFolds(model.index.scene_of_pair), options, {}));
     table.Row("`stack`, " + name, model, {.method = Method::kStack, .stack = &stacks.back()});
     if (options.without_cue || options.without_level_0) continue;
     table.Row("`fast`, " + name, model, {.method = Method::kFast, .stack = &stacks.back()});

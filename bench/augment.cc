@@ -6,8 +6,8 @@
 
 #include "engine/base/random.h"
 #include "engine/dataset/pair.h"
-#include "program/progress.h"
-#include "program/run.h"
+#include "common/progress.h"
+#include "common/run.h"
 
 namespace fathom {
 namespace {

@@ -8,10 +8,10 @@
 #include "engine/estimator.h"
 #include "engine/model/store.h"
 #include "engine/simd/interpolate.h"
-#include "engine/synthetic/rearrange.h"
-#include "engine/synthetic/render.h"
-#include "program/flags.h"
-#include "program/run.h"
+#include "engine/rooms/rearrange.h"
+#include "engine/rooms/render.h"
+#include "common/flags.h"
+#include "common/run.h"
 #include "tools/change_detector/disturb.h"
 
 namespace fathom {
@@ -33,11 +33,11 @@ std::vector<Trial> RoomTrials(int rooms) {
   for (int i = 0; i < rooms * kViewsPerRoom; ++i) {
     Room room = MakeRoom(i / kViewsPerRoom);
     const int seed = 1000 * (i / kViewsPerRoom) + i % kViewsPerRoom;
-    Camera camera = MakeCamera(room, seed);
-    Revisit(room, camera, seed);
-    const Rendering before = Render(room, camera);
-    Rearrange(room, camera, seed);
-    const Rendering now = Render(room, camera);
+    Viewpoint viewpoint = MakeViewpoint(room, seed);
+    Revisit(room, viewpoint, seed);
+    const Rendering before = Render(room, viewpoint);
+    Rearrange(room, viewpoint, seed);
+    const Rendering now = Render(room, viewpoint);
     const cv::Mat1b mask = ChangedPixels(now.depth_m, before.depth_m);
     trials.push_back(
         {{before.image, before.depth_m}, now.image, mask, mask & (now.depth_m < before.depth_m)});
@@ -88,11 +88,11 @@ absl::Status Measure(const Model& model, Method method, const std::vector<Trial>
     figures["unchanged: marked"].push_back(Share(whole(before.changed) > 0.5));
     figures["relit: marked"].push_back(
         Share(whole(estimate(Relight(trial.unchanged.image, random)).changed) > 0.5));
-    if (before.trace.prior.views == 0 || Share(trial.mask) < kMinChangedShare) continue;
+    if (before.registered_views == 0 || Share(trial.mask) < kMinChangedShare) continue;
 
     const Estimate now = estimate(trial.changed);
     const cv::Mat1b marked = whole(now.changed) > 0.5;
-    figures["changed: registered"].push_back(now.trace.prior.views > 0);
+    figures["changed: registered"].push_back(now.registered_views > 0);
     figures["changed: IoU"].push_back(Share(marked & trial.mask, marked | trial.mask));
     if (Share(trial.nearer) < kMinChangedShare) continue;
     figures["new: mostly 10% nearer"].push_back(

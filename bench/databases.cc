@@ -8,7 +8,7 @@
 #include "bench/timings.h"
 #include "engine/estimator.h"
 #include "engine/model/store.h"
-#include "program/run.h"
+#include "common/run.h"
 
 namespace fathom {
 namespace {
@@ -28,7 +28,7 @@ void PrintRecall(const Model& model, const std::vector<std::string>& photos) {
     comparisons += usual.comparisons;
   }
   std::cout << absl::StrFormat("%d pairs: %.1f%% of the exhaustive top k, in %.0f comparisons\n",
-                               model.lenses.size(), 100 * recall / photos.size(),
+                               model.cameras.size(), 100 * recall / photos.size(),
                                comparisons / photos.size());
 }
 
@@ -37,7 +37,7 @@ void Measure(const std::vector<fs::path>& stores, const fs::path& folder) {
   Timings timings(folder);
   std::vector<Model> models(stores.size());
   const auto column = [](const Model& model) {
-    return absl::StrCat(model.lenses.size(), " pairs");
+    return absl::StrCat(model.cameras.size(), " pairs");
   };
   for (size_t i = 0; i < stores.size(); ++i) {
     const double seconds = SecondsOf([&] { models[i] = LoadVersion(stores[i], 1).value(); });

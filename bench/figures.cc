@@ -5,14 +5,14 @@
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
-#include "engine/describe/binary_patterns.h"
-#include "engine/describe/gabor.h"
+#include "engine/stages/describe/binary_patterns.h"
+#include "engine/stages/describe/gabor.h"
 #include "engine/estimator.h"
-#include "engine/formats/preview.h"
+#include "engine/io/formats/preview.h"
 #include "engine/model/store.h"
-#include "engine/refine/segmentation.h"
-#include "engine/synthetic/render.h"
-#include "program/run.h"
+#include "engine/stages/refine/segmentation.h"
+#include "engine/rooms/render.h"
+#include "common/run.h"
 
 namespace fathom {
 namespace {
@@ -46,10 +46,10 @@ void Save(const Panels& panels, const fs::path& path, cv::Size size = {240, 180}
 struct Subject {
   Subject(int seed, bool revisit) {
     Room room = MakeRoom(seed);
-    Camera camera = MakeCamera(room, 1000L * seed);
-    if (revisit) Revisit(room, camera, 1000L * seed);
-    const Rendering rendering = Render(room, camera);
-    frame = MakeFrame({rendering.image, camera.size});
+    Viewpoint viewpoint = MakeViewpoint(room, 1000L * seed);
+    if (revisit) Revisit(room, viewpoint, 1000L * seed);
+    const Rendering rendering = Render(room, viewpoint);
+    frame = MakeFrame({rendering.image, viewpoint.size});
     range = RangeOf(rendering.depth_m);
     truth = Colourise(rendering.depth_m, range);
   }
@@ -114,9 +114,9 @@ void DrawNewPlace(const Model& model, const fs::path& out) {
         {"colour: lightness", cue(2, 3)},
         {"structure: vertical edges", cue(3, 0)}},
        out / "cues.jpg");
-  const Members members = trace.members.value_or(Members());
-  Save({{"level 0: texture", room.Patches(members.cue_guesses.col(0))},
-        {"level 0: regression", room.Patches(members.regressed)},
+  const Level0 level0 = trace.level0.value_or(Level0());
+  Save({{"level 0: texture", room.Patches(level0.cue_guesses.col(0))},
+        {"level 0: regression", room.Patches(level0.regressed)},
         {"level 1: stack",
          room.Depth(EstimateFrame(model, frame, {Method::kStack}).trace.unregistered)},
         {"level 1: fast", room.Depth(trace.unregistered)}},

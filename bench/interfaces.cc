@@ -12,10 +12,10 @@
 #include "bench/timings.h"
 #include "client/client.h"
 #include "engine/estimator.h"
-#include "engine/formats/buffer.h"
+#include "engine/base/bytes.h"
 #include "engine/model/store.h"
 #include "engine/stream/depth_stream.h"
-#include "program/run.h"
+#include "common/run.h"
 #include "proto/conversions.h"
 
 namespace fathom {

@@ -12,9 +12,9 @@
 #include "engine/simd/interpolate.h"
 #include "engine/simd/resize.h"
 #include "engine/stream/depth_stream.h"
-#include "engine/synthetic/render.h"
-#include "program/flags.h"
-#include "program/run.h"
+#include "engine/rooms/render.h"
+#include "common/flags.h"
+#include "common/run.h"
 #include "starter/starter.h"
 
 namespace fathom {
@@ -34,19 +34,19 @@ void MeasureTrueViews() {
   std::vector<double> decibels;
   for (int seed = 1000; seed < 1020; ++seed) {
     const Room room = MakeRoom(seed);
-    const Camera camera = MakeCamera(room, seed);
-    const Rendering middle = Render(room, camera);
+    const Viewpoint viewpoint = MakeViewpoint(room, seed);
+    const Rendering middle = Render(room, viewpoint);
     double near_m = 0;
     double far_m = 0;
     cv::minMaxLoc(middle.depth_m, &near_m, &far_m);
-    const double pixels_per_dioptre = 0.01 * camera.size.width / (1 / near_m - 1 / far_m);
+    const double pixels_per_dioptre = 0.01 * viewpoint.size.width / (1 / near_m - 1 / far_m);
     const double slide = std::ceil(pixels_per_dioptre / far_m);
     const cv::Mat3b pair = RenderStereo(
         {middle.image, middle.depth_m, ViewRange(near_m, far_m)},
-        {.convergence = (slide - pixels_per_dioptre / far_m) / (0.01 * camera.size.width)});
+        {.convergence = (slide - pixels_per_dioptre / far_m) / (0.01 * viewpoint.size.width)});
     const cv::Mat3b truth =
-        Render(room, Sidestep(camera, -pixels_per_dioptre /
-                                          FocalPixels(camera.size.width, camera.fov_degrees)))
+        Render(room, Sidestep(viewpoint, -pixels_per_dioptre /
+                                          FocalPixels(viewpoint.size.width, viewpoint.fov_degrees)))
             .image;
     decibels.push_back(
         cv::PSNR(pair.colRange(0, truth.cols - slide), truth.colRange(slide, truth.cols)));
@@ -65,7 +65,7 @@ void TimeRendering(const Model& model, const fs::path& folder) {
     for (int index = 0; index < kLayoutNames.size(); ++index) {
       const auto layout = static_cast<Layout>(index);
       const std::string name(kLayoutNames[index]);
-      const cv::Mat3b out = cv::Mat3b::zeros(StereoSize(image.size, layout));
+      const cv::Mat3b out = cv::Mat3b::zeros(StereoSize(image.size(), layout));
       timings.Time("1080p, into memory in use", name,
                    [&] { RenderStereoInto(scene, {layout}, out); });
       timings.Time("1080p, into fresh memory", name, [&] { RenderStereo(scene, {layout}); });
@@ -143,12 +143,12 @@ void MeasureKeyFrames(const Model& model, const fs::path& folder) {
   std::vector<cv::Mat1f> truths;
   for (int seed = 1000; seed < 1006; ++seed) {
     const Room room = MakeRoom(seed);
-    Camera camera = MakeCamera(room, seed);
+    Viewpoint viewpoint = MakeViewpoint(room, seed);
     for (int i = 0; i < 24; ++i) {
-      camera = Sidestep(camera, 0.01f);
-      camera.position[2] += 0.015f;
-      camera.yaw_degrees -= 0.4f;
-      const Rendering rendering = Render(room, camera);
+      viewpoint = Sidestep(viewpoint, 0.01f);
+      viewpoint.position[2] += 0.015f;
+      viewpoint.yaw_degrees -= 0.4f;
+      const Rendering rendering = Render(room, viewpoint);
       frames.push_back(ImageOf(rendering.image));
       truths.push_back(rendering.depth_m);
     }

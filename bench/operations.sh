@@ -2,8 +2,8 @@
 # operations.sh MODELS IMAGES WORK: a server under overload, swaps and huge images. The server has
 # the first core, and the client the second.
 set -euo pipefail
-# shellcheck source=scripts/server.sh
-source "$(dirname "$0")/../scripts/server.sh"
+# shellcheck source=tools/dev/server.sh
+source "$(dirname "$0")/../tools/dev/server.sh"
 images=$2
 work=$3/operations
 rm -rf "$work"

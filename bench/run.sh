@@ -2,10 +2,10 @@
 # run.sh BUILD [PART...]: the figures of docs/benchmarks.md, from the data sets under $FATHOM_DATA.
 set -euo pipefail
 root=$(realpath "$(dirname "$0")/..")
-# shellcheck source=scripts/environment.sh
-source "$root/scripts/environment.sh"
-# shellcheck source=scripts/server.sh
-source "$root/scripts/server.sh"
+# shellcheck source=tools/dev/environment.sh
+source "$root/tools/dev/environment.sh"
+# shellcheck source=tools/dev/server.sh
+source "$root/tools/dev/server.sh"
 data=${FATHOM_DATA:?must name the folder that holds nyu/, tum/ and kitti/}
 PATH=$1/bin:$1/bench:$PATH
 work=$1/bench/work
@@ -29,6 +29,13 @@ train_one() {
   echo "  model: $(stat --format %s "$work/$name/$(<"$work/$name/.last-version")/model.bin") bytes"
 }
 
+# train_set NAME trains on one of the real sets.
+train_set() {
+  local fov=()
+  [[ $1 != nyu ]] || fov=(--fov "$nyu_fov")
+  train_one "$1" "$data/$1/train" "${fov[@]}"
+}
+
 # subset DATASET FOLDER CONDITION: the rows of pairs.csv whose number, from 1, meets awk's CONDITION on n.
 subset() {
   rm -rf "$2"
@@ -41,8 +48,7 @@ subset() {
 train() {
   heading Training
   rm -rf "${work:?}"/{nyu,tum,kitti,all,rendered,rooms}
-  train_one nyu "$data/nyu/train" --fov "$nyu_fov"
-  for set in tum kitti; do train_one "$set" "$data/$set/train"; done
+  for set in "${sets[@]}"; do train_set "$set"; done
   train_one all "$data"/{nyu,tum,kitti}/train --backbone none
   fathom-rooms --out "$work/rendered/train" --rooms 40
   fathom-rooms --out "$work/rendered/revisit" --rooms 40 --revisit

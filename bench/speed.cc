@@ -6,12 +6,12 @@
 #include "client/client.h"
 #include "engine/estimator.h"
 #include "engine/model/store.h"
-#include "engine/refine/segmentation.h"
-#include "engine/refine/weighted_median.h"
+#include "engine/stages/refine/segmentation.h"
+#include "engine/stages/refine/weighted_median.h"
 #include "engine/simd/filter.h"
 #include "engine/simd/interpolate.h"
-#include "program/flags.h"
-#include "program/run.h"
+#include "common/flags.h"
+#include "common/run.h"
 #include "proto/conversions.h"
 
 namespace fathom {

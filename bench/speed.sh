@@ -2,9 +2,7 @@
 # The parts of run.sh that time estimation, with its variables and functions.
 
 need_model() {
-  local fov=()
-  [[ $1 != nyu ]] || fov=(--fov "$nyu_fov")
-  [[ -d $work/$1/1 ]] || train_one "$1" "$data/$1/train" "${fov[@]}"
+  [[ -d $work/$1/1 ]] || train_set "$1"
 }
 
 python_of_peers() {

@@ -8,8 +8,8 @@
 #include <opencv2/imgcodecs.hpp>
 
 #include "engine/base/statistics.h"
-#include "engine/formats/buffer.h"
-#include "engine/formats/encode.h"
+#include "engine/base/bytes.h"
+#include "engine/io/formats/encode.h"
 
 namespace fathom {
 

@@ -10,8 +10,7 @@
 #include <grpcpp/grpcpp.h>
 
 #include "client/frame_relay.h"
-#include "engine/decode/raw.h"
-#include "proto/conversions.h"
+#include "common/grpc_status.h"
 
 namespace fathom {
 namespace {
@@ -53,6 +52,16 @@ void Start(const AsyncCall& call, int retries) {
           call.done(status.ok() ? Client::Reply(std::move(*reply)) : FromGrpc(status));
         }
       });
+}
+
+template <class Value>
+absl::StatusOr<cv::Mat_<Value>> ViewOf(const auto& message, int encoding, std::string_view refusal) {
+  if (message.encoding() != encoding || message.width() <= 0 || message.height() <= 0 ||
+      message.data().size() != sizeof(Value) * message.width() * message.height()) {
+    return absl::InvalidArgumentError(refusal);
+  }
+  return cv::Mat_<Value>(message.height(), message.width(),
+                         reinterpret_cast<Value*>(const_cast<char*>(message.data().data())));
 }
 
 }  // namespace
@@ -150,30 +159,15 @@ absl::Status Client::Ready() const {
 }
 
 absl::StatusOr<cv::Mat1f> FloatsOf(const v1::Map& map) {
-  if (map.encoding() != v1::ENCODING_FLOAT32 || map.width() <= 0 || map.height() <= 0 ||
-      map.data().size() != sizeof(float) * map.width() * map.height()) {
-    return absl::InvalidArgumentError("the map is not width x height float32 values");
-  }
-  return cv::Mat1f(map.height(), map.width(),
-                   reinterpret_cast<float*>(const_cast<char*>(map.data().data())));
+  return ViewOf<float>(map, v1::ENCODING_FLOAT32, "the map is not width x height float32 values");
 }
 
 absl::StatusOr<cv::Mat1b> MaskOf(const v1::Map& map) {
-  if (map.encoding() != v1::ENCODING_MASK || map.width() <= 0 || map.height() <= 0 ||
-      map.data().size() != int64_t{map.width()} * map.height()) {
-    return absl::InvalidArgumentError("the map is not a mask of width x height bytes");
-  }
-  return cv::Mat1b(map.height(), map.width(),
-                   reinterpret_cast<uint8_t*>(const_cast<char*>(map.data().data())));
+  return ViewOf<uint8_t>(map, v1::ENCODING_MASK, "the map is not a mask of width x height bytes");
 }
 
 absl::StatusOr<cv::Mat3b> PixelsOf(const v1::Picture& picture) {
-  if (picture.encoding() != v1::PICTURE_ENCODING_BGR)
-    return absl::InvalidArgumentError("the picture is not raw BGR");
-  ASSIGN_OR_RETURN(const Image image,
-                   ImageOf({picture.data(), picture.width(), picture.height(), PixelFormat::kBgr},
-                           picture.data().size()));
-  return image.pixels;
+  return ViewOf<cv::Vec3b>(picture, v1::PICTURE_ENCODING_BGR, "the picture is not raw BGR of width x height pixels");
 }
 
 cv::Mat3b AllocateBgr(cv::Size size, v1::Pixels& pixels) {

@@ -7,7 +7,7 @@
 #include <absl/strings/str_replace.h>
 #include <grpcpp/create_channel.h>
 
-#include "engine/formats/tokens.h"
+#include "engine/base/bearer_tokens.h"
 
 namespace fathom {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "client/client.h"
-#include "proto/tls.h"
+#include "common/tls.h"
 
 namespace fathom {
 

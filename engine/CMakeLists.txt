@@ -1,14 +1,23 @@
+# The client library needs only this part.
+file(GLOB base_sources CONFIGURE_DEPENDS base/*.cc)
+add_library(fathom_base STATIC ${base_sources})
+target_include_directories(fathom_base PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>
+                                              $<INSTALL_INTERFACE:include/fathom>)
+target_compile_features(fathom_base PUBLIC cxx_std_20)
+target_link_libraries(
+  fathom_base
+  PUBLIC absl::cleanup absl::function_ref absl::status absl::statusor absl::str_format absl::strings
+         opencv_core
+  PRIVATE OpenSSL::Crypto PkgConfig::fathom_isal)
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
+list(REMOVE_ITEM sources ${base_sources})
 add_library(fathom_engine STATIC ${sources})
-target_include_directories(fathom_engine PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>
-                                                $<INSTALL_INTERFACE:include/fathom>)
-target_compile_features(fathom_engine PUBLIC cxx_std_20)
 target_link_libraries(
   fathom_engine
-  PUBLIC absl::cleanup  absl::function_ref absl::status absl::statusor absl::str_format
-         absl::strings Eigen3::Eigen nlohmann_json::nlohmann_json opencv_core opencv_imgcodecs
-         opencv_imgproc
-  PRIVATE CURL::libcurl DNNL::dnnl hwy::hwy JPEG::JPEG OpenSSL::Crypto PkgConfig::fathom_formats ${fathom_matio} TIFF::TIFF)
+  PUBLIC fathom_base Eigen3::Eigen nlohmann_json::nlohmann_json opencv_imgcodecs opencv_imgproc
+  PRIVATE CURL::libcurl DNNL::dnnl hwy::hwy JPEG::JPEG PkgConfig::fathom_formats PkgConfig::fathom_isal
+          ${fathom_matio} TIFF::TIFF)
 # Vector code is built for the baseline, AVX2 and two levels of AVX-512 (NEON on Arm), and chosen at
 # run time. The other targets would add build time and no speed; scalable vectors can't be members.
 target_compile_definitions(
@@ -17,9 +26,9 @@ target_compile_definitions(
     "$<BUILD_INTERFACE:HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2|HWY_ALL_SVE)>")
 precompile(fathom_engine)
 
-set(detector ${CMAKE_CURRENT_SOURCE_DIR}/changes/detector.safetensors)
+set(detector ${CMAKE_CURRENT_SOURCE_DIR}/stages/changes/detector.safetensors)
 file(SHA256 ${detector} checksum)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${detector})
 set_source_files_properties(
-  changes/built_in.cc PROPERTIES COMPILE_DEFINITIONS FATHOM_CHANGE_DETECTOR="${detector}"
+  stages/changes/built_in.cc PROPERTIES COMPILE_DEFINITIONS FATHOM_CHANGE_DETECTOR="${detector}"
                                  COMPILE_OPTIONS -Wa,--defsym,detector_${checksum}=1)

@@ -1,249 +1,181 @@
+// The pipeline, in the order of the diagram in docs/architecture.md. Depth is log metres throughout.
 #include "engine/estimator.h"
 
 #include <algorithm>
 #include <cmath>
 
-#include <absl/strings/str_join.h>
-
-#include "engine/base/view_range.h"
 #include "engine/base/without_ipp.h"
-#include "engine/changes/revise.h"
-#include "engine/judge/scale.h"
-#include "engine/judge/uncertainty.h"
-#include "engine/rectify/bars.h"
-#include "engine/rectify/crop.h"
-#include "engine/refine/refine.h"
+#include "engine/pipeline.h"
+#include "engine/stages/changes/revise.h"
+#include "engine/stages/judge/uncertainty.h"
+#include "engine/stages/refine/refine.h"
 
 namespace fathom {
 namespace {
 
-std::vector<Neighbour> SimilarByGist(const Index& index, const Signature& signature,
-                                     SearchOptions options) {
-  options.weights = OnlyDescriptor("gist");
-  return Rank(Search(index, signature, options).candidates, *options.weights, kSimilarImages);
-}
+// Takes one frame through the stages. It hands each stage its own parameters and inputs.
+class Pipeline {
+ public:
+  Pipeline(const ModelParameters& model, const Frame& frame, const EstimateOptions& options,
+           const Overrides& overrides, const StageTimes& times)
+      : model_(model), frame_(frame), options_(options), overrides_(overrides) {
+    estimate_.times = times;
+  }
 
-// A network that is shown something strange can answer anything. The backbone has seen more than
-// the training set, and may go some way beyond it.
-cv::Mat1f Bounded(const cv::Mat1f& log_depth, const Model& model, Method method) {
-  const float slack = method == Method::kAccurate ? 2 : 0;
-  return cv::min(cv::max(log_depth, model.log_depth_range[0] - slack),
-                 model.log_depth_range[1] + slack);
-}
+  void RunBackbone() {
+    if (!plan_.backbone) return;
+    backbone_output_ = overrides_.backbone_output != nullptr ? *overrides_.backbone_output
+                                                             : model_.pretrained.Run(frame_.image);
+    estimate_.times.Finish(Stage::kBackbone);
+  }
 
-// As behind a lens cap. No model knows how far away that is, however lenient its familiarity.
-bool IsBlank(const Frame& frame) {
-  double darkest = 0;
-  double brightest = 0;
-  cv::minMaxIdx(frame.grey, &darkest, &brightest);
-  return brightest - darkest <= 8;
-}
+  void Describe() {
+    Description description = fathom::Describe(frame_.grey);
+    description[kBackboneDescriptor] = backbone_output_.descriptor;
+    signature_ = Embed(model_.embedding, description);
+    cues_ = MeasureCues(frame_);
+    estimate_.times.Finish(Stage::kDescribe);
+  }
 
-// Registration takes longer than all the rest of `fast`, so it is tried only on likely revisits.
-std::vector<int> PairsToRegister(const Index& index, std::span<const Candidate> candidates,
-                                 bool expect_revisit) {
-  // A changed place looks less like its recording, so a near miss still gets a short try.
-  constexpr float kNearMiss = 0.7f;
-  constexpr size_t kShortTry = 2;
-  const float evidence = RevisitEvidence(index, candidates);
-  if (expect_revisit || evidence >= index.revisit_margin) return RegistrationCandidates(candidates);
-  if (evidence < kNearMiss * index.revisit_margin) return {};
-  std::vector<int> pairs = RegistrationCandidates(candidates);
-  pairs.resize(std::min(pairs.size(), kShortTry));
-  return pairs;
-}
+  void Retrieve() {
+    const Index& index = model_.index;
+    const TransferParameters& with_backbone = model_.pretrained.retrieval;
+    SearchOptions search = overrides_.search;
+    if (plan_.retrieval == Retrieval::kGistAlone) search.weights = kGistAlone;
+    if (plan_.retrieval == Retrieval::kWithBackbone) search.weights = with_backbone.weights;
+    SearchResult found = Search(index, signature_, search);
+    trace_.comparisons = found.comparisons;
+    // The registration gate and each pair's own parameters were fitted under the tuned weights.
+    candidates_ = search.weights ? Reweigh(std::move(found.candidates), index.weights)
+                                 : std::move(found.candidates);
+    trace_.neighbours = plan_.retrieval == Retrieval::kWithBackbone
+                            ? ChooseNeighbours(with_backbone, candidates_)
+                            : ChooseNeighbours(index, candidates_);
+    estimate_.times.Finish(Stage::kRetrieve);
+  }
 
-// Puts the recorded depth of the place in the trace's prior, wherever the place still looks as it
-// did. Elsewhere the image's own `shape` stays, aligned to it.
-void UseRecording(const Model& model, const Calibration& calibration, const Frame& frame,
-                  const Lens& lens, std::span<const int> pairs, const cv::Mat1f& shape,
-                  Trace& trace) {
-  const View query = MakeView(frame, lens);
-  const std::vector<RegisteredView> views = Register(query, model.views, pairs);
-  if (views.empty()) return;
-  trace.prior = Combine(views, trace.unregistered);
-  const Comparison comparison = CompareWithRecording(frame, query, views, model.views, trace.prior);
-  WeighRegistration(calibration.trust, trace);
-  ReviseChanged(DetectChanges(BuiltInChangeDetector(), comparison), comparison.recorded, shape,
-                trace.prior);
-}
+  void Predict() {
+    trace_.fusion = Fuse(model_.coarse_depths, trace_.neighbours);
+    estimate_.times.Finish(Stage::kFuse);
+    const cv::Mat1f log_depth = plan_.needs_stack() ? RunStack() : trace_.fusion.log_depth;
+    if (plan_.needs_stack()) estimate_.times.Finish(Stage::kStack);
+
+    const auto [nearest, farthest] = model_.log_depth_range;
+    const cv::Mat1f bounded =
+        cv::min(cv::max(log_depth, nearest - plan_.extrapolation), farthest + plan_.extrapolation);
+    trace_.shift.zoom = ZoomOf(camera_, model_.cameras, trace_.neighbours);
+    trace_.unregistered = bounded + calibration_.zoom_response * std::log(trace_.shift.zoom.value_or(1));
+    trace_.prior = {.log_depth = trace_.unregistered};
+  }
+
+  // Recorded depth replaces the prediction wherever the place still looks as it did.
+  void AlignToRecording() {
+    if (plan_.registration == Registration::kNone || !overrides_.registration || model_.views.empty())
+      return;
+    const std::vector<int> pairs = overrides_.expect_revisit
+                                       ? RegistrationCandidates(candidates_)
+                                       : LikelyRevisits(model_.index, candidates_);
+    if (pairs.empty()) return;
+    const View query = MakeView(frame_);
+    if (const auto views = Register(query, model_.views, pairs); !views.empty()) {
+      Prior& prior = trace_.prior = Combine(views, trace_.unregistered);
+      const Comparison comparison = CompareWithRecording(frame_, query, views, model_.views, prior);
+      WeighRegistration(calibration_.trust, trace_.unregistered, prior);
+      // Only the decoders give a shape that owes nothing to the recording. Without them it is empty.
+      ReviseChanged(DetectChanges(BuiltInChangeDetector(), comparison), comparison.recorded,
+                    backbone_output_.log_depth, prior);
+      estimate_.registered_views = prior.views;
+      estimate_.changed = prior.changed;
+    }
+    estimate_.times.Finish(Stage::kRegister);
+  }
+
+  void Refine() {
+    const OutlineOptions outlines{trace_.unregistered.size(), model_.pretrained.edge_strength,
+                                  options_.outline_pixels};
+    trace_.log_depth = overrides_.refinement
+                           ? fathom::Refine(plan_.refinement, outlines, frame_, trace_.prior)
+                           : trace_.prior.log_depth;
+    cv::exp(trace_.log_depth, estimate_.depth_m);
+    estimate_.times.Finish(Stage::kRefine);
+  }
+
+  void Judge() {
+    DomainShift& shift = trace_.shift;
+    shift.by_backbone = plan_.backbone;
+    shift.novelty = plan_.backbone ? Novelty(model_.pretrained.gaussians, backbone_output_.descriptor)
+                                   : Novelty(model_.gaussians, PatchStatistics(cues_));
+    shift.training_scenes = model_.index.SceneCount();
+    shift.decoder_spread = backbone_output_.spread;
+
+    const bool calibrated = calibration_.uncertainty.factors[0] > 0;
+    estimate_.verdict = IsBlank(frame_.grey) ? Verdict::kUnfamiliarScene
+                                             : JudgeScale(trace_.prior, shift, calibrated, IsSameCamera());
+    if (options_.uncertainty)
+      estimate_.uncertainty = Uncertainty(calibration_.uncertainty, trace_.error_cues(), shift);
+    estimate_.times.Finish(Stage::kJudge);
+  }
+
+  TracedEstimate Result() && {
+    estimate_.image_size = camera_.size;
+    estimate_.image_frames = frame_.image.frames;
+    estimate_.method = plan_.method;
+    estimate_.explanation = TextOf(estimate_.verdict).reason;
+    if (estimate_.verdict == Verdict::kUnknownLens && camera_.source == CameraSource::kUntrustedExif)
+      estimate_.explanation.insert(0, frame_.image.lens_doubt + ", so ");
+    return {std::move(estimate_), std::move(trace_)};
+  }
+
+ private:
+  static constexpr DescriptorWeights kGistAlone = OnlyDescriptor("gist");
+
+  cv::Mat1f RunStack() {
+    const Stack& stack = overrides_.stack != nullptr ? *overrides_.stack : model_.stack;
+    if (plan_.predictor == Predictor::kAdaptedStack) {
+      return PredictPaper(stack, cues_, Rank(candidates_, kGistAlone, overrides_.adaptation ? kSimilarImages : 0));
+    }
+    const Level0& level0 = trace_.level0.emplace(PredictLevel0(stack, cues_, signature_, trace_.fusion));
+    return plan_.predictor == Predictor::kFusionStack
+               ? PredictFast(stack, cues_, level0, trace_.fusion)
+               : PredictAccurate(stack, level0, backbone_output_.log_depth);
+  }
+
+  bool IsSameCamera() const {
+    const bool presumed = options_.presume_same_camera && camera_.source == CameraSource::kUnknown;
+    return (options_.same_camera || presumed) && HasTrainingShape(camera_, model_.cameras, trace_.neighbours);
+  }
+
+  const ModelParameters& model_;
+  const Frame& frame_;
+  const EstimateOptions& options_;
+  const Overrides& overrides_;
+  const Camera& camera_ = frame_.image.camera;
+  const Plan& plan_ = PlanFor(model_, options_);
+  const Calibration& calibration_ = model_.CalibrationOf(plan_.method);
+
+  BackboneOutput backbone_output_;
+  Signature signature_{};
+  Cues cues_;
+  std::vector<Candidate> candidates_;
+  Trace trace_;
+  Estimate estimate_{};
+};
 
 }  // namespace
 
-std::string Estimate::Explanation() const {
-  const std::string_view reason = TextOf(verdict).reason;
-  if (verdict != Verdict::kUnknownLens || lens_doubt.empty()) return std::string(reason);
-  return absl::StrCat(lens_doubt, ", so ", reason);
-}
-
-void Estimate::AddBars(const Image& image, cv::Rect picture, float bar_depth_m) {
-  const cv::Size size = image.pixels.size();
-  image_size = image.size;
-  depth_m = WithBars(depth_m, picture, size, bar_depth_m);
-  uncertainty = WithBars(uncertainty, picture, size, kBarUncertainty);
-  changed = WithBars(changed, picture, size, 0);
-}
-
-std::vector<Neighbour> SimilarByBackbone(const Model& model, const Signature& signature,
-                                         SearchOptions options) {
-  const TransferParameters& parameters = model.pretrained.retrieval;
-  options.weights = parameters.weights;
-  return ChooseNeighbours(parameters, Search(model.index, signature, options).candidates);
-}
-
-std::vector<Method> MethodsOf(const Model& model) {
-  if (model.stack.empty()) return {Method::kTransfer};
-  if (!model.pretrained.backbone) return {Method::kTransfer, Method::kStack, Method::kFast};
-  return {Method::kTransfer, Method::kStack, Method::kFast, Method::kAccurate};
-}
-
-Method MethodFor(const Model& model, const EstimateOptions& options) {
-  return options.method.value_or(MethodsOf(model).back());
-}
-
-absl::Status CheckOptions(const Model& model, const EstimateOptions& options) {
-  const std::vector<Method> methods = MethodsOf(model);
-  if (options.method && std::ranges::count(methods, *options.method) == 0) {
-    return absl::FailedPreconditionError(absl::StrCat(
-        "model version ", model.version, " has no method '", Name(*options.method), "'; it has ",
-        absl::StrJoin(methods, ", ", [](std::string* out, Method m) { out->append(Name(m)); }),
-        ", and that method needs ",
-        model.stack.empty() ? absl::StrCat(kLeastPairsToStack, " training pairs") : "a backbone"));
-  }
-  return CheckRange("the field of view, in degrees,",
-                    options.fov_degrees.value_or(kWidestFovDegrees), kNarrowestFovDegrees,
-                    kWidestFovDegrees);
-}
-
-DecodeOptions DecodingFor(const Model& model, const EstimateOptions& options) {
-  const bool outlines = MethodFor(model, options) == Method::kAccurate;
-  return {options.max_pixels, kFrameGrid.size(), outlines ? options.outline_pixels / 2 : 0};
-}
-
-absl::StatusOr<Estimate> EstimateDepth(const Model& model, std::string_view image,
-                                       const EstimateOptions& options) {
-  StageTimes times;
-  RETURN_IF_ERROR(CheckOptions(model, options));
-  return CatchAs(absl::StatusCode::kInternal, [&]() -> absl::StatusOr<Estimate> {
-    ASSIGN_OR_RETURN(const Image decoded, DecodeStill(image, DecodingFor(model, options)));
-    return EstimateImage(model, decoded, options, times);
-  });
-}
-
-cv::Rect PictureOf(const Model& model, const Image& image, const EstimateOptions& options) {
-  const cv::Rect whole({}, image.pixels.size());
-  const cv::Rect picture = FindPicture(image.pixels);
-  if (picture == whole || model.views.empty()) return picture;
-  const Lens lens = LensOf(image);
-  if (std::ranges::none_of(model.lenses, [&](const Lens& own) { return SameShape(own, lens); }))
-    return picture;
-  const EstimateOptions trial{.method = Method::kTransfer,
-                              .fov_degrees = options.fov_degrees,
-                              .expect_revisit = true,
-                              .refinement = false};
-  return IsKnownPlace(EstimateFrame(model, MakeFrame(image), trial).trace.prior) ? whole : picture;
-}
-
-Estimate EstimateImage(const Model& model, const Image& image, const EstimateOptions& options,
-                       StageTimes times) {
-  const cv::Rect picture = PictureOf(model, image, options);
-  const Frame frame = MakeFrame(Crop(image, picture));
-  times.Finish(Stage::kDecode);
-  Estimate estimate = EstimateFrame(model, frame, options, times);
-  estimate.image_frames = image.frames;
-  if (picture.size() != image.pixels.size())
-    estimate.AddBars(image, picture, RangeOf(estimate.depth_m).far_m);
-  return estimate;
-}
-
-Estimate EstimateFrame(const Model& model, const Frame& frame, const EstimateOptions& options,
-                       const StageTimes& so_far) {
+TracedEstimate EstimateFrame(const ModelParameters& model, const Frame& frame,
+                             const EstimateOptions& options, const Overrides& overrides,
+                             const StageTimes& times) {
   const WithoutIpp without_ipp;
-  const Method method = MethodFor(model, options);
-  const Stack& stack = options.stack != nullptr ? *options.stack : model.stack;
-  const Calibration& calibration = model.CalibrationOf(method);
-  const Lens lens = LensOf(frame.image, options.fov_degrees);
-  Estimate estimate{.image_size = frame.image.size,
-                    .method = method,
-                    .lens_doubt = frame.image.lens_doubt,
-                    .times = so_far};
-  Trace& trace = estimate.trace;
-
-  Sight sight;
-  if (method == Method::kAccurate) {
-    sight = options.sight != nullptr
-                ? *options.sight
-                : See(*model.pretrained.backbone, model.pretrained.decoders, frame.image);
-    estimate.times.Finish(Stage::kBackbone);
-  }
-
-  Description description = Describe(frame.grey);
-  description[kBackboneDescriptor] = sight.descriptor;
-  const Signature signature = Embed(model.embedding, description);
-  const Cues cues = MeasureCues(frame);
-  trace.novelty = method == Method::kAccurate
-                      ? Novelty(model.pretrained.populations, sight.descriptor)
-                      : Novelty(model.populations, PatchStatistics(cues));
-  trace.training_scenes = std::ranges::max(model.index.scene_of_pair) + 1;
-  trace.decoder_spread = sight.spread;
-  estimate.times.Finish(Stage::kDescribe);
-
-  SearchOptions search = options.search;
-  // `stack` takes only its uncertainty and its lens from these neighbours.
-  if (method == Method::kStack) search.budget = kFewComparisons;
-  const SearchResult found = Search(model.index, signature, search);
-  trace.comparisons = found.comparisons;
-  trace.neighbours = method == Method::kAccurate
-                         ? SimilarByBackbone(model, signature, options.search)
-                         : ChooseNeighbours(model.index, found.candidates);
-  estimate.times.Finish(Stage::kRetrieve);
-
-  trace.fusion = Fuse(model.coarse_depths, trace.neighbours);
-  cv::Mat1f log_depth = trace.fusion.log_depth;
-  estimate.times.Finish(Stage::kFuse);
-
-  if (method == Method::kStack) {
-    log_depth =
-        PredictPaper(stack, cues,
-                     options.adaptation ? SimilarByGist(model.index, signature, options.search)
-                                        : std::vector<Neighbour>());
-    estimate.times.Finish(Stage::kStack);
-  } else if (method != Method::kTransfer) {
-    trace.members = AskMembers(stack, cues, signature, trace.fusion);
-    log_depth = method == Method::kFast ? PredictFast(stack, cues, *trace.members, trace.fusion)
-                                        : PredictAccurate(stack, *trace.members, sight.log_depth);
-    estimate.times.Finish(Stage::kStack);
-  }
-  trace.zoom = ZoomOf(model, lens, trace.neighbours);
-  trace.unregistered = Bounded(log_depth, model, method) +
-                       calibration.zoom_response * std::log(trace.zoom.value_or(1));
-  trace.prior = {.log_depth = trace.unregistered};
-
-  const std::vector<int> recorded =
-      method == Method::kStack || !options.registration || model.views.empty()
-          ? std::vector<int>()
-          : PairsToRegister(model.index, found.candidates, options.expect_revisit);
-  if (!recorded.empty()) {
-    // Only the decoders give a shape that owes nothing to the similar images, and so to the
-    // recording. Without them it is empty.
-    UseRecording(model, calibration, frame, lens, recorded, sight.log_depth, trace);
-    estimate.changed = trace.prior.changed;
-    estimate.times.Finish(Stage::kRegister);
-  }
-
-  trace.log_depth = options.refinement ? Refine(model, method, frame, trace, options.outline_pixels)
-                                       : trace.prior.log_depth;
-  cv::exp(trace.log_depth, estimate.depth_m);
-  estimate.times.Finish(Stage::kRefine);
-
-  const bool lens_untold = lens.focal_length == 0 && frame.image.lens_doubt.empty();
-  const bool same_camera = options.same_camera || (options.presume_same_camera && lens_untold);
-  estimate.verdict = IsBlank(frame) ? Verdict::kUnfamiliarScene
-                                    : JudgeScale(model, method, lens, same_camera, trace);
-  if (options.uncertainty)
-    estimate.uncertainty = Uncertainty(calibration.uncertainty, method, trace);
-  estimate.times.Finish(Stage::kJudge);
-  return estimate;
+  Pipeline pipeline(model, frame, options, overrides, times);
+  pipeline.RunBackbone();
+  pipeline.Describe();
+  pipeline.Retrieve();
+  pipeline.Predict();
+  pipeline.AlignToRecording();
+  pipeline.Refine();
+  pipeline.Judge();
+  return std::move(pipeline).Result();
 }
 
 }  // namespace fathom

@@ -1,44 +1,72 @@
-// Between the engine's types and the API's, for the server and the client alike.
+// Pairs each of the engine's enums with the API's, for the server and the command line alike.
 #pragma once
 
+#include <algorithm>
+#include <array>
+#include <optional>
 #include <string_view>
 
-#include <absl/strings/ascii.h>
-#include <grpcpp/support/status.h>
-
-#include "engine/base/status.h"
-#include "engine/judge/verdict.h"
-#include "engine/method.h"
+#include "engine/io/image/raw.h"
+#include "engine/model/method.h"
+#include "engine/stages/judge/verdict.h"
+#include "engine/stereo/stereo.h"
 #include "fathom/v1/depth.pb.h"
 
 namespace fathom {
 
-inline constexpr std::string_view kRetryHintKey = "grpc-retry-pushback-ms";
+template <class Engine, class Api, size_t Size>
+struct EnumTable {
+  Api ToProto(Engine value) const {
+    return std::ranges::find(rows, value, &std::pair<Engine, Api>::first)->second;
+  }
 
-// The two libraries number their codes alike.
-inline grpc::Status ToGrpc(const absl::Status& status) {
-  return {static_cast<grpc::StatusCode>(status.code()), std::string(status.message())};
-}
-inline absl::Status FromGrpc(const grpc::Status& status) {
-  return {static_cast<absl::StatusCode>(status.error_code()), status.error_message()};
-}
+  // Returns nothing for an unspecified value, and for one that this release does not know.
+  std::optional<Engine> FromProto(Api value) const {
+    const auto row = std::ranges::find(rows, value, &std::pair<Engine, Api>::second);
+    return row == rows.end() ? std::nullopt : std::optional(row->first);
+  }
 
-inline v1::Method ToProto(Method method) {
-  return static_cast<v1::Method>(static_cast<int>(method) + 1);
-}
-// `method` is valid, and specified.
-inline Method FromProto(v1::Method method) { return static_cast<Method>(method - 1); }
+  std::array<std::pair<Engine, Api>, Size> rows;
+};
 
-// The two are matched by name.
-inline v1::ScaleReason ToProto(Verdict verdict) {
-  v1::ScaleReason reason = v1::SCALE_REASON_UNSPECIFIED;
-  v1::ScaleReason_Parse("SCALE_REASON_" + absl::AsciiStrToUpper(TextOf(verdict).name), &reason);
-  return reason;
-}
+inline constexpr EnumTable<Method, v1::Method, kMethodNames.size()> kApiMethods{{{
+    {Method::kTransfer, v1::METHOD_TRANSFER},
+    {Method::kStack, v1::METHOD_STACK},
+    {Method::kFast, v1::METHOD_FAST},
+    {Method::kAccurate, v1::METHOD_ACCURATE},
+}}};
+
+inline constexpr EnumTable<Verdict, v1::ScaleReason, kVerdicts.size()> kApiVerdicts{{{
+    {Verdict::kKnownPlace, v1::SCALE_REASON_KNOWN_PLACE},
+    {Verdict::kLensCorrected, v1::SCALE_REASON_LENS_CORRECTED},
+    {Verdict::kSameCamera, v1::SCALE_REASON_SAME_CAMERA},
+    {Verdict::kUnfamiliarScene, v1::SCALE_REASON_UNFAMILIAR_SCENE},
+    {Verdict::kUnknownLens, v1::SCALE_REASON_UNKNOWN_LENS},
+    {Verdict::kDistantLens, v1::SCALE_REASON_DISTANT_LENS},
+    {Verdict::kTooFewScenes, v1::SCALE_REASON_TOO_FEW_SCENES},
+}}};
+
+inline constexpr EnumTable<Layout, v1::Layout, kLayoutNames.size()> kApiLayouts{{{
+    {Layout::kSbs, v1::LAYOUT_SBS},
+    {Layout::kHalfSbs, v1::LAYOUT_HALF_SBS},
+    {Layout::kTb, v1::LAYOUT_TB},
+    {Layout::kHalfTb, v1::LAYOUT_HALF_TB},
+    {Layout::kAnaglyph, v1::LAYOUT_ANAGLYPH},
+    {Layout::kRgbd, v1::LAYOUT_RGBD},
+}}};
+
+inline constexpr EnumTable<PixelFormat, v1::PixelFormat, 5> kApiPixelFormats{{{
+    {PixelFormat::kRgb, v1::PIXEL_FORMAT_RGB},
+    {PixelFormat::kBgr, v1::PIXEL_FORMAT_BGR},
+    {PixelFormat::kRgba, v1::PIXEL_FORMAT_RGBA},
+    {PixelFormat::kBgra, v1::PIXEL_FORMAT_BGRA},
+    {PixelFormat::kGrey, v1::PIXEL_FORMAT_GREY},
+}}};
 
 // A newer server may run a method that this release has no name for.
 inline std::string_view Name(v1::Method method) {
-  return method >= 1 && method <= kMethodNames.size() ? Name(FromProto(method)) : "unknown";
+  const std::optional<Method> known = kApiMethods.FromProto(method);
+  return known ? Name(*known) : "unknown";
 }
 
 }  // namespace fathom

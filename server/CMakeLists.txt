@@ -1,8 +1,10 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cc)
-list(FILTER sources EXCLUDE REGEX "/(main|flags)\\.cc$")
-add_library(fathom_server STATIC ${sources})
-target_link_libraries(fathom_server PUBLIC fathom_proto fathom_starter fathom_tls prometheus-cpp::core)
-precompile(fathom_server <fathom/v1/depth.grpc.pb.h> <grpcpp/grpcpp.h>)
+file(GLOB sources CONFIGURE_DEPENDS core/*.cc)
+add_library(fathom_service STATIC ${sources})
+target_link_libraries(fathom_service PUBLIC fathom_messages fathom_starter prometheus-cpp::core)
+target_precompile_headers(fathom_service PRIVATE <fathom/v1/depth.pb.h> <filesystem> <opencv2/core.hpp>)
+
+add_library(fathom_server STATIC grpc/depth_service.cc grpc/server.cc)
+target_link_libraries(fathom_server PUBLIC fathom_service fathom_proto fathom_tls)
 
 add_executable(fathom-server flags.cc main.cc)
 target_link_libraries(fathom-server PRIVATE fathom_server fathom_program absl::log gRPC::grpc++_reflection

@@ -1,6 +1,6 @@
 #include "server/flags.h"
 
-#include "program/flags.h"
+#include "common/flags.h"
 
 namespace fathom {
 namespace {
@@ -41,11 +41,11 @@ void AddLimits(CLI::App& app, ServerFlags& flags) {
 void AddServerFlags(CLI::App& app, ServerFlags& flags) {
   ServerOptions& server = flags.server;
   app.option_defaults()->always_capture_default();
-  AddPath(app, "--models", server.models.store, "The folder of model versions")
+  AddPath(app, "--models", server.service.models.store, "The folder of model versions")
       ->type_name("MODELS");
-  AddBackbone(app, server.models.starter.backbone,
+  AddBackbone(app, server.service.models.starter.backbone,
               "Without --models, the starter model runs, on this");
-  app.add_flag("--same-camera", server.service.same_camera,
+  app.add_flag("--same-camera", server.service.defaults.presume_same_camera,
                "Images that give no lens are from the camera that the model was trained on");
   app.add_option("--poll-seconds", flags.poll_seconds,
                  "How often to look for new models and tokens")
@@ -58,7 +58,7 @@ void AddServerFlags(CLI::App& app, ServerFlags& flags) {
   AddPath(app, "--tls-client-ca", server.tls.authority,
           "Require a client certificate from this authority")
       ->needs(certificate);
-  AddPath(app, "--token-file", server.token_file, "Require one of these bearer tokens");
+  AddPath(app, "--token-file", server.service.token_file, "Require one of these bearer tokens");
 }
 
 }  // namespace fathom

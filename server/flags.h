@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "server/server.h"
+#include "server/grpc/server.h"
 
 namespace CLI {
 class App;
@@ -12,8 +12,8 @@ namespace fathom {
 
 struct ServerFlags {
   ServerFlags() {
-    server.models.warm = true;
-    server.models.max_first_stall_seconds = 10;
+    server.service.models.warm = true;
+    server.service.models.max_first_stall_seconds = 10;
     server.listen = "127.0.0.1:50051";
     server.max_connection_seconds = 300;
   }

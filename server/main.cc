@@ -9,10 +9,10 @@
 #include <CLI/CLI.hpp>
 
 #include "engine/base/sleep.h"
-#include "program/progress.h"
-#include "program/run.h"
+#include "common/progress.h"
+#include "common/run.h"
 #include "server/flags.h"
-#include "server/store_diagnosis.h"
+#include "server/core/store_diagnosis.h"
 
 namespace fathom {
 namespace {
@@ -32,11 +32,11 @@ absl::StatusOr<std::unique_ptr<prometheus::Exposer>> StartExposer(const std::str
                        }));
 }
 
-void Log(const Server& server, const ModelSource::Changes& changes) {
+void Log(Server& server, const ModelSource::Changes& changes) {
   for (const absl::Status& refusal : changes.refusals)
     LOG(WARNING) << "Refused " << refusal.message();
   if (!changes.swapped) return;
-  const std::shared_ptr<const Model> model = server.models().Current();
+  const std::shared_ptr<const Model> model = server.core().CurrentModel().value();
   LOG(INFO) << "Serving model version " << model->version << ", by default with `"
             << Name(MethodsOf(*model).back()) << "`";
 }
@@ -55,7 +55,7 @@ std::jthread WatchSignals(const sigset_t& signals, Server& server, std::stop_sou
 std::jthread WatchTokens(double poll_seconds, Server& server) {
   return RunEvery(poll_seconds, [&server, last = absl::OkStatus()]() mutable {
     const absl::Status before = std::exchange(
-        last, CatchAs(absl::StatusCode::kInternal, [&] { return server.RefreshTokens(); }));
+        last, CatchAs(absl::StatusCode::kInternal, [&] { return server.core().RefreshTokens(); }));
     LOG_IF(WARNING, !last.ok() && last != before) << "Keeping the old tokens: " << last.message();
   });
 }
@@ -101,14 +101,14 @@ absl::Status Serve(const ServerFlags& flags) {
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
   ASSIGN_OR_RETURN(const std::unique_ptr<Server> server, Server::Start(options));
   ASSIGN_OR_RETURN(const auto exposer, StartExposer(flags.metrics));
-  exposer->RegisterCollectable(server->metrics().registry());
+  exposer->RegisterCollectable(server->core().metrics().registry());
   std::stop_source stop;
   const std::jthread signal_watcher = WatchSignals(signals, *server, stop);
   const std::jthread token_watcher = WatchTokens(flags.poll_seconds, *server);
-  RETURN_IF_ERROR(LoadFirstModel(options.models.store, *server, stop.get_token()));
+  RETURN_IF_ERROR(LoadFirstModel(options.service.models.store, *server, stop.get_token()));
   const auto state = [](const fs::path& file) { return file.empty() ? "off" : "on"; };
   LOG(INFO) << "TLS is " << state(options.tls.certificate) << ", client certificates are "
-            << state(options.tls.authority) << ", and tokens are " << state(options.token_file);
+            << state(options.tls.authority) << ", and tokens are " << state(options.service.token_file);
   LOG_IF(INFO, !options.probes.empty())
       << "Probes on " << WithPort(options.probes, server->probes_port());
   LOG(INFO) << "Listening on " << WithPort(options.listen, server->port()) << " with "
@@ -122,7 +122,7 @@ absl::Status Serve(const ServerFlags& flags) {
 
 int Main(int argc, char** argv) {
   ServerFlags flags;
-  StarterOptions& starter = flags.server.models.starter;
+  StarterOptions& starter = flags.server.service.models.starter;
   starter.progress = ShowDownload();
   starter.on_offline = [](std::string_view why) {
     LOG(WARNING) << why << ". The server will keep trying.";
@@ -136,7 +136,7 @@ int Main(int argc, char** argv) {
   return RunProgram(
       app, argc, argv,
       [&] {
-        flags.server.service.max_pixels = std::llround(flags.max_megapixels * 1e6);
+        flags.server.service.defaults.max_pixels = std::llround(flags.max_megapixels * 1e6);
         return Serve(flags);
       },
       "FATHOM_");

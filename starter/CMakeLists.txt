@@ -6,12 +6,3 @@ add_library(fathom_starter STATIC starter.cc)
 target_link_libraries(fathom_starter PUBLIC fathom_engine)
 target_compile_definitions(fathom_starter PRIVATE FATHOM_STARTER="${model}")
 target_compile_options(fathom_starter PRIVATE -Wa,--defsym,starter_${checksum}=1)
-
-if(BUILD_TESTING)
-  add_library(fathom_starter_maker STATIC make/condense.cc make/outdoors.cc)
-  target_link_libraries(fathom_starter_maker PUBLIC fathom_trainer)
-  add_executable(fathom-make-starter make/main.cc)
-  target_link_libraries(fathom-make-starter PRIVATE fathom_starter_maker)
-  set_target_properties(fathom-make-starter PROPERTIES RUNTIME_OUTPUT_DIRECTORY
-                                                       ${CMAKE_CURRENT_BINARY_DIR})
-endif()

@@ -4,7 +4,7 @@
 
 #include "engine/base/embed.h"
 #include "engine/model/format.h"
-#include "engine/model/validate.h"
+#include "engine/model/backbone_source.h"
 
 // NOLINTBEGIN(modernize-avoid-c-arrays,readability-identifier-naming)
 FATHOM_EMBED(fathom_starter_manifest, FATHOM_STARTER "/manifest.json");
@@ -14,28 +14,21 @@ FATHOM_EMBED(fathom_starter_data, FATHOM_STARTER "/model.bin");
 namespace fathom {
 
 absl::StatusOr<Model> LoadStarter(const StarterOptions& options) {
-  ASSIGN_OR_RETURN(Model model,
-                   About("the starter model",
-                         ParseModel({fathom_starter_manifest_begin, fathom_starter_manifest_end},
-                                    {fathom_starter_data_begin, fathom_starter_data_end})));
-  const auto backbone = OpenBackbone(options.backbone, options.progress, options.limits);
-  if (absl::IsUnavailable(backbone.status())) {
-    options.on_offline(absl::StrCat("Using `fast`: ", backbone.status().message()));
-    return model;
+  const std::string_view manifest(fathom_starter_manifest_begin, fathom_starter_manifest_end);
+  auto opened = OpenBackbone(options.backbone, options.progress, options.limits);
+  if (absl::IsUnavailable(opened.status())) {
+    options.on_offline(absl::StrCat("Using `fast`: ", opened.status().message()));
+    opened = nullptr;
   }
-  ASSIGN_OR_RETURN(model.pretrained.backbone, backbone);
-  if (*backbone != nullptr &&
-      (*backbone)->weights().source() != nlohmann::json::parse(model.manifest)
-                                             .at("settings")
-                                             .at("backbone")
-                                             .at("sha256")
-                                             .get<std::string>()) {
-    return absl::InvalidArgumentError(absl::StrCat(options.backbone, " is not ",
-                                                   kDefaultBackbone.repository,
+  ASSIGN_OR_RETURN(const std::shared_ptr<const Backbone> backbone, opened);
+  const std::string learned_from =
+      nlohmann::json::parse(manifest).at("settings").at("backbone").at("sha256");
+  if (backbone != nullptr && backbone->source() != learned_from) {
+    return absl::InvalidArgumentError(absl::StrCat(options.backbone, " is not ", kDefaultBackboneName,
                                                    ", which the starter model learned from"));
   }
-  RETURN_IF_ERROR(Validate(model));
-  return model;
+  return About("the starter model",
+               ParseModel(manifest, {fathom_starter_data_begin, fathom_starter_data_end}, backbone));
 }
 
 }  // namespace fathom

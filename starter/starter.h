@@ -5,13 +5,14 @@
 #include <string>
 #include <string_view>
 
-#include "engine/model/backbone_source.h"
+#include "engine/io/hub/download.h"
 #include "engine/model/model.h"
 
 namespace fathom {
 
 struct StarterOptions {
-  std::string backbone{kDefaultBackbone.repository};  // As for OpenBackbone().
+  // This names the backbone on its hub, or is the path of its weights, or is kNoBackbone.
+  std::string backbone{kDefaultBackboneName};
   DownloadProgress progress;
   // Told, in one line, why the model lacks `accurate` after all.
   std::function<void(std::string_view)> on_offline = [](std::string_view) {};

@@ -27,29 +27,29 @@ target_compile_definitions(
   test_support PRIVATE FATHOM_BIN="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" FATHOM_ROOMS="${rooms}"
                        FATHOM_SOURCE="${PROJECT_SOURCE_DIR}")
 
-function(add_tests folder)
-  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cc)
-  add_executable(${folder}_tests ${sources})
-  target_link_libraries(${folder}_tests PRIVATE test_support ${ARGN})
-  set_target_properties(${folder}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY
-                                                   ${CMAKE_CURRENT_BINARY_DIR})
-  add_dependencies(${folder}_tests test_rooms)
-  gtest_discover_tests(${folder}_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 1500
-                       LABELS ${folder})
+# Makes NAME_tests from the SOURCES, which are patterns. The folders mirror those of the product.
+function(add_tests name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LINK")
+  file(GLOB sources CONFIGURE_DEPENDS ${arg_SOURCES})
+  add_executable(${name}_tests ${sources})
+  target_link_libraries(${name}_tests PRIVATE test_support ${arg_LINK})
+  set_target_properties(${name}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  add_dependencies(${name}_tests test_rooms)
+  gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 1500 LABELS ${name})
 endfunction()
 
-add_tests(engine PkgConfig::fathom_formats)
+add_tests(engine SOURCES engine/*.cc engine/*/*.cc LINK PkgConfig::fathom_formats)
 precompile(engine_tests <gmock/gmock.h>)
 add_test(NAME Backbone.MatchesOnAvx2 COMMAND engine_tests --gtest_filter=Backbone.Matches*)
 set_tests_properties(Backbone.MatchesOnAvx2 PROPERTIES ENVIRONMENT ONEDNN_MAX_CPU_ISA=AVX2)
-add_tests(trainer fathom_trainer)
+add_tests(trainer SOURCES trainer/*.cc LINK fathom_trainer)
 precompile(trainer_tests <gmock/gmock.h>)
-add_tests(programs fathom_embedded)
+add_tests(programs SOURCES client/*.cc common/*.cc proto/*.cc server/*.cc system/*.cc LINK fathom_embedded)
 precompile(programs_tests <fathom/v1/depth.grpc.pb.h> <gmock/gmock.h> <nlohmann/json.hpp>)
 add_dependencies(programs_tests programs)
 add_custom_target(tests DEPENDS engine_tests trainer_tests programs_tests)
 if(FATHOM_VIDEO)
-  add_tests(video)
+  add_tests(video SOURCES client/video/*.cc)
   add_dependencies(video_tests programs)
   add_dependencies(tests video_tests)
 endif()
@@ -57,10 +57,10 @@ endif()
 # Our own concurrent code, built again under ThreadSanitizer. gRPC's libraries are not, so code
 # that calls them would raise false alarms.
 if(NOT FATHOM_SANITIZE)
-  set(concurrent engine/base/parallel.cc server/memory_budget.cc server/model_source.cc
-                 server/token_check.cc server/worker_pool.cc)
+  set(concurrent engine/base/parallel.cc server/core/memory_budget.cc server/core/model_source.cc
+                 server/core/token_check.cc server/core/worker_pool.cc)
   list(TRANSFORM concurrent PREPEND ${PROJECT_SOURCE_DIR}/)
-  add_tests(threads fathom_starter)
+  add_tests(threads SOURCES server/threads/*.cc LINK fathom_starter)
   target_sources(threads_tests PRIVATE ${concurrent})
   target_compile_options(threads_tests PRIVATE -fsanitize=thread -g1)
   target_link_options(threads_tests PRIVATE -fsanitize=thread)

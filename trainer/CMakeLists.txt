@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cc)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
 list(FILTER sources EXCLUDE REGEX "/main\\.cc$")
 add_library(fathom_trainer STATIC ${sources})
 target_link_libraries(fathom_trainer PUBLIC fathom_engine fathom_program)

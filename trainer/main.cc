@@ -4,13 +4,14 @@
 
 #include "engine/dataset/alignment.h"
 #include "engine/model/store.h"
-#include "engine/try_out.h"
-#include "program/flags.h"
-#include "program/printable.h"
-#include "program/run.h"
-#include "program/score_table.h"
-#include "trainer/guard.h"
+#include "engine/smoke_test.h"
+#include "common/flags.h"
+#include "common/printable.h"
+#include "common/run.h"
+#include "common/score_table.h"
+#include "trainer/publish/guard.h"
 #include "trainer/train.h"
+#include "engine/model/backbone_source.h"
 
 namespace fathom {
 namespace {
@@ -27,18 +28,18 @@ struct Flags {
 
 absl::Status OpenBackboneIfOfUse(const std::string& source, TrainOptions& options) {
   size_t pairs = 0;
-  for (const fs::path& folder : options.datasets) {
+  for (const fs::path& folder : options.ingest.datasets) {
     ASSIGN_OR_RETURN(const Dataset dataset, OpenDataset(folder, Split::kTrain));
     pairs += dataset.pairs.size();
   }
-  if (pairs < kLeastPairsToStack) return absl::OkStatus();
+  if (pairs < kMinPairsToStack) return absl::OkStatus();
   ASSIGN_OR_RETURN(options.backbone, OpenBackbone(source, ShowDownload()));
   return absl::OkStatus();
 }
 
 absl::Status ValidateAndPublish(const Model& model, const Validation& validation,
                                 const Flags& flags, const Workers& workers) {
-  RETURN_IF_ERROR(TryOut(model));
+  RETURN_IF_ERROR(SmokeTest(model));
   std::cout << DescribeManifest(nlohmann::ordered_json::parse(model.manifest)) << "\n";
   if (!flags.validation.empty()) {
     ASSIGN_OR_RETURN(const Comparison comparison,
@@ -58,11 +59,11 @@ absl::Status ValidateAndPublish(const Model& model, const Validation& validation
 absl::Status TrainAndPublish(TrainOptions options, const Flags& flags) {
   // What can fail does so before minutes are spent.
   RETURN_IF_ERROR(PrepareStore(flags.store));
-  Validation validation{{}, flags.validation_units_per_metre, options.fov_degrees};
+  Validation validation{{}, flags.validation_units_per_metre, options.ingest.fov_degrees};
   if (!flags.validation.empty()) {
     ASSIGN_OR_RETURN(validation.dataset, OpenDataset(flags.validation, Split::kValidation));
     RETURN_IF_ERROR(About("--validate", CheckValidation(validation, options.workers)));
-    if (!options.allow_misaligned) {
+    if (!options.ingest.allow_misaligned) {
       RETURN_IF_ERROR(About("--validate",
                             CheckAlignment(validation.dataset, validation.depth_units_per_metre)));
     }
@@ -77,23 +78,23 @@ absl::Status TrainAndPublish(TrainOptions options, const Flags& flags) {
 }
 
 int Main(int argc, char** argv) {
-  TrainOptions options{.workers = {.show_progress = true}, .warn = PrintProblem};
+  TrainOptions options{.ingest = {.warn = PrintProblem}, .workers = {.show_progress = true}};
   Flags flags;
   CLI::App app("Learns a depth model from RGBD pairs, and publishes it as a new version.",
                "fathom-train");
   app.footer("Example: fathom-train recordings/hall recordings/lab --out models");
   app.add_option(
-         "DATASET", options.datasets,
+         "DATASET", options.ingest.datasets,
          "Folders with rgb/ and depth/ or with pairs.csv; or TUM, Make3D or NYU as distributed")
       ->required();
   AddPath(app, "--out", flags.store, "The folder of model versions")
       ->type_name("MODELS")
       ->required();
-  AddDepthScale(app, options.depth_units_per_metre, kDatasetScaleHelp);
-  AddFov(app, options.fov_degrees);
+  AddDepthScale(app, options.ingest.depth_units_per_metre, kDatasetScaleHelp);
+  AddFov(app, options.ingest.fov_degrees);
   AddBackbone(app, flags.backbone, "The pretrained network for `accurate`");
-  app.add_flag("--strict", options.strict, "Fail if any pair is unreadable or unmatched");
-  AddAllowMisaligned(app, options.allow_misaligned);
+  app.add_flag("--strict", options.ingest.strict, "Fail if any pair is unreadable or unmatched");
+  AddAllowMisaligned(app, options.ingest.allow_misaligned);
   app.add_flag("--afresh", options.afresh,
                "Train the networks from nothing, even if only a few pairs were added");
   app.add_flag("--no-cache", flags.no_cache, "Neither read nor write MODELS/.cache");

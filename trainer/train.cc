@@ -2,30 +2,30 @@
 
 #include <cmath>
 
-#include "engine/model/cache_file.h"
+#include "engine/io/tensors/cache_file.h"
 #include "engine/model/validate.h"
-#include "trainer/calibrate.h"
-#include "trainer/cluster.h"
-#include "trainer/describe_pairs.h"
-#include "trainer/fit_accurate.h"
-#include "trainer/fit_stack.h"
-#include "trainer/ingest.h"
-#include "trainer/manifest.h"
-#include "trainer/mean_depth.h"
-#include "trainer/scenes.h"
-#include "trainer/tune.h"
+#include "trainer/validate/calibrate.h"
+#include "trainer/fit/cluster.h"
+#include "trainer/fit/describe_pairs.h"
+#include "trainer/fit/fit_accurate.h"
+#include "trainer/fit/fit_stack.h"
+#include "trainer/ingest/read_datasets.h"
+#include "trainer/publish/manifest.h"
+#include "trainer/validate/mean_depth.h"
+#include "trainer/fit/scenes.h"
+#include "trainer/fit/tune.h"
 
 namespace fathom {
 namespace {
 
 using Json = nlohmann::ordered_json;
 
-void FitTransfer(const TrainingSet& set, const Workers& workers, Model& model) {
+void FitTransfer(const TrainingSet& set, const Workers& workers, ModelParameters& model) {
   Index& index = model.index;
   index.scene_of_pair = LabelledScenes(set);
   const auto organise = [&] {
     Cluster(index, ClusterCount(index.entries.size()), workers);
-    SetHandicaps(index, workers);
+    SetHubness(index, workers);
   };
   organise();  // Under equal weights, until better ones are known.
   const ErrorSurface mean_error = MeanErrorSurface(model, workers);
@@ -40,59 +40,59 @@ void FitTransfer(const TrainingSet& set, const Workers& workers, Model& model) {
 }
 
 constexpr std::string_view kTokensFolder = "tokens";
-constexpr std::string_view kHeadStartFile = "head-start";
+constexpr std::string_view kWarmStartFile = "head-start";
 
 // What rehearsals use in place of the parts of the model that learned from every pair.
 struct LeftOut {
   std::vector<Stack> stacks;
-  std::vector<Sight> sights;
+  std::vector<BackboneOutput> backbone_outputs;
 };
 
 // `tokens` is null if the model has no backbone, and `start` may be.
-absl::StatusOr<LeftOut> FitNetworks(const TrainingSet& set, const Parts& parts,
+absl::StatusOr<LeftOut> FitNetworks(const TrainingSet& set, const Folds& folds,
                                     const TrainOptions& options, TokenCache* tokens,
-                                    const HeadStart* start, Model& model) {
+                                    const WarmStart* start, ModelParameters& model) {
   LeftOut left_out;
-  if (set.pairs.size() < kLeastPairsToStack) return left_out;
+  if (set.pairs.size() < kMinPairsToStack) return left_out;
   const Workers& workers = options.workers;
-  ASSIGN_OR_RETURN(left_out.stacks, FitStacks(set, model, parts, {.start = start}, workers));
+  ASSIGN_OR_RETURN(left_out.stacks, FitStacks(set, model, folds, {.start = start}, workers));
   if (tokens != nullptr) {
-    ASSIGN_OR_RETURN(left_out.sights,
-                     FitPretrained(set, parts, {*tokens, options.lessons, start}, workers, model));
+    ASSIGN_OR_RETURN(left_out.backbone_outputs,
+                     FitPretrained(set, folds, {*tokens, options.auxiliary, start}, workers, model));
     RETURN_IF_ERROR(
-        FitAccurateCombiners(set, model, parts, left_out.sights, workers, left_out.stacks));
+        FitAccurateCombiners(set, model, folds, left_out.backbone_outputs, workers, left_out.stacks));
   }
   model.stack = std::move(left_out.stacks.back());
   left_out.stacks.pop_back();
   return left_out;
 }
 
-Learned WhatWasLearned(const Model& model, LeftOut left_out) {
-  Learned learned{model.embedding, std::move(left_out.stacks), model.pretrained.decoders,
-                  model.populations};
-  for (Stack& stack : learned.stacks) stack.adaptations = std::vector<Adaptation>();
-  learned.stacks.push_back(model.stack);
-  learned.stacks.back().adaptations.clear();
-  return learned;
+TrainedParameters TrainedParametersOf(const ModelParameters& model, LeftOut left_out, const std::string& scores) {
+  TrainedParameters trained{model.embedding, std::move(left_out.stacks), model.pretrained.decoders,
+                  model.gaussians, model.pretrained.gaussians, model.pretrained.edge_strength, model.calibrations, {scores.begin(), scores.end()}};
+  for (Stack& stack : trained.stacks) stack.adaptations = std::vector<Adaptation>();
+  trained.stacks.push_back(model.stack);
+  trained.stacks.back().adaptations.clear();
+  return trained;
 }
 
-// Leaves nothing in the cache of a pair that has gone. Only a full training has `learned` to keep,
+// Leaves nothing in the cache of a pair that has gone. Only a full training has `trained` to keep,
 // so that the short ones after it do not pile up.
-void UpdateCache(const TrainOptions& options, const TrainingSet& set, const Model& model,
-                 const Parts& parts, const TokenCache* tokens, const Learned* learned) {
+void UpdateCache(const TrainOptions& options, const TrainingSet& set, const ModelParameters& model,
+                 const Folds& folds, const TokenCache* tokens, const TrainedParameters* trained) {
   tokens != nullptr ? tokens->DropUnused() : TokenCache::DropAll(options.cache / kTokensFolder);
-  if (learned == nullptr) return;
-  const fs::path file = options.cache / kHeadStartFile;
-  Forget(file);
+  if (trained == nullptr) return;
+  const fs::path file = options.cache / kWarmStartFile;
+  DeleteCacheFile(file);
   if (model.stack.empty()) return;
   if (std::error_code absent; fs::exists(fs::symlink_status(file, absent))) {
-    options.warn(file.string() + " is not Fathom's to replace, so the next training starts afresh");
+    options.ingest.warn(file.string() + " is not Fathom's to replace, so the next training starts afresh");
   } else {
-    KeepHeadStart(file, set, model, parts, *learned);
+    SaveWarmStart(file, set, model, folds, *trained);
   }
 }
 
-void RecordDepths(const TrainingSet& set, Model& model) {
+void RecordDepths(const TrainingSet& set, ModelParameters& model) {
   model.mean_depths.resize(set.folders.size(), kCoarseGrid.cells());
   model.log_depth_range = {std::numeric_limits<float>::max(), std::numeric_limits<float>::lowest()};
   auto& [nearest, farthest] = model.log_depth_range;
@@ -104,49 +104,64 @@ void RecordDepths(const TrainingSet& set, Model& model) {
   }
 }
 
+// Builds the searchable database, and splits its scenes into folds. If the scenes no longer fit the
+// folds of `start`, that is dropped, and the result is exactly that of a training without it.
+absl::StatusOr<Folds> BuildDatabase(const TrainingSet& set, const Workers& workers,
+                                    std::optional<WarmStart>& start, ModelParameters& model) {
+  if (start) {
+    RETURN_IF_ERROR(IndexPairs(set, &start->trained.embedding, workers, model));
+    FitTransfer(set, workers, model);
+    if (const std::optional<Folds> folds = ExtendFolds(*start, model.index.scene_of_pair)) return *folds;
+    start.reset();
+  }
+  RETURN_IF_ERROR(IndexPairs(set, nullptr, workers, model));
+  FitTransfer(set, workers, model);
+  return SplitIntoFolds(model.index.scene_of_pair);
+}
+
+// Returns the scores. On unchanged data, calibrating again would give the same results.
+Json ReuseCalibration(const TrainedParameters& trained, ModelParameters& model) {
+  model.gaussians = trained.gaussians;
+  model.pretrained.gaussians = trained.backbone_gaussians;
+  model.calibrations = trained.calibrations;
+  return Json::parse(trained.scores);
+}
+
 }  // namespace
 
 absl::StatusOr<Model> Train(const TrainOptions& options) {
-  Model model;
-  ASSIGN_OR_RETURN(const TrainingSet set, ReadDatasets(options, model));
   const Workers& workers = options.workers;
+  const auto parameters = std::make_shared<ModelParameters>();
+  ModelParameters& model = *parameters;
+  ASSIGN_OR_RETURN(const TrainingSet set, ReadDatasets(options.ingest, workers, model));
   const auto in_cache = [&](std::string_view name) {
     return options.cache.empty() ? fs::path() : options.cache / name;
   };
   std::unique_ptr<TokenCache> tokens;
-  if (options.backbone != nullptr && set.pairs.size() >= kLeastPairsToStack) {
+  if (options.backbone != nullptr && set.pairs.size() >= kMinPairsToStack) {
     model.pretrained.backbone = options.backbone;
     tokens = std::make_unique<TokenCache>(*options.backbone, in_cache(kTokensFolder));
   }
-  const std::optional<HeadStart> found =
-      options.afresh ? std::nullopt : FindHeadStart(in_cache(kHeadStartFile), set, model);
-  const HeadStart* start = found ? &*found : nullptr;
 
-  ASSIGN_OR_RETURN(model.embedding, start ? start->learned.embedding : FitEmbedding(set, workers));
-  RETURN_IF_ERROR(IndexPairs(set, workers, model));
-  FitTransfer(set, workers, model);
+  std::optional<WarmStart> found = options.afresh ? std::nullopt : FindWarmStart(in_cache(kWarmStartFile), set, model);
+  ASSIGN_OR_RETURN(const Folds folds, BuildDatabase(set, workers, found, model));
+  const WarmStart* start = found ? &*found : nullptr;
   RecordDepths(set, model);
+  ASSIGN_OR_RETURN(LeftOut without, FitNetworks(set, folds, options, tokens.get(), start, model));
+  const HeldOutEstimator held_out{set, model, folds, without.stacks, without.backbone_outputs, tokens.get()};
+  ASSIGN_OR_RETURN(const Json scores, IsUnchanged(start) ? ReuseCalibration(start->trained, model) : Calibrate(held_out, workers, model));
 
-  const std::vector<int32_t>& scenes = model.index.scene_of_pair;
-  const std::optional<Parts> extended =
-      start != nullptr ? ExtendParts(*start, scenes) : std::nullopt;
-  if (!extended) start = nullptr;
-  const Parts parts = extended ? *extended : Divide(scenes);
-  ASSIGN_OR_RETURN(LeftOut without, FitNetworks(set, parts, options, tokens.get(), start, model));
-  ASSIGN_OR_RETURN(
-      const std::vector<Json> scores,
-      Calibrate({set, model, parts, without.stacks, without.sights, tokens.get()}, workers, model));
-
-  const Learned learned = WhatWasLearned(model, std::move(without));
-  if (std::vector<Decoder>& decoders = model.pretrained.decoders; decoders.size() > parts.count) {
-    decoders.erase(decoders.begin(), decoders.end() - 1);  // Each of the others lacks a place.
+  const TrainedParameters trained = TrainedParametersOf(model, std::move(without), scores.dump());
+  if (std::vector<Decoder>& decoders = model.pretrained.decoders; decoders.size() > folds.count) {
+    // With few scenes, only the last decoder has seen every one of them.
+    decoders.erase(decoders.begin(), decoders.end() - 1);
   }
   RETURN_IF_ERROR(Validate(model));
-  model.manifest = MakeManifest(set, model, scores, start);
-  RETURN_IF_ERROR(options.publish(model));
+  const Model finished{parameters, MakeManifest(set, model, scores, start)};
+  RETURN_IF_ERROR(options.publish(finished));
   if (!options.cache.empty())
-    UpdateCache(options, set, model, parts, tokens.get(), start == nullptr ? &learned : nullptr);
-  return model;
+    UpdateCache(options, set, model, folds, tokens.get(), start == nullptr ? &trained : nullptr);
+  return finished;
 }
 
 }  // namespace fathom

@@ -6,9 +6,9 @@
 
 #include "client/cli/flags.h"
 #include "client/embedded.h"
-#include "engine/model/backbone_source.h"
-#include "program/progress.h"
-#include "program/run.h"
+#include "engine/model/plan.h"
+#include "common/progress.h"
+#include "common/run.h"
 #include "proto/conversions.h"
 
 namespace fathom {
@@ -18,7 +18,7 @@ absl::StatusOr<Client> Connect(const CommonFlags& flags) {
   const ClientOptions options{std::chrono::milliseconds(std::llround(flags.timeout_seconds * 1e3))};
   if (!flags.server.empty()) return ConnectSecurely(flags.server, flags.security, options);
   if (flags.models.empty()) {
-    const bool needed = flags.method.empty() || flags.method == Name(Method::kAccurate);
+    const bool needed = !flags.method || PlanOf(*flags.method).backbone;
     return EmbedStarter(
         {needed ? flags.backbone : std::string(kNoBackbone), ShowDownload(), PrintProblem},
         options);
@@ -35,13 +35,11 @@ absl::StatusOr<v1::EstimateDepthRequest> BaseRequest(const v1::GetModelInfoRespo
   request.set_fov_degrees(flags.fov_degrees.value_or(0));
   request.set_same_camera(flags.same_camera);
   request.set_uncertainty(flags.uncertainty);
-  if (flags.method.empty()) return request;
-  for (const int method : info.methods()) {
-    request.set_method(static_cast<v1::Method>(method));
-    if (Name(request.method()) == flags.method) return request;
-  }
+  if (!flags.method) return request;
+  request.set_method(kApiMethods.ToProto(*flags.method));
+  if (std::ranges::count(info.methods(), request.method()) > 0) return request;
   return absl::FailedPreconditionError(absl::StrCat("model version ", info.model_version(),
-                                                    " has no method '", flags.method,
+                                                    " has no method '", Name(*flags.method),
                                                     "'; `fathom info` says which it has, and why"));
 }
 

@@ -6,7 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "engine/base/parallel.h"
-#include "program/printable.h"
+#include "common/printable.h"
 
 namespace fathom {
 namespace {

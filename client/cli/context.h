@@ -7,7 +7,7 @@
 
 #include "client/client.h"
 #include "engine/base/files.h"
-#include "engine/output/outputs.h"
+#include "engine/io/results/outputs.h"
 
 namespace fathom {
 

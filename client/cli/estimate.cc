@@ -7,11 +7,10 @@
 #include "client/cli/result_files.h"
 #include "client/cli/scale_tally.h"
 #include "engine/base/checksums.h"
-#include "engine/decode/lens.h"
-#include "engine/formats/encode.h"
-#include "program/printable.h"
-#include "program/progress.h"
-#include "program/run.h"
+#include "engine/io/formats/encode.h"
+#include "common/printable.h"
+#include "common/progress.h"
+#include "common/run.h"
 #include "proto/conversions.h"
 
 namespace fathom {
@@ -56,18 +55,15 @@ class Batch {
   }
 
  private:
-  // Fills in what a point cloud needs, and returns the field of view that the flags give.
-  absl::StatusOr<std::optional<double>> FindCamera(std::string_view bytes, Result& result) const {
-    std::optional<double> fov_degrees;
-    if (context_.request.fov_degrees() != 0) fov_degrees = context_.request.fov_degrees();
+  // Decodes the image only if a point cloud needs its pixels, or --intrinsics its size.
+  absl::StatusOr<Image> ImageWithCamera(std::string_view bytes) const {
     const std::vector<double>& given = flags_.intrinsics;
-    if (given.empty() && !flags_.formats.contains("ply")) return fov_degrees;
-    ASSIGN_OR_RETURN(const Image image, DecodeImage(bytes));
-    result.image = image.pixels;
-    result.camera = given.empty() ? IntrinsicsOf(image, fov_degrees)
-                                  : Intrinsics{given[0], given[1], given[2], given[3]};
-    result.known_lens = !given.empty() || LensOf(image, fov_degrees).focal_length > 0;
-    return given.empty() ? fov_degrees : FovDegrees(image.size.width, given[0]);
+    if (given.empty() && !flags_.formats.contains("ply")) return Image();
+    ASSIGN_OR_RETURN(Image image, DecodeImage(bytes));
+    if (const double fov = context_.request.fov_degrees(); fov != 0) return WithFov(image, fov);
+    if (!given.empty())
+      image.camera = Camera::FromIntrinsics(image.size(), {given[0], given[1], given[2], given[3]});
+    return image;
   }
 
   absl::Status EstimateAndWrite(const fs::path& image, std::string bytes, const OutputName& name) {
@@ -80,7 +76,9 @@ class Batch {
     RETURN_IF_ERROR(files.Check());
     Result result{.png16_units_per_metre =
                       flags_.png16_units_per_metre.value_or(kMillimetresPerMetre)};
-    ASSIGN_OR_RETURN(const std::optional<double> fov_degrees, FindCamera(bytes, result));
+    ASSIGN_OR_RETURN(result.image, ImageWithCamera(bytes));
+    std::optional<double> fov_degrees;
+    if (!flags_.intrinsics.empty()) fov_degrees = result.image.camera.fov_degrees();
     ASSIGN_OR_RETURN(const v1::EstimateDepthResponse reply,
                      context_.EstimateFullSize(std::move(bytes), fov_degrees));
     result.metric = reply.scale() == v1::SCALE_METRIC;

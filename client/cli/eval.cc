@@ -8,9 +8,9 @@
 #include "client/cli/scale_tally.h"
 #include "engine/base/statistics.h"
 #include "engine/dataset/alignment.h"
-#include "program/progress.h"
-#include "program/run.h"
-#include "program/score_table.h"
+#include "common/progress.h"
+#include "common/run.h"
+#include "common/score_table.h"
 #include "proto/conversions.h"
 
 namespace fathom {

@@ -7,7 +7,7 @@
 #include "client/cli/evaluation.h"
 #include "client/cli/report.h"
 #include "client/cli/scale_tally.h"
-#include "engine/estimator.h"
+#include "engine/pipeline.h"
 #include "engine/model/store.h"
 #include "proto/conversions.h"
 
@@ -18,9 +18,9 @@ constexpr int kExamplesOfEachRank = 2;
 constexpr int kNeighboursShown = 5;
 
 // The API never returns a training image, so these come from the model's own files.
-std::vector<RetrievedView> Retrieve(const Model& model, const Frame& frame) {
+std::vector<RetrievedView> Retrieve(const ModelParameters& model, const Frame& frame) {
   std::vector<RetrievedView> views;
-  const Estimate estimate = EstimateFrame(model, frame, {.registration = false});
+  const TracedEstimate estimate = EstimateFrame(model, frame, {}, {.registration = false});
   for (const Neighbour& neighbour :
        estimate.trace.neighbours | std::views::take(kNeighboursShown)) {
     const StoredView& stored = model.views[PairOf(neighbour.entry)];
@@ -48,12 +48,12 @@ absl::StatusOr<ReportExample> MakeExample(const Context& context, const EvalFlag
       .caption = absl::StrFormat("AbsRel %.3f, RMSE %.2f m, correlation %.3f. The scale is %s: %s.",
                                  outcome.scores.abs_rel, outcome.scores.rmse, outcome.scores.corr,
                                  ScaleName(reply), reply.scale_explanation()),
-      .size = pair.frame.image.size,
+      .size = pair.frame.image.size(),
       .photograph = pair.frame.image.pixels,
       .truth_m = pair.depth_m,
       .estimate_m = estimate_m.clone(),
       .uncertainty = uncertainty.clone(),
-      .neighbours = model ? Retrieve(*model, pair.frame) : std::vector<RetrievedView>()};
+      .neighbours = model ? Retrieve(*model->parameters, pair.frame) : std::vector<RetrievedView>()};
 }
 
 }  // namespace
@@ -83,7 +83,7 @@ absl::Status WriteReport(const Context& context, const EvalFlags& flags,
                            {"mean depth of the training set", ToJson(evaluation.baseline)}},
                 .remarks = evaluation.remarks};
   if (flags.eigen_crop) report.remarks.emplace_back("Scores are within the Eigen crop");
-  if (first.method() == v1::METHOD_STACK)
+  if (PlanOf(kApiMethods.FromProto(first.method()).value_or(Method::kFast)).retrieval == Retrieval::kGistAlone)
     report.remarks.emplace_back(
         "Retrieved images are those of the full search; `stack` adapts to the 50 nearest by GIST");
   std::optional<Model> model;

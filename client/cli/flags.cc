@@ -3,12 +3,22 @@
 #include <absl/strings/str_split.h>
 
 #include "client/cli/output_formats.h"
-#include "engine/method.h"
+#include "engine/model/method.h"
 #include "engine/stream/depth_stream.h"
-#include "program/flags.h"
+#include "common/flags.h"
 
 namespace fathom {
 namespace {
+
+// `names` are those of the enum's values, in order.
+template <class Enum>
+void AddChoice(CLI::App& command, const std::string& flag, auto& choice, std::span<const std::string_view> names, const std::string& help) {
+  const auto choose = [&choice, names](const std::string& name) {
+    choice = static_cast<Enum>(std::ranges::find(names, name) - names.begin());
+  };
+  command.add_option_function<std::string>(flag, choose, help)
+      ->transform(CLI::IsMember(std::vector<std::string>(names.begin(), names.end()), CLI::ignore_case));
+}
 
 void AddSecurity(CLI::App& command, Security& security) {
   command.add_flag("--tls", security.tls,
@@ -44,10 +54,8 @@ CLI::App& AddCommand(CLI::App& app, const std::string& name, const std::string& 
                      "The images are whole frames from the camera that the model was trained on");
     if (name != "stereo")
       command.add_flag("--uncertainty", flags.uncertainty, "Also ask for each pixel's uncertainty");
-    command.add_option("--method", flags.method, "Default: the best that the model holds")
-        ->transform(CLI::IsMember(
-            std::vector<std::string>(kMethodNames.begin(), kMethodNames.end()), CLI::ignore_case));
-  }
+    AddChoice<Method>(command, "--method", flags.method, kMethodNames, "Default: the best that the model holds");
+}
   return command;
 }
 
@@ -112,7 +120,7 @@ void AddVideoFlags(CLI::App& command, StereoFlags& flags) {
           "--key-interval", [&](int frames) { flags.stream.set_key_interval(frames); },
           absl::StrCat("Frames for each run of accurate's backbone (default: ",
                        StreamOptions().key_interval, ")"))
-      ->check(Between(1, kMostKeyInterval));
+      ->check(Between(1, kMaxKeyInterval));
   command.add_flag_callback(
       "--unsteady", [&] { flags.stream.set_unsteady(true); }, "Do not smooth depth over time");
 }
@@ -124,21 +132,12 @@ void AddStereo(CLI::App& app, CommonFlags& common, StereoFlags& flags) {
   command.add_option("--out", flags.out, "A .jpg or .png; for a video, an .mp4, .mov or .mkv")
       ->type_name("FILE")
       ->required();
-  command
-      .add_option_function<std::string>(
-          "--layout",
-          [&](const std::string& name) {
-            flags.stereo.layout =
-                static_cast<Layout>(std::ranges::find(kLayoutNames, name) - kLayoutNames.begin());
-          },
-          "Default: sbs")
-      ->transform(CLI::IsMember(std::vector<std::string>(kLayoutNames.begin(), kLayoutNames.end()),
-                                CLI::ignore_case));
-  command
+  AddChoice<Layout>(command, "--layout", flags.stereo.layout, kLayoutNames, "Default: sbs");
+command
       .add_option("--strength", flags.stereo.strength_percent,
                   "Parallax from near to far, in percent of the width")
       ->capture_default_str()
-      ->check(Between(0, kMostStrengthPercent));
+      ->check(Between(0, kMaxStrengthPercent));
   command
       .add_option("--convergence", flags.stereo.convergence,
                   "What lies on the screen: 0 is the farthest, and 1 the nearest")

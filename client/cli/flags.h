@@ -6,6 +6,7 @@
 
 #include "client/cli/commands.h"
 #include "client/connect.h"
+#include "engine/model/method.h"
 
 namespace CLI {
 class App;
@@ -20,7 +21,7 @@ struct CommonFlags {
   std::string backbone;
   Security security;
   double timeout_seconds = 120;
-  std::string method;
+  std::optional<Method> method;
   std::optional<double> fov_degrees;
   bool same_camera = false;
   bool uncertainty = false;

@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "client/cli/commands.h"
-#include "program/score_table.h"
+#include "common/score_table.h"
 #include "proto/conversions.h"
 
 namespace fathom {

@@ -20,7 +20,7 @@ using Seconds = std::chrono::duration<double>;
 using Json = nlohmann::ordered_json;
 
 // Bounds memory when a fixed rate meets a server that has stopped answering.
-constexpr int kMostInFlight = 4096;
+constexpr int kMaxInFlight = 4096;
 
 // Counts requests in and out. Thread-safe.
 class Tally {
@@ -104,7 +104,7 @@ absl::Status RunLoad(const Context& context, const LoadFlags& flags) {
   Clock::time_point due = start;
   for (size_t sent = 0; Seconds(due - start).count() < flags.seconds; ++sent) {
     std::this_thread::sleep_until(due);
-    tally.Begin(flags.rate ? kMostInFlight : flags.concurrency);
+    tally.Begin(flags.rate ? kMaxInFlight : flags.concurrency);
     if (!flags.rate) due = Clock::now();
     context.client.StartEstimate(
         requests[sent % requests.size()],

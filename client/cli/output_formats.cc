@@ -3,13 +3,15 @@
 #include <algorithm>
 #include <array>
 
-#include "engine/base/checksums.h"
-#include "engine/formats/encode.h"
-#include "engine/formats/exr.h"
-#include "engine/formats/mark.h"
-#include "engine/formats/npy.h"
-#include "engine/formats/preview.h"
-#include "engine/rectify/bars.h"
+#include "engine/io/formats/encode.h"
+#include "engine/io/formats/exr.h"
+#include "engine/io/formats/mark.h"
+#include "engine/io/formats/npy.h"
+#include "engine/io/formats/preview.h"
+#include "engine/stages/rectify/bars.h"
+#include "engine/base/bytes.h"
+#include "engine/io/formats/ply.h"
+#include "engine/stages/rectify/crop.h"
 
 namespace fathom {
 namespace {
@@ -24,12 +26,9 @@ absl::Status SavePng(absl::StatusOr<std::string> png, const Draft& file) {
 
 // Bars around the picture show nothing, so they give no points.
 absl::Status SavePly(const Result& result, const Draft& file) {
-  const cv::Rect picture = FindPicture(result.image);
-  Intrinsics camera = result.camera;
-  camera.cx -= picture.x;
-  camera.cy -= picture.y;
-  return file.Write({EncodePly(result.depth_m(picture), result.image(picture), camera,
-                               {result.metric, result.known_lens})});
+  const cv::Rect window = FindPicture(result.image.pixels);
+  const Image picture = Crop(result.image, window);
+  return file.Write({EncodePly(result.depth_m(window), picture.pixels, picture.camera, result.metric)});
 }
 
 constexpr auto kFormats = std::to_array<OutputFormat>({

@@ -6,8 +6,8 @@
 
 #include <opencv2/core.hpp>
 
-#include "engine/formats/ply.h"
-#include "engine/output/outputs.h"
+#include "engine/io/image/image.h"
+#include "engine/io/results/outputs.h"
 
 namespace fathom {
 
@@ -17,8 +17,8 @@ struct Result {
   cv::Mat1b changed;
   bool metric = false;
   double png16_units_per_metre;
-  cv::Mat3b image;  // For a point cloud, as is the camera.
-  Intrinsics camera{};
+  Image image;  // Only a point cloud reads it.
+};
   bool known_lens = false;
 };
 

@@ -4,7 +4,8 @@
 #include <list>
 
 #include "engine/base/checksums.h"
-#include "program/run.h"
+#include "common/run.h"
+#include "engine/base/bytes.h"
 
 namespace fathom {
 

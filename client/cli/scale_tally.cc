@@ -4,7 +4,7 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/strip.h>
 
-#include "program/printable.h"
+#include "common/printable.h"
 
 namespace fathom {
 

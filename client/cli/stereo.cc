@@ -8,9 +8,9 @@
 
 #include "client/cli/commands.h"
 #include "client/cli/scale_tally.h"
-#include "engine/decode/image.h"
-#include "engine/formats/encode.h"
-#include "program/printable.h"
+#include "engine/io/image/image.h"
+#include "engine/io/formats/encode.h"
+#include "common/printable.h"
 #include "proto/conversions.h"
 
 namespace fathom {
@@ -42,7 +42,7 @@ v1::EstimateDepthRequest StereoRequest(const Context& context, const StereoFlags
   v1::EstimateDepthRequest request = context.request;
   request.set_full_size(true);
   v1::Stereo& stereo = *request.mutable_stereo();
-  stereo.set_layout(static_cast<v1::Layout>(static_cast<int>(flags.stereo.layout) + 1));
+  stereo.set_layout(kApiLayouts.ToProto(flags.stereo.layout));
   stereo.set_strength_percent(flags.stereo.strength_percent);
   stereo.set_convergence(flags.stereo.convergence);
   stereo.set_encoding(v1::PICTURE_ENCODING_BGR);

@@ -1,5 +1,7 @@
 #include "engine/base/checksums.h"
 
+#include "engine/base/bytes.h"
+
 #include <array>
 
 #include <absl/strings/escaping.h>
@@ -16,10 +18,10 @@ std::string Sha256(std::string_view bytes) {
 
 // Abseil has one too, but its packaged builds do not use the CPU's instruction.
 uint32_t Crc32c(std::string_view bytes, uint32_t before) {
-  constexpr size_t kMostAtOnce = 1 << 30;  // ISA-L counts in an int.
+  constexpr size_t kMaxAtOnce = 1 << 30;  // ISA-L counts in an int.
   uint32_t state = ~before;
-  for (size_t done = 0; done < bytes.size(); done += kMostAtOnce) {
-    const std::string_view piece = bytes.substr(done, kMostAtOnce);
+  for (size_t done = 0; done < bytes.size(); done += kMaxAtOnce) {
+    const std::string_view piece = bytes.substr(done, kMaxAtOnce);
     state = crc32_iscsi(reinterpret_cast<unsigned char*>(const_cast<char*>(piece.data())),
                         piece.size(), state);
   }

@@ -13,7 +13,7 @@
 #include "engine/dataset/pair.h"
 #include "engine/simd/filter.h"
 #include "engine/simd/matrix.h"
-#include "engine/transfer/depth_maps.h"
+#include "engine/stages/transfer/depth_maps.h"
 
 namespace fathom {
 namespace {
@@ -21,7 +21,7 @@ namespace {
 constexpr int kMaxPairs = 32;
 constexpr int kMaxRecordings = 16;
 constexpr int kPairsPerRecording = 12;
-constexpr int kMostShift = 10;  // In cells of kViewGrid, as are the other lengths.
+constexpr int kMaxShift = 10;  // In cells of kViewGrid, as are the other lengths.
 constexpr float kHarmless = 1.9f;
 constexpr float kClearlyBetter = 1.25f;
 
@@ -47,8 +47,8 @@ struct Fit {
 std::vector<Fit> Fits() {
   std::vector<Fit> fits = {{}, {{-1, 1}}, {{1, -1}}, {{-1, -1}}};
   for (const float scale : {0.85f, 0.9f, 0.95f, 1.0f, 1.05f, 1.1f, 1.15f}) {
-    for (int y = -kMostShift; y <= kMostShift; ++y) {
-      for (int x = -kMostShift; x <= kMostShift; ++x)
+    for (int y = -kMaxShift; y <= kMaxShift; ++y) {
+      for (int x = -kMaxShift; x <= kMaxShift; ++x)
         fits.push_back({{1, 1}, scale, cv::Point2f(x, y)});
     }
   }

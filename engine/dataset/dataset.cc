@@ -11,7 +11,7 @@
 #include "engine/dataset/layouts.h"
 #include "engine/dataset/nyu.h"
 #include "engine/dataset/units.h"
-#include "engine/decode/image.h"
+#include "engine/io/image/image.h"
 
 namespace fathom {
 namespace {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "engine/base/files.h"
-#include "engine/decode/lens.h"
+#include "engine/base/camera.h"
 
 namespace fathom {
 

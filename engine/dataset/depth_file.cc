@@ -12,9 +12,9 @@
 #include "engine/dataset/dataset.h"
 #include "engine/dataset/make3d.h"
 #include "engine/dataset/nyu.h"
-#include "engine/decode/header.h"
-#include "engine/formats/buffer.h"
-#include "engine/formats/npy.h"
+#include "engine/io/image/header.h"
+#include "engine/base/bytes.h"
+#include "engine/io/formats/npy.h"
 
 namespace fathom {
 namespace {
@@ -155,21 +155,21 @@ absl::StatusOr<std::string> ReadPairFile(const fs::path& path) {
 
 absl::StatusOr<cv::Mat1f> AlignToImage(const cv::Mat1f& depth, const Image& image) {
   if (image.exif.orientation == 1) {
-    const double aspect = image.size.aspectRatio();
+    const double aspect = image.size().aspectRatio();
     if (std::abs(std::log(aspect)) < 0.1 ||
         std::abs(std::log(aspect * depth.size().aspectRatio())) > 0.05)
       return depth;
     return absl::InvalidArgumentError(absl::StrFormat(
         "the image is %dx%d and its depth map %dx%d, so one of them is turned on its side",
-        image.size.width, image.size.height, depth.cols, depth.rows));
+        image.size().width, image.size().height, depth.cols, depth.rows));
   }
   const auto is_square = [](cv::Size size) { return size.width == size.height; };
-  if (!image.exif.SwapsAxes() || is_square(image.size) || is_square(depth.size())) {
+  if (!image.exif.SwapsAxes() || is_square(image.size()) || is_square(depth.size())) {
     return absl::InvalidArgumentError(absl::StrCat(
         "the image has EXIF orientation ", image.exif.orientation,
         ", and nothing tells whether its depth map was turned too; save both upright"));
   }
-  const bool upright = (depth.cols > depth.rows) == (image.size.width > image.size.height);
+  const bool upright = (depth.cols > depth.rows) == (image.size().width > image.size().height);
   return upright ? depth : cv::Mat1f(image.exif.Upright(depth));
 }
 

@@ -5,7 +5,7 @@
 #include <opencv2/core.hpp>
 
 #include "engine/base/files.h"
-#include "engine/decode/image.h"
+#include "engine/io/image/image.h"
 
 namespace fathom {
 

@@ -7,9 +7,9 @@
 #include "engine/base/grids.h"
 #include "engine/dataset/depth_file.h"
 #include "engine/dataset/nyu.h"
-#include "engine/formats/encode.h"
-#include "engine/rectify/bars.h"
-#include "engine/rectify/crop.h"
+#include "engine/io/formats/encode.h"
+#include "engine/stages/rectify/bars.h"
+#include "engine/stages/rectify/crop.h"
 
 namespace fathom {
 namespace {
@@ -27,8 +27,8 @@ absl::Status CheckIntrinsics(const Intrinsics& camera, cv::Size size) {
         size.width, size.height, camera.cx, camera.cy));
   }
   return CheckRange("the field of view from fx and fy, which are in pixels,",
-                    FovDegrees(size.width, std::sqrt(camera.fx * camera.fy)), kNarrowestFovDegrees,
-                    kWidestFovDegrees);
+                    FovDegrees(size.width, std::sqrt(camera.fx * camera.fy)), kMinFovDegrees,
+                    kMaxFovDegrees);
 }
 
 bool HaveSameShape(cv::Size a, cv::Size b) {
@@ -70,11 +70,9 @@ absl::StatusOr<Image> DecodePairImage(const PairFiles& files, std::string_view b
                                       cv::Size enough) {
   ASSIGN_OR_RETURN(Image image, About(files.Name(), DecodeStill(bytes, {.enough = enough})));
   if (!files.intrinsics) return image;
-  RETURN_IF_ERROR(About(files.Name(), CheckIntrinsics(*files.intrinsics, image.size)));
-  image.exif = {.orientation = image.exif.orientation};
-  image.focal_pixels = std::sqrt(files.intrinsics->fx * files.intrinsics->fy);
-  image.lens_doubt.clear();
-  return image;
+  RETURN_IF_ERROR(About(files.Name(), CheckIntrinsics(*files.intrinsics, image.size())));
+  image.camera = Camera::FromIntrinsics(image.size(), *files.intrinsics);
+return image;
 }
 
 absl::StatusOr<Pair> ReadPair(const PairFiles& files, std::optional<double> depth_units_per_metre) {
@@ -83,7 +81,7 @@ absl::StatusOr<Pair> ReadPair(const PairFiles& files, std::optional<double> dept
   ASSIGN_OR_RETURN(const Image image, DecodePairImage(files, pair.image_file, kFrameGrid.size()));
   pair.frame = MakeFrame(image);
   pair.picture = FindPicture(image.pixels);
-  if (files.intrinsics) pair.fov_degrees = FovDegrees(image.size.width, image.focal_pixels);
+  if (files.intrinsics) pair.fov_degrees = image.camera.fov_degrees();
   ASSIGN_OR_RETURN(
       const cv::Mat1f depth,
       depth_units_per_metre

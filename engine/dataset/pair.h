@@ -6,7 +6,7 @@
 #include <opencv2/core.hpp>
 
 #include "engine/dataset/dataset.h"
-#include "engine/decode/frame.h"
+#include "engine/stages/rectify/frame.h"
 
 namespace fathom {
 

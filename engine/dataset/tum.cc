@@ -12,7 +12,7 @@ namespace fathom {
 namespace {
 
 constexpr double kUnitsPerMetre = 5000;
-constexpr double kMostSecondsApart = 0.02;  // As in the benchmark's own tool.
+constexpr double kMaxSecondsApart = 0.02;  // As in the benchmark's own tool.
 
 struct Stamped {
   double seconds;
@@ -64,7 +64,7 @@ absl::StatusOr<bool> ReadTum(const Folder& folder, Split /*split*/, Dataset& dat
   const size_t before = dataset.pairs.size();
   for (const Stamped& image : images) {
     const Stamped& depth = Nearest(depths, image.seconds);
-    if (std::abs(depth.seconds - image.seconds) <= kMostSecondsApart &&
+    if (std::abs(depth.seconds - image.seconds) <= kMaxSecondsApart &&
         &Nearest(images, depth.seconds) == &image) {
       dataset.pairs.push_back(
           {.image = image.file, .depth = depth.file, .units_per_metre = kUnitsPerMetre});
@@ -72,7 +72,7 @@ absl::StatusOr<bool> ReadTum(const Folder& folder, Split /*split*/, Dataset& dat
   }
   if (dataset.pairs.size() == before) {
     dataset.problems.push_back(absl::StrCat(image_list.string(), ": no image is within ",
-                                            kMostSecondsApart, " s of a depth map"));
+                                            kMaxSecondsApart, " s of a depth map"));
   }
   return true;
 }

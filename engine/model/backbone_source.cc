@@ -2,7 +2,7 @@
 
 #include <absl/strings/match.h>
 
-#include "engine/model/cache_file.h"
+#include "engine/io/tensors/cache_file.h"
 #include "engine/model/contents.h"
 
 namespace fathom {
@@ -29,14 +29,14 @@ absl::StatusOr<BackboneWeights> ReadWeightsFile(fs::path path) {
 
 void CacheBackbone(const BackboneWeights& weights) {
   const fs::path entry = CacheEntry(weights.source());
-  Keep(entry, [&](TensorWriter& writer) { VisitBackbone(weights, writer); });
+  WriteCacheFile(entry, [&](TensorWriter& writer) { VisitBackbone(weights, writer); });
 }
 
 absl::StatusOr<BackboneWeights> FetchBackbone(const HubFile& file, const DownloadProgress& progress,
                                               const DownloadLimits& limits) {
   const fs::path entry = CacheEntry(file.sha256);
   BackboneWeights cached;
-  if (Recall(entry, [&](TensorReader& reader) { VisitBackbone(cached, reader); }) &&
+  if (ReadCacheFile(entry, [&](TensorReader& reader) { VisitBackbone(cached, reader); }) &&
       cached.Consistent())
     return cached;
 

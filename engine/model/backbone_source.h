@@ -5,17 +5,19 @@
 #include <string>
 #include <string_view>
 
-#include "engine/backbone/backbone.h"
-#include "engine/backbone/hub.h"
+#include "engine/stages/backbone/backbone.h"
+#include "engine/io/hub/hub.h"
 #include "engine/base/files.h"
+#include "engine/stages/backbone/weights.h"
+#include "engine/model/model.h"
 
 namespace fathom {
 
 inline constexpr HubFile kDefaultBackbone{
-    "facebook/dinov2-small", "ed25f3a31f01632728cabb09d1542f84ab7b0056", 88'249'960,
+    kDefaultBackboneName, "ed25f3a31f01632728cabb09d1542f84ab7b0056", 88'249'960,
     "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1"};
 
-inline constexpr std::string_view kNoBackbone = "none";
+
 
 // From the UserCacheFolder(), or else from the hub into that folder.
 absl::StatusOr<BackboneWeights> FetchBackbone(const HubFile& file, const DownloadProgress& progress,

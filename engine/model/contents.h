@@ -4,8 +4,9 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "engine/model/model.h"
-#include "engine/tensors/tensor.h"
+#include "engine/model/parameters.h"
+#include "engine/io/tensors/tensor.h"
+#include "engine/stages/backbone/weights.h"
 
 namespace fathom {
 
@@ -56,11 +57,11 @@ void VisitStack(const std::string& prefix, auto& stack, auto& tensors) {
   VisitNetwork(prefix + "fast", stack.fast_combiner, tensors);
 }
 
-void VisitPopulations(std::string_view list, auto& populations, auto& tensors) {
-  tensors.VisitEach(list, populations, [&](const std::string& name, auto& population) {
-    tensors.Visit(name + ".mean", population.mean);
-    tensors.Visit(name + ".whitening", population.whitening);
-    tensors.Visit(name + ".limit", population.limit);
+void VisitGaussians(std::string_view list, auto& gaussians, auto& tensors) {
+  tensors.VisitEach(list, gaussians, [&](const std::string& name, auto& gaussian) {
+    tensors.Visit(name + ".mean", gaussian.mean);
+    tensors.Visit(name + ".whitening", gaussian.whitening);
+    tensors.Visit(name + ".limit", gaussian.limit);
   });
 }
 
@@ -70,12 +71,23 @@ void VisitDecoders(auto& decoders, auto& tensors) {
   });
 }
 
+void VisitCalibrations(auto& calibrations, auto& tensors) {
+  for (int i = 0; i < kMethodNames.size(); ++i) {
+    auto& calibration = calibrations[i];
+    tensors.Visit(absl::StrCat(kMethodNames[i], ".zoom_response"), calibration.zoom_response);
+    VisitNetwork(absl::StrCat(kMethodNames[i], ".trust"), calibration.trust, tensors);
+    VisitNetwork(absl::StrCat(kMethodNames[i], ".uncertainty"), calibration.uncertainty.network,
+                 tensors);
+    tensors.Visit(absl::StrCat(kMethodNames[i], ".factors"), calibration.uncertainty.factors);
+  }
+}
+
 void VisitIndex(auto& index, auto& tensors) {
   tensors.VisitField("entries.components", index.entries, FATHOM_FIELD(signature.components));
   tensors.VisitField("entries.units", index.entries, FATHOM_FIELD(signature.unit));
   tensors.VisitField("entries.weights", index.entries, FATHOM_FIELD(parameters.weights));
   tensors.VisitField("entries.k", index.entries, FATHOM_FIELD(parameters.k));
-  tensors.VisitField("entries.handicap", index.entries, &Entry::handicap);
+  tensors.VisitField("entries.handicap", index.entries, &Entry::hubness);
   tensors.Visit("scenes", index.scene_of_pair);
   tensors.Visit("search_weights", index.weights);
   tensors.VisitField("centroids.components", index.centroids, &Signature::components);
@@ -86,9 +98,9 @@ void VisitIndex(auto& index, auto& tensors) {
 }
 
 void VisitViews(auto& views, auto& tensors) {
-  tensors.VisitField("views.width", views, FATHOM_FIELD(lens.width));
-  tensors.VisitField("views.height", views, FATHOM_FIELD(lens.height));
-  tensors.VisitField("views.focal_length", views, FATHOM_FIELD(lens.focal_length));
+  tensors.VisitField("views.width", views, FATHOM_FIELD(camera.size.width));
+  tensors.VisitField("views.height", views, FATHOM_FIELD(camera.size.height));
+  tensors.VisitField("views.focal_length", views, FATHOM_FIELD(camera.focal_length));
   tensors.VisitField("views.keypoint_count", views, &StoredView::keypoint_count);
   tensors.VisitField("views.keypoints", views, &StoredView::keypoints);
   tensors.VisitField("views.keypoint_depths", views, &StoredView::keypoint_depths_m);
@@ -102,9 +114,9 @@ void VisitViews(auto& views, auto& tensors) {
 void VisitDatabase(auto& model, auto& tensors) {
   VisitEmbedding(model.embedding, tensors);
   VisitIndex(model.index, tensors);
-  tensors.VisitField("lenses.width", model.lenses, &Lens::width);
-  tensors.VisitField("lenses.height", model.lenses, &Lens::height);
-  tensors.VisitField("lenses.focal_length", model.lenses, &Lens::focal_length);
+  tensors.VisitField("lenses.width", model.lenses, FATHOM_FIELD(size.width));
+  tensors.VisitField("lenses.height", model.lenses, FATHOM_FIELD(size.height));
+  tensors.VisitField("lenses.focal_length", model.lenses, &Camera::focal_length);
   tensors.VisitField("coarse_depths.mean", model.coarse_depths, &CoarseDepth::mean);
   tensors.VisitField("coarse_depths.levels", model.coarse_depths, &CoarseDepth::levels);
   VisitViews(model.views, tensors);
@@ -114,21 +126,15 @@ void VisitDatabase(auto& model, auto& tensors) {
 
 void VisitLearned(auto& model, auto& tensors) {
   VisitStack("", model.stack, tensors);
-  VisitPopulations("populations", model.populations, tensors);
+  VisitGaussians("populations", model.gaussians, tensors);
   VisitDecoders(model.pretrained.decoders, tensors);
-  tensors.Visit("accurate.retrieval.weights", model.pretrained.retrieval.weights);
+  tensors.Visit("accurate.max_tokens", model.pretrained.max_tokens);
+tensors.Visit("accurate.retrieval.weights", model.pretrained.retrieval.weights);
   tensors.Visit("accurate.retrieval.k", model.pretrained.retrieval.k);
-  tensors.Visit("accurate.boldness", model.pretrained.boldness);
+  tensors.Visit("accurate.boldness", model.pretrained.edge_strength);
   VisitNetwork("accurate", model.stack.accurate_combiner, tensors);
-  VisitPopulations("accurate.populations", model.pretrained.populations, tensors);
-  for (int i = 0; i < kMethodNames.size(); ++i) {
-    auto& calibration = model.calibrations[i];
-    tensors.Visit(absl::StrCat(kMethodNames[i], ".zoom_response"), calibration.zoom_response);
-    VisitNetwork(absl::StrCat(kMethodNames[i], ".trust"), calibration.trust, tensors);
-    VisitNetwork(absl::StrCat(kMethodNames[i], ".uncertainty"), calibration.uncertainty.network,
-                 tensors);
-    tensors.Visit(absl::StrCat(kMethodNames[i], ".factors"), calibration.uncertainty.factors);
-  }
+  VisitGaussians("accurate.populations", model.pretrained.gaussians, tensors);
+  VisitCalibrations(model.calibrations, tensors);
 }
 
 // `backbone` stands for the model's own, and is empty if it has none.

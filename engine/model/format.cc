@@ -9,7 +9,7 @@
 #include "engine/model/contents.h"
 #include "engine/model/format1.h"
 #include "engine/model/validate.h"
-#include "engine/tensors/reader.h"
+#include "engine/io/tensors/reader.h"
 
 namespace fathom {
 namespace {
@@ -41,7 +41,7 @@ absl::StatusOr<Json> ParseManifest(std::string_view text) {
   return manifest;
 }
 
-absl::Status ReadData(const Json& manifest, ByteSource& data, Model& model,
+absl::Status ReadData(const Json& manifest, ByteSource& data, ModelParameters& model,
                       BackboneWeights& backbone) {
   const Json& expected = manifest.at("files").at(kDataFile);
   if (expected.at("bytes") != data.size()) {
@@ -59,8 +59,8 @@ absl::Status ReadData(const Json& manifest, ByteSource& data, Model& model,
   return absl::OkStatus();
 }
 
-absl::StatusOr<Model> ModelIn(const Json& manifest, ByteSource data) {
-  Model model{.manifest = manifest.dump()};
+absl::StatusOr<Model> ModelIn(const Json& manifest, ByteSource data, std::shared_ptr<const Backbone> given = nullptr) {
+ModelParameters model{.pretrained = {std::move(given)}};
   BackboneWeights backbone;
   RETURN_IF_ERROR(About(kDataFile, ReadData(manifest, data, model, backbone)));
   if (!backbone.blocks.empty()) {
@@ -69,7 +69,7 @@ absl::StatusOr<Model> ModelIn(const Json& manifest, ByteSource data) {
   }
   RETURN_IF_ERROR(Validate(model));
   model.index.Sketch();
-  return model;
+  return Model{std::make_shared<const ModelParameters>(std::move(model)), manifest.dump()};
 }
 
 absl::StatusOr<Model> ModelIn(const fs::path& folder) {
@@ -83,9 +83,9 @@ absl::StatusOr<Model> ModelIn(const fs::path& folder) {
 
 absl::Status WriteModel(const Model& model, const fs::path& folder, Precision precision) {
   const BackboneWeights none;
-  const Backbone* backbone = model.pretrained.backbone.get();
+  const Backbone* backbone = model.parameters->pretrained.backbone.get();
   TensorWriter writer(precision);
-  VisitModel(model, backbone != nullptr ? backbone->weights() : none, writer);
+  VisitModel(*model.parameters, backbone != nullptr ? backbone->weights() : none, writer);
   std::ofstream data(folder / kDataFile, std::ios::binary);
   const uint32_t checksum = writer.Write(data);
   const int64_t bytes = data.tellp();
@@ -109,10 +109,10 @@ absl::StatusOr<Model> ReadModel(const fs::path& folder) {
                CatchAs(absl::StatusCode::kDataLoss, [&] { return ModelIn(folder); }));
 }
 
-absl::StatusOr<Model> ParseModel(std::string_view manifest, std::string_view data) {
+absl::StatusOr<Model> ParseModel(std::string_view manifest, std::string_view data, std::shared_ptr<const Backbone> backbone) {
   return CatchAs(absl::StatusCode::kDataLoss, [&]() -> absl::StatusOr<Model> {
     ASSIGN_OR_RETURN(const Json parsed, ParseManifest(manifest));
-    return ModelIn(parsed, ByteSource(data));
+    return ModelIn(parsed, ByteSource(data), std::move(backbone));
   });
 }
 

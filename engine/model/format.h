@@ -5,12 +5,15 @@
 
 #include "engine/base/files.h"
 #include "engine/model/model.h"
-#include "engine/tensors/writer.h"
+#include "engine/io/tensors/writer.h"
+#include "engine/io/results/model_files.h"
 
 namespace fathom {
 
+class Backbone;
+
 inline constexpr uint32_t kFormatVersion = 2;
-inline constexpr std::string_view kManifestFile = "manifest.json";
+
 
 // Writes and syncs manifest.json and model.bin in `folder`, which exists.
 absl::Status WriteModel(const Model& model, const fs::path& folder,
@@ -21,7 +24,7 @@ absl::Status WriteModel(const Model& model, const fs::path& folder,
 // DATA_LOSS; any other code is the file system's, and may pass.
 absl::StatusOr<Model> ReadModel(const fs::path& folder);
 
-// The same from the contents of the two files.
-absl::StatusOr<Model> ParseModel(std::string_view manifest, std::string_view data);
+// Does the same from the contents of the two files. `backbone` serves a model that holds none.
+absl::StatusOr<Model> ParseModel(std::string_view manifest, std::string_view data, std::shared_ptr<const Backbone> backbone = nullptr);
 
 }  // namespace fathom

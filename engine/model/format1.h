@@ -1,7 +1,7 @@
 // Opens the model.bin of format version 1, which docs/model-format.md describes.
 #pragma once
 
-#include "engine/tensors/table.h"
+#include "engine/io/tensors/table.h"
 
 namespace fathom {
 

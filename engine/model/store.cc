@@ -5,22 +5,18 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <fstream>
 #include <random>
 #include <set>
 
 #include <absl/cleanup/cleanup.h>
 #include <absl/strings/numbers.h>
 #include <absl/strings/strip.h>
-#include <nlohmann/json.hpp>
 
 #include "engine/model/format.h"
 
 namespace fathom {
 namespace {
 
-// The highest number ever given out, so that deleting a version does not free its number.
-constexpr std::string_view kCounterFile = ".last-version";
 constexpr std::string_view kLockFile = ".lock";
 constexpr std::string_view kWorkPrefix = ".fathom-work-";
 
@@ -53,18 +49,6 @@ class WorkFolder {
  private:
   const fs::path path_;
 };
-
-// The names of the files that Publish() wrote in `folder`. There are none if it is not a version,
-// and a folder of the user's may have a number for its name too.
-std::set<std::string> VersionFiles(const fs::path& folder) {
-  const absl::StatusOr<std::string> text = ReadFile(folder / kManifestFile, 16 << 20);
-  const auto manifest =
-      nlohmann::json::parse(text.value_or(""), nullptr, /*allow_exceptions=*/false);
-  if (!manifest.contains("manifest_crc32c") || !manifest.contains("files")) return {};
-  std::set<std::string> names = {std::string(kManifestFile)};
-  for (const auto& file : manifest["files"].items()) names.insert(file.key());
-  return names;
-}
 
 absl::StatusOr<int64_t> ClaimNumber(const fs::path& store, const fs::path& work) {
   ASSIGN_OR_RETURN(const std::vector<int64_t> versions, ListVersions(store));
@@ -193,17 +177,5 @@ absl::Status Prune(const fs::path& store, int keep) {
   return WithLock(store, [&] { return PruneLocked(store, keep); });
 }
 
-bool IsModelFile(const fs::path& path) {
-  std::error_code broken;
-  const fs::path file = fs::canonical(path, broken);
-  // The contents tell a hard link or a copy, too.
-  std::string start(32, '\0');
-  std::ifstream(file, std::ios::binary).read(start.data(), std::ssize(start));
-  const bool is_safetensors = start.substr(4, 6) == std::string_view("\0\0\0\0{\"", 6);
-  const bool is_manifest = start.starts_with("{\n  \"format_version\"");
-  return is_safetensors || is_manifest || start.starts_with("FATHOMDB") ||
-         file.filename() == kCounterFile ||
-         VersionFiles(file.parent_path()).contains(file.filename());
-}
 
 }  // namespace fathom

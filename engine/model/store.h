@@ -28,7 +28,4 @@ absl::StatusOr<int64_t> Publish(const Model& model, const fs::path& store);
 // write.
 absl::Status Prune(const fs::path& store, int keep);
 
-// Whether `path` leads to a file of a version or a store, or to a backbone's weights.
-bool IsModelFile(const fs::path& path);
-
 }  // namespace fathom

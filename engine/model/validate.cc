@@ -29,20 +29,20 @@ bool ParametersFit(const TransferParameters& parameters) {
                              [](float weight) { return weight >= 0 && weight <= 1; });
 }
 
-bool PopulationsFit(const std::vector<Population>& populations, int length) {
-  return std::ranges::all_of(populations, [&](const Population& population) {
-    return population.mean.size() == length && population.whitening.rows() == length;
+bool GaussiansFit(const std::vector<FeatureGaussian>& gaussians, int length) {
+  return std::ranges::all_of(gaussians, [&](const FeatureGaussian& gaussian) {
+    return gaussian.mean.size() == length && gaussian.whitening.rows() == length;
   });
 }
 
-bool PretrainedFits(const Model& model) {
+bool PretrainedFits(const ModelParameters& model) {
   const Pretrained& pretrained = model.pretrained;
   if (pretrained.backbone == nullptr) return true;
-  const int width = pretrained.backbone->weights().width();
+  const int width = pretrained.backbone->width();
   return !model.stack.empty() && model.stack.accurate_combiner.Accepts(kAccurateInputs) &&
          ProjectionFits(model.embedding[kBackboneDescriptor], width) &&
-         ParametersFit(pretrained.retrieval) && PopulationsFit(pretrained.populations, width) &&
-         pretrained.boldness >= 0 && pretrained.boldness <= 1 && !pretrained.decoders.empty() &&
+         ParametersFit(pretrained.retrieval) && GaussiansFit(pretrained.gaussians, width) &&
+         pretrained.max_tokens >= kMinTokens && pretrained.max_tokens <= kMaxTokens && pretrained.edge_strength >= 0 && pretrained.edge_strength <= 1 && !pretrained.decoders.empty() &&
          std::ranges::all_of(pretrained.decoders, [&](const Decoder& decoder) {
            return decoder.Accepts(kTaps * width);
          });
@@ -60,13 +60,12 @@ bool ClustersFit(const Index& index) {
          AllBelow(index.members, index.entries.size());
 }
 
-bool LensFits(const Lens& lens) {
-  return lens.width > 0 && lens.height > 0 && lens.focal_length >= 0;
+bool CameraFits(const Camera& camera) { return !camera.size.empty() && camera.focal_length >= 0;
 }
 
 bool ViewFits(const StoredView& view) {
   return view.keypoint_count >= 0 && view.keypoint_count <= StoredView::kMaxKeypoints &&
-         LensFits(view.lens);
+         CameraFits(view.camera);
 }
 
 bool StackFits(const Stack& stack, size_t pairs) {
@@ -90,11 +89,11 @@ bool CalibrationFits(const Calibration& calibration) {
 
 }  // namespace
 
-absl::Status Validate(const Model& model) {
+absl::Status Validate(const ModelParameters& model) {
   const auto invalid = [](std::string_view part) {
     return absl::DataLossError(absl::StrCat("the model has inconsistent ", part));
   };
-  const size_t pairs = model.lenses.size();
+  const size_t pairs = model.cameras.size();
   if (pairs == 0 || (!model.views.empty() && model.views.size() != pairs) ||
       model.coarse_depths.size() != pairs || model.index.entries.size() != EntryOf(pairs) ||
       model.index.scene_of_pair.size() != pairs || !AllBelow(model.index.scene_of_pair, pairs)) {
@@ -104,10 +103,10 @@ absl::Status Validate(const Model& model) {
   if (!EntriesFit(model.index)) return invalid("entries");
   if (!ClustersFit(model.index)) return invalid("clusters");
   if (!std::ranges::all_of(model.views, ViewFits)) return invalid("views");
-  if (!std::ranges::all_of(model.lenses, LensFits)) return invalid("lenses");
+  if (!std::ranges::all_of(model.lenses, CameraFits)) return invalid("cameras");
   if (!StackFits(model.stack, pairs)) return invalid("networks");
   if (!std::ranges::all_of(model.calibrations, CalibrationFits)) return invalid("calibrations");
-  if (!PopulationsFit(model.populations, kStatistics)) return invalid("populations");
+  if (!GaussiansFit(model.gaussians, kStatistics)) return invalid("populations");
   if (!PretrainedFits(model)) return invalid("decoders");
   if (model.mean_depths.cols() != kCoarseGrid.cells()) return invalid("mean depths");
   return absl::OkStatus();

@@ -16,7 +16,7 @@ namespace fathom::HWY_NAMESPACE {
 namespace {
 
 // Neighbours that land further apart than this are on two surfaces.
-constexpr float kMostStretch = 1.5f;
+constexpr float kMaxStretch = 1.5f;
 
 struct Offsets {
   int least = std::numeric_limits<int>::max();
@@ -128,7 +128,7 @@ class RowRenderer {
       }
     }
     const Floats back =
-        hn::Min(short_by / hn::Clamp(stretch, All(1e-3f), All(kMostStretch)), All(1));
+        hn::Min(short_by / hn::Clamp(stretch, All(1e-3f), All(kMaxStretch)), All(1));
     const Floats on = All(1) - back;
     const Floats bend = All(-0.5f) * on * back;
     const std::array<Floats, 4> weights = {

@@ -18,10 +18,10 @@ namespace {
 // `scale` * (n - `zero`), where n is inverse depth, from 0 at the far end of the range to 1 at the
 // near end.
 cv::Mat1f Nearness(const Scene& scene, float scale, float zero) {
-  constexpr float kLeastRatio = 1.25f;  // Or a flat wall's noise would fill the range.
+  constexpr float kMinRatio = 1.25f;  // Or a flat wall's noise would fill the range.
   const float middle = (1 / scene.range.near_m + 1 / scene.range.far_m) / 2;
   const float span = std::max(1 / scene.range.near_m - 1 / scene.range.far_m,
-                              2 * middle * (kLeastRatio - 1) / (kLeastRatio + 1));
+                              2 * middle * (kMinRatio - 1) / (kMinRatio + 1));
   const cv::Mat1f depth_m = scene.depth_m.isContinuous() ? scene.depth_m : scene.depth_m.clone();
   cv::Mat1f nearness(depth_m.size());
   Flat(nearness) =
@@ -74,7 +74,7 @@ cv::Size EyeSize(cv::Size image, Layout layout) {
 }  // namespace
 
 absl::Status StereoOptions::Check() const {
-  RETURN_IF_ERROR(CheckRange("strength_percent", strength_percent, 0, kMostStrengthPercent));
+  RETURN_IF_ERROR(CheckRange("strength_percent", strength_percent, 0, kMaxStrengthPercent));
   return CheckRange("convergence", convergence, 0, 1);
 }
 

@@ -18,7 +18,7 @@ enum class Layout : uint8_t { kSbs, kHalfSbs, kTb, kHalfTb, kAnaglyph, kRgbd };
 inline constexpr auto kLayoutNames =
     std::to_array<std::string_view>({"sbs", "half-sbs", "tb", "half-tb", "anaglyph", "rgbd"});
 
-inline constexpr double kMostStrengthPercent = 10;
+inline constexpr double kMaxStrengthPercent = 10;
 
 struct StereoOptions {
   Layout layout = Layout::kSbs;

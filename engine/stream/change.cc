@@ -51,7 +51,7 @@ float NewDetail(const cv::Mat1f& now, const cv::Mat1f& carried) {
 
 }  // namespace
 
-Change MeasureChange(const Glimpse& now, const Glimpse& before) {
+Change MeasureChange(const FlowFrame& now, const FlowFrame& before) {
   const Flow flow = Track(now, before);
   std::array<cv::Mat1f, 3> carried;
   for (int c = 0; c < 3; ++c) carried[c] = flow.Carry(before.colour[c]);

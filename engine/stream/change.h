@@ -19,7 +19,7 @@ struct Change {
   float novelty;
 };
 
-Change MeasureChange(const Glimpse& now, const Glimpse& before);
+Change MeasureChange(const FlowFrame& now, const FlowFrame& before);
 
 // Tells cuts from fast motion, by how suddenly novelty rises.
 class CutDetector {

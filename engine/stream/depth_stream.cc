@@ -2,17 +2,19 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 #include "engine/base/without_ipp.h"
-#include "engine/rectify/bars.h"
-#include "engine/rectify/crop.h"
+#include "engine/stages/rectify/bars.h"
+#include "engine/stages/rectify/crop.h"
 #include "engine/simd/interpolate.h"
 #include "engine/stream/steady.h"
+#include "engine/pipeline.h"
 
 namespace fathom {
 namespace {
 
-constexpr float kMostLost = 0.5f;                        // Then the key frame is too old to carry.
+constexpr float kMaxLost = 0.5f;                        // Then the key frame is too old to carry.
 constexpr float kLostByMotion = 5.0f / kFlowGrid.width;  // A tenth of the width is too far.
 
 // A thing that has come or gone since the last frame must not fade in or out.
@@ -25,77 +27,117 @@ void TakeUpChanges(const Trace& trace, const cv::Mat1f& changed_before, cv::Mat1
   trace.log_depth.copyTo(steady, mask(trace.prior.changed) ^ mask(changed_before));
 }
 
+  // Holds the backbone's output for the last key frame.
+struct Key {
+    BackboneOutput backbone_output;
+    Flow flow = Flow::Still(kFlowGrid.size());  // From the last frame back to this one.
+    int frames = 1;
+    float lost = 0;  // Grows as the picture goes unmatched or moves away.
+  };
+
+  // Holds what is remembered between two cuts.
+struct Shot {
+    cv::Size size;       // Of the decoded pixels.
+    cv::Size full_size;  // Before a decoder reduced them.
+    cv::Rect picture;
+    FlowFrame flow_frame;  // Of the last frame, as are the next three.
+    cv::Mat1f log_depth;
+    cv::Mat1f changed;
+    ViewRange range{};
+    std::optional<Key> key;
+    int64_t frames = 1;
+    bool registered = false;  // The last frame was.
+  };
+
 }  // namespace
 
 absl::Status StreamOptions::Check() const {
-  RETURN_IF_ERROR(CheckRange("key_interval", key_interval, 1, kMostKeyInterval));
+  RETURN_IF_ERROR(CheckRange("key_interval", key_interval, 1, kMaxKeyInterval));
   return CheckRange("pixel_aspect", pixel_aspect, 0.1, 10);
 }
 
-DepthStream::DepthStream(const Model& model, const EstimateOptions& estimate,
-                         const StreamOptions& options)
-    : model_(model), estimate_(estimate), options_(options) {}
+class DepthStream::Tracker {
+ public:
+  Tracker(const Model& model, const EstimateOptions& estimate, const StreamOptions& options)
+      : model_(model.parameters), estimate_(estimate), options_(options) {}
 
-Frame DepthStream::Cropped(const Image& image, cv::Rect picture) const {
-  Image cropped = Crop(image, picture);
-  cropped.size.width = std::max(cvRound(cropped.size.width * options_.pixel_aspect), 1);
-  cropped.bar_columns = cvRound(cropped.bar_columns * options_.pixel_aspect);
-  return MakeFrame(std::move(cropped));
+  StreamedFrame Next(const Image& image, StageTimes times);
+
+ private:
+  // Returns the image with the camera that the options describe.
+  Image WithCamera(Image image) const;
+  // Makes `frame` and says how it differs from the last one. Returns nothing at a cut.
+  std::optional<Change> Continue(Shot& shot, const Image& image, Frame& frame);
+  // Runs the backbone on a key frame, and otherwise carries its last output along the flow.
+  BackboneOutput RunOrCarryBackbone(Shot& shot, const Frame& frame, const std::optional<Change>& change) const;
+
+  const std::shared_ptr<const ModelParameters> model_;
+  const EstimateOptions estimate_;
+  const StreamOptions options_;
+  CutDetector cuts_;
+  std::optional<Shot> shot_;
+};
+
+Image DepthStream::Tracker::WithCamera(Image image) const {
+  const Camera& stored = image.camera;
+  const cv::Size shown(std::max(cvRound(stored.size.width * options_.pixel_aspect), 1), stored.size.height);
+  if (shown != stored.size)
+    image.camera = Camera::FromFocalPixels(shown, stored.focal_pixels(), stored.source);
+  return WithFov(std::move(image), estimate_.fov_degrees);
 }
 
-std::optional<Change> DepthStream::Continue(Shot& shot, const Image& image, Frame& frame) {
-  if (image.pixels.size() != shot.size || image.size != shot.full_size) return std::nullopt;
+std::optional<Change> DepthStream::Tracker::Continue(Shot& shot, const Image& image, Frame& frame) {
+  if (image.pixels.size() != shot.size || image.size() != shot.full_size) return std::nullopt;
   // In a whole frame of a recorded place, a new band is an obstacle and no bar.
   const bool recorded_frame = shot.registered && shot.picture.size() == shot.size;
   if (!recorded_frame && FollowPicture(image.pixels, shot.picture) != shot.picture)
     return std::nullopt;
-  frame = Cropped(image, shot.picture);
-  Glimpse glimpse(frame.colour);
-  Change change = MeasureChange(glimpse, shot.glimpse);
+  frame = MakeFrame(Crop(WithCamera(image), shot.picture));
+  FlowFrame flow_frame(frame.colour);
+  Change change = MeasureChange(flow_frame, shot.flow_frame);
   if (cuts_.IsCut(change.novelty)) return std::nullopt;
-  shot.glimpse = std::move(glimpse);
+  shot.flow_frame = std::move(flow_frame);
   ++shot.frames;
   return change;
 }
 
-Sight DepthStream::Look(Shot& shot, const Frame& frame, const std::optional<Change>& change) const {
+BackboneOutput DepthStream::Tracker::RunOrCarryBackbone(Shot& shot, const Frame& frame, const std::optional<Change>& change) const {
   if (change && shot.key) {
     Key& key = *shot.key;
     key.lost += Flat(change->unmatched).mean() + kLostByMotion * change->camera_speed;
-    if (++key.frames <= options_.key_interval && key.lost < kMostLost) {
+    if (++key.frames <= options_.key_interval && key.lost < kMaxLost) {
       key.flow = change->flow.Then(key.flow);
-      const cv::Mat1f& spread = key.sight.spread;
-      return {key.sight.descriptor, key.flow.Carry(key.sight.log_depth),
+      const cv::Mat1f& spread = key.backbone_output.spread;
+      return {key.backbone_output.descriptor, key.flow.Carry(key.backbone_output.log_depth),
               spread.empty() ? spread : key.flow.Carry(spread)};
     }
   }
-  shot.key = {See(*model_.pretrained.backbone, model_.pretrained.decoders, frame.image)};
-  return shot.key->sight;
+  shot.key = {model_->pretrained.Run(frame.image)};
+  return shot.key->backbone_output;
 }
 
-StreamedFrame DepthStream::Next(const Image& image, StageTimes times) {
+StreamedFrame DepthStream::Tracker::Next(const Image& image, StageTimes times) {
   const WithoutIpp without_ipp;
   Frame frame;
   const std::optional<Change> change = shot_ ? Continue(*shot_, image, frame) : std::nullopt;
   if (!shot_ || !change) {
-    const cv::Rect picture = PictureOf(model_, image, estimate_);
-    frame = Cropped(image, picture);
-    shot_ = {image.pixels.size(), image.size, picture, Glimpse(frame.colour)};
+    const cv::Rect picture = PictureOf(*model_, WithCamera(image));
+    frame = MakeFrame(Crop(WithCamera(image), picture));
+    shot_ = {image.pixels.size(), image.size(), picture, FlowFrame(frame.colour)};
   }
   Shot& shot = *shot_;
   times.Finish(Stage::kTrack);
 
-  EstimateOptions options = estimate_;
-  options.expect_revisit |= shot.registered;
-  Sight sight;
-  if (MethodFor(model_, options) == Method::kAccurate) {
-    sight = Look(shot, frame, change);
-    options.sight = &sight;
+  Overrides overrides{.expect_revisit = shot.registered};
+  BackboneOutput backbone_output;
+  if (PlanFor(*model_, estimate_).backbone) {
+    backbone_output = RunOrCarryBackbone(shot, frame, change);
+    overrides.backbone_output = &backbone_output;
     times.Finish(Stage::kBackbone);
   }
-  Estimate estimate = EstimateFrame(model_, frame, options, times);
+  TracedEstimate estimate = EstimateFrame(*model_, frame, estimate_, overrides, times);
 
-  shot.registered = estimate.trace.prior.views > 0;
+  shot.registered = estimate.registered_views > 0;
   const bool steadied = change && options_.steady;
   shot.log_depth = steadied ? SteadyDepth(estimate.trace.log_depth, shot.log_depth, *change,
                                           shot.registered, shot.frames)
@@ -107,9 +149,18 @@ StreamedFrame DepthStream::Next(const Image& image, StageTimes times) {
   shot.range = steadied ? SteadyRange(range, shot.range, shot.frames) : range;
 
   Scene scene{image.pixels, estimate.depth_m, shot.range, shot.picture};
-  estimate.AddBars(image, shot.picture, shot.range.far_m);
+  AddBars(image, shot.picture, shot.range.far_m, estimate);
   estimate.times.Finish(Stage::kTrack);
   return {std::move(estimate), std::move(scene), !change, !shot.key || shot.key->frames == 1};
 }
+
+DepthStream::DepthStream(const Model& model, const EstimateOptions& estimate, const StreamOptions& options)
+    : tracker_(std::make_unique<Tracker>(model, estimate, options)) {}
+
+DepthStream::DepthStream(DepthStream&&) noexcept = default;
+
+DepthStream::~DepthStream() = default;
+
+StreamedFrame DepthStream::Next(const Image& image, StageTimes times) { return tracker_->Next(image, times); }
 
 }  // namespace fathom

@@ -1,15 +1,15 @@
 // Depth for the frames of a video, in order.
 #pragma once
 
-#include <optional>
 
 #include "engine/estimator.h"
 #include "engine/stereo/stereo.h"
-#include "engine/stream/change.h"
+
+#include <memory>
 
 namespace fathom {
 
-inline constexpr int kMostKeyInterval = 1000;
+inline constexpr int kMaxKeyInterval = 1000;
 
 struct StreamOptions {
   bool steady = true;
@@ -28,47 +28,21 @@ struct StreamedFrame {
   bool key;           // Nothing that the backbone saw was carried to it.
 };
 
-// One thread calls it at a time. `model` outlives it.
+// Only one thread may call a DepthStream at a time.
 class DepthStream {
  public:
-  // Both kinds of options are known to be valid.
-  DepthStream(const Model& model, const EstimateOptions& estimate,
-              const StreamOptions& options = {});
+  // `estimate` must have passed CheckOptions(), and `options` their Check().
+  DepthStream(const Model& model, const EstimateOptions& estimate, const StreamOptions& options = {});
+  DepthStream(DepthStream&&) noexcept;
+  ~DepthStream();
 
-  // A change of size begins a shot.
+  // Estimates the next frame. A change of size begins a shot.
   StreamedFrame Next(const Image& image, StageTimes times = {});
 
  private:
-  struct Key {
-    Sight sight;
-    Flow flow = Flow::Still(kFlowGrid.size());  // From the last frame back to this one.
-    int frames = 1;
-    float lost = 0;  // Grows as the picture goes unmatched or moves away.
-  };
+  class Tracker;
 
-  struct Shot {
-    cv::Size size;       // Of the decoded pixels.
-    cv::Size full_size;  // Before a decoder reduced them.
-    cv::Rect picture;
-    Glimpse glimpse;  // Of the last frame, as are the next three.
-    cv::Mat1f log_depth;
-    cv::Mat1f changed;
-    ViewRange range{};
-    std::optional<Key> key;
-    int64_t frames = 1;
-    bool registered = false;  // The last frame was.
-  };
-
-  Frame Cropped(const Image& image, cv::Rect picture) const;
-  // Nothing at a cut.
-  std::optional<Change> Continue(Shot& shot, const Image& image, Frame& frame);
-  Sight Look(Shot& shot, const Frame& frame, const std::optional<Change>& change) const;
-
-  const Model& model_;
-  const EstimateOptions estimate_;
-  const StreamOptions options_;
-  CutDetector cuts_;
-  std::optional<Shot> shot_;
+  std::unique_ptr<Tracker> tracker_;
 };
 
 }  // namespace fathom

@@ -95,7 +95,7 @@ class Level {
 
 }  // namespace
 
-Glimpse::Glimpse(const cv::Mat3b& image) {
+FlowFrame::FlowFrame(const cv::Mat3b& image) {
   std::array<cv::Mat, 3> bytes;
   cv::split(ResizeImage(image, kFlowGrid.size()), bytes.data());
   for (int c = 0; c < 3; ++c) colour[c] = Blur(cv::Mat1f(bytes[c]), 0.7f);
@@ -126,7 +126,7 @@ cv::Mat1f Flow::Carry(const cv::Mat1f& earlier) const {
 
 Flow Flow::Then(const Flow& earlier) const { return {x + Carry(earlier.x), y + Carry(earlier.y)}; }
 
-Flow Track(const Glimpse& now, const Glimpse& before) {
+Flow Track(const FlowFrame& now, const FlowFrame& before) {
   Flow flow = Flow::Still(now.grey.back().size());
   for (int index = kLevels - 1; index >= 0; --index) {
     const Level level(now.grey[index], before.grey[index]);

@@ -13,8 +13,8 @@ namespace fathom {
 inline constexpr Grid kFlowGrid = kViewGrid;
 
 // What tracking keeps of a frame.
-struct Glimpse {
-  explicit Glimpse(const cv::Mat3b& image);
+struct FlowFrame {
+  explicit FlowFrame(const cv::Mat3b& image);
 
   std::array<cv::Mat1f, 3> colour;  // On kFlowGrid.
   std::vector<cv::Mat1f> grey;      // On kFlowGrid, then halved again and again.
@@ -37,6 +37,6 @@ struct Flow {
 };
 
 // On kFlowGrid. It is exactly 0 wherever standing still fits as well as any motion.
-Flow Track(const Glimpse& now, const Glimpse& before);
+Flow Track(const FlowFrame& now, const FlowFrame& before);
 
 }  // namespace fathom

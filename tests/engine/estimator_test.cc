@@ -6,7 +6,7 @@
 #include "engine/dataset/pair.h"
 #include "engine/dataset/scores.h"
 #include "engine/model/store.h"
-#include "engine/synthetic/render.h"
+#include "engine/rooms/render.h"
 #include "tests/support/support.h"
 
 namespace fathom {
@@ -30,8 +30,8 @@ class Estimator : public testing::Test {
 TEST(Renderer, DepthIsAlongTheOpticalAxis) {
   Room room = MakeRoom(0);
   room.furniture.clear();
-  const Camera camera{.position = {0, -1.2f, room.shell.high[2] - 1.5f}, .size = {64, 48}};
-  EXPECT_LT(LargestDifference(Render(room, camera).depth_m, cv::Mat1f(48, 64, 1.5f)), 1e-5);
+  const Viewpoint viewpoint{.position = {0, -1.2f, room.shell.high[2] - 1.5f}, .size = {64, 48}};
+  EXPECT_LT(LargestDifference(Render(room, viewpoint).depth_m, cv::Mat1f(48, 64, 1.5f)), 1e-5);
 }
 
 TEST_F(Estimator, NewRoomsAreRoughlyRightAndUnharmedByRegistration) {
@@ -56,7 +56,7 @@ TEST_F(Estimator, RegistrationMakesARevisitAccurate) {
 
 TEST_F(Estimator, ABlankImageIsRelativeHoweverLenientTheModel) {
   Model lenient = model;
-  for (Population& population : lenient.populations) population.limit = INFINITY;
+  for (FeatureGaussian& gaussian : lenient.gaussians) gaussian.limit = INFINITY;
   for (const int level : {0, 255}) {
     const cv::Mat3b blank(480, 640, cv::Vec3b::all(level));
     EXPECT_FALSE(TextOf(Must(EstimateDepth(lenient, Encoded(".jpg", blank))).verdict).metric);

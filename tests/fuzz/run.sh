@@ -3,13 +3,13 @@
 # The corpora, logs and any failing input stay in build/fuzz/.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
-# shellcheck source=scripts/clang.sh
-source scripts/clang.sh
+# shellcheck source=tools/dev/clang.sh
+source tools/dev/clang.sh
 work=$PWD/build/fuzz
 prefix=$PWD/.env/build
-sources=(tests/fuzz/{main,targets}.cc engine/backbone/safetensors.cc engine/dataset/csv.cc
-  engine/decode/*.cc engine/formats/{npy,tokens}.cc engine/model/format1.cc
-  engine/tensors/{byte_source,reader,table}.cc)
+sources=(tests/fuzz/{main,targets}.cc engine/base/bearer_tokens.cc engine/dataset/csv.cc
+  engine/io/formats/npy.cc engine/io/image/*.cc engine/io/tensors/{byte_source,reader,safetensors,table}.cc
+  engine/model/format1.cc)
 # The ABI flag and NDEBUG_SANITIZER match the libraries, which GCC built without sanitizers.
 flags=("${clang_flags[@]}" -std=c++20 -O1 -g1 "-fsanitize=fuzzer,address,undefined" -fno-sanitize-recover=all
   -fclang-abi-compat=17 -DNDEBUG -DNDEBUG_SANITIZER -I. -isystem"$prefix"/include/{opencv4,eigen3})
@@ -19,7 +19,7 @@ FATHOM_SEEDS=$work/corpus build/tests/engine_tests --gtest_filter='Parsers.*' >/
 (cd "$work" && dirname "${sources[@]}" | xargs mkdir -p)
 printf '%s\n' "${sources[@]}" | xargs -P "$(nproc)" -I {} ccache clang "${flags[@]}" -c {} -o "$work/{}.o"
 objects=("${sources[@]/#/$work/}")
-clang "${flags[@]}" "${objects[@]/%/.o}" build/engine/libfathom_engine.a -o "$work/fuzzer" \
+clang "${flags[@]}" "${objects[@]/%/.o}" build/engine/libfathom_{engine,base}.a -o "$work/fuzzer" \
   -L"$prefix/lib" -Wl,-rpath,"$prefix/lib",--as-needed "$prefix"/lib/libabsl_*.so \
   -lopencv_{core,imgproc,imgcodecs} -l{crypto,heif,hwy,isal,jpeg,lcms2,tiff,webp,webpdemux,z}
 

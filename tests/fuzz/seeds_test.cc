@@ -1,14 +1,14 @@
 #include <map>
 
-#include "engine/base/checksums.h"
 #include "engine/base/environment.h"
-#include "engine/formats/npy.h"
+#include "engine/io/formats/npy.h"
 #include "engine/model/format.h"
-#include "engine/output/ledger.h"
-#include "tests/engine/image_files.h"
+#include "engine/io/results/ledger.h"
+#include "tests/engine/io/image_files.h"
 #include "tests/fuzz/targets.h"
 #include "tests/support/random_backbone.h"
 #include "tests/support/support.h"
+#include "engine/base/bytes.h"
 
 namespace fathom {
 namespace {
@@ -22,7 +22,7 @@ std::string Section(std::string name, uint64_t rows, uint64_t row_bytes) {
 std::map<std::string_view, std::vector<std::string>> Seeds() {
   const TempDir temp;
   Model tiny{.coarse_depths = {{}},
-             .populations = {{RowVector::Ones(3), Matrix::Ones(3, 3)}},
+             .gaussians = {{RowVector::Ones(3), Matrix::Ones(3, 3)}},
              .manifest = "{}"};
   Must(WriteModel(tiny, temp.path(), Precision::kHalf));
   const cv::Mat image = Noise({9, 7}, CV_8UC3, 1);

@@ -1,15 +1,15 @@
 #include "tests/fuzz/targets.h"
 
-#include "engine/backbone/safetensors.h"
+#include "engine/io/tensors/safetensors.h"
 #include "engine/dataset/csv.h"
-#include "engine/decode/header.h"
-#include "engine/decode/image.h"
-#include "engine/formats/npy.h"
-#include "engine/formats/tokens.h"
+#include "engine/io/image/header.h"
+#include "engine/io/image/image.h"
+#include "engine/io/formats/npy.h"
+#include "engine/base/bearer_tokens.h"
 #include "engine/model/contents.h"
 #include "engine/model/format1.h"
-#include "engine/output/ledger.h"
-#include "engine/tensors/reader.h"
+#include "engine/io/results/ledger.h"
+#include "engine/io/tensors/reader.h"
 
 namespace fathom {
 namespace {

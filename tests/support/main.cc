@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "program/run.h"
+#include "common/run.h"
 
 int main(int argc, char** argv) {
   fathom::PrepareProcess();

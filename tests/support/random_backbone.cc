@@ -4,7 +4,7 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "engine/tensors/writer.h"
+#include "engine/io/tensors/writer.h"
 
 namespace fathom {
 

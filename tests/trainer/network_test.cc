@@ -1,8 +1,8 @@
 #include <numeric>
 
 #include "tests/support/support.h"
-#include "trainer/fit_network.h"
-#include "trainer/parts.h"
+#include "trainer/optimise/fit_network.h"
+#include "trainer/ingest/folds.h"
 
 namespace fathom {
 namespace {
@@ -60,11 +60,11 @@ TEST(Network, TheQuantileLossFindsTheNinthDecile) {
   EXPECT_LT((network.Predict(examples.inputs).array().exp() / widths - 0.9f).abs().mean(), 0.02);
 }
 
-TEST(Parts, KeepScenesWholeAndCutALoneSceneIntoRuns) {
-  EXPECT_THAT(Divide(std::vector{7, 7, 7, 2, 9, 2, 4, 5}).of_pair,
+TEST(Folds, KeepScenesWholeAndCutALoneSceneIntoRuns) {
+  EXPECT_THAT(SplitIntoFolds(std::vector{7, 7, 7, 2, 9, 2, 4, 5}).of_pair,
               ElementsAre(0, 0, 0, 1, 2, 1, 2, 3));
-  EXPECT_THAT(Divide(std::vector(8, 0)).of_pair, ElementsAre(0, 0, 1, 1, 2, 2, 3, 3));
-  EXPECT_THAT(Divide(std::vector{0, 0, 0, 1, 0, 0, 0, 0}).of_pair,
+  EXPECT_THAT(SplitIntoFolds(std::vector(8, 0)).of_pair, ElementsAre(0, 0, 1, 1, 2, 2, 3, 3));
+  EXPECT_THAT(SplitIntoFolds(std::vector{0, 0, 0, 1, 0, 0, 0, 0}).of_pair,
               ElementsAre(0, 0, 1, 1, 2, 2, 3, 3));
 }
 

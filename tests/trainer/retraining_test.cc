@@ -5,11 +5,11 @@
 #include <opencv2/imgcodecs.hpp>
 
 #include "engine/model/store.h"
-#include "engine/synthetic/room_set.h"
+#include "engine/rooms/room_set.h"
 #include "tests/support/process.h"
 #include "tests/support/random_backbone.h"
-#include "trainer/head_start.h"
-#include "trainer/token_cache.h"
+#include "trainer/cache/warm_start.h"
+#include "trainer/cache/token_cache.h"
 
 namespace fathom {
 namespace {
@@ -103,12 +103,12 @@ TEST_F(Retraining, SoDoesAWarmStartThatCannotBeRead) {
   EXPECT_GT(fs::file_size(temp / "models/.cache/head-start"), 1000);
 }
 
-TEST(HeadStart, EarlierPairsKeepTheirPartsAndAddedOnesFollowTheirScenes) {
-  constexpr int kAdded = HeadStart::kAdded;
-  const HeadStart start{.parts = {2, {kAdded, 0, 0, 0, 1, kAdded, kAdded}}};
-  EXPECT_THAT(ExtendParts(start, std::vector{0, 0, 0, 1, 2, 3, 3}).value_or(Parts()).of_pair,
+TEST(WarmStart, EarlierPairsKeepTheirPartsAndAddedOnesFollowTheirScenes) {
+  constexpr int kAdded = WarmStart::kAdded;
+  const WarmStart start{.folds = {2, {kAdded, 0, 0, 0, 1, kAdded, kAdded}}};
+  EXPECT_THAT(ExtendFolds(start, std::vector{0, 0, 0, 1, 2, 3, 3}).value_or(Folds()).of_pair,
               ElementsAre(0, 0, 0, 0, 1, 1, 1));
-  EXPECT_FALSE(ExtendParts(start, std::vector{0, 0, 0, 1, 1, 1, 3}));  // One scene in two parts.
+  EXPECT_FALSE(ExtendFolds(start, std::vector{0, 0, 0, 1, 1, 1, 3}));  // One scene in two parts.
 }
 
 TEST(TokenCache, GivesTheBackbonesTokensWhateverStateItsFilesAreIn) {

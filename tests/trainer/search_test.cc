@@ -1,11 +1,11 @@
 // The index as the trainer builds it and the engine searches it.
 #include <ranges>
 
-#include "engine/describe/embedding.h"
-#include "engine/retrieve/neighbours.h"
+#include "engine/stages/describe/embedding.h"
+#include "engine/stages/retrieve/neighbours.h"
 #include "tests/support/support.h"
-#include "trainer/cluster.h"
-#include "trainer/fit_projection.h"
+#include "trainer/fit/cluster.h"
+#include "trainer/optimise/fit_projection.h"
 
 namespace fathom {
 namespace {
@@ -18,7 +18,7 @@ class Searching : public testing::Test {
     for (int entry = 0; entry < 6000; ++entry) index.entries.push_back({Draw()});
     for (int pair = 0; pair < 3000; ++pair) index.scene_of_pair.push_back(pair / 3);
     Cluster(index, ClusterCount(6000), {});
-    SetHandicaps(index, {});
+    SetHubness(index, {});
   }
 
   Signature Draw() const {

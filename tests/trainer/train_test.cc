@@ -4,7 +4,7 @@
 
 #include "engine/estimator.h"
 #include "engine/model/store.h"
-#include "engine/synthetic/room_set.h"
+#include "engine/rooms/room_set.h"
 #include "tests/support/support.h"
 
 namespace fathom {
@@ -98,7 +98,7 @@ TEST_F(Training, OnePairIsEnough) {
       Must(Train({.datasets = {Render("data", {.rooms = 1, .views_per_room = 1})}}));
   EXPECT_THAT(model.manifest, HasSubstr("one pair is too few to tune or score"));
   EXPECT_EQ(Must(EstimateDepth(model, Must(ReadFile(temp / "data/rgb/room00000_000.jpg"))))
-                .trace.prior.views,
+                .registered_views,
             1);
   EXPECT_TRUE(cv::checkRange(Must(EstimateDepth(model, Must(ReadFile(RoomPhoto())))).depth_m, true,
                              nullptr, 0.5, 10));
@@ -118,7 +118,7 @@ TEST_F(Training, BadPairsAreNamedAndLeftOutUnlessStrict) {
   const Estimate last =
       Must(EstimateDepth(model, Must(ReadFile(temp / "data/rgb/room00002_002.jpg"))));
   EXPECT_EQ(last.trace.neighbours[0].entry, EntryOf(6));
-  EXPECT_GE(last.trace.prior.views, 1);
+  EXPECT_GE(last.registered_views, 1);
   options.strict = true;
   EXPECT_THAT(Outcome(Train(options)), HasSubstr("unreadable or unmatched pairs: 2"));
 }

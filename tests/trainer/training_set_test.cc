@@ -1,4 +1,4 @@
-#include "trainer/training_set.h"
+#include "trainer/ingest/training_set.h"
 
 #include <opencv2/imgcodecs.hpp>
 

@@ -5,14 +5,14 @@
 
 #include "engine/base/random.h"
 #include "engine/base/without_ipp.h"
-#include "engine/changes/detector.h"
+#include "engine/stages/changes/detector.h"
 #include "engine/simd/filter.h"
-#include "engine/tensors/writer.h"
-#include "program/flags.h"
-#include "program/progress.h"
-#include "program/run.h"
+#include "engine/io/tensors/writer.h"
+#include "common/flags.h"
+#include "common/progress.h"
+#include "common/run.h"
 #include "tools/change_detector/revisits.h"
-#include "trainer/fit_decoder.h"
+#include "trainer/optimise/fit_decoder.h"
 
 namespace fathom {
 namespace {
@@ -59,17 +59,17 @@ cv::Mat1f Shares(const cv::Mat1b& mask) {
 // Nothing if the revisit does not register, since the detector then never runs.
 std::optional<Example> Observe(const RevisitExample& revisit) {
   const WithoutIpp without_ipp;
-  const Lens lens = LensOf({.size = kFrameGrid.size()}, kFovDegrees);
-  const auto frame_of = [](const cv::Mat3b& image) { return MakeFrame({image, image.size()}); };
+  
+  const auto frame_of = [](const cv::Mat3b& image) { return MakeFrame({image, Camera::FromFov(image.size(), kFovDegrees)}); };
   std::vector<StoredView> stored;
   for (const Rgbd& view : revisit.recording) {
-    stored.push_back(Store(MakeView(frame_of(view.image), lens),
+    stored.push_back(Store(MakeView(frame_of(view.image)),
                            ResampleMeasured(view.depth_m, kViewGrid.size())));
   }
   std::vector<int> pairs(stored.size());
   std::iota(pairs.begin(), pairs.end(), 0);
   const Frame frame = frame_of(revisit.image);
-  const View query = MakeView(frame, lens);
+  const View query = MakeView(frame);
   const std::vector<RegisteredView> views = Register(query, stored, pairs);
   if (views.empty()) return std::nullopt;
   const Prior prior = Combine(views, Blur(FillHoles(Unpack(stored[views[0].pair].depth)), 4));
@@ -104,14 +104,14 @@ Decoder FitLogOdds(const std::vector<const Example*>& examples, int draws,
                    const std::function<Eigen::ArrayXf(const Example&)>& weights) {
   Decoder decoder = RandomDecoder(kChangeInputs, 0);
   cv::RNG random = SeededRandom(1);
-  Descend(draws, kRate, decoder, [&](Decoder& gradient) {
+  RunAdam(draws, kRate, decoder, [&](Decoder& gradient) {
     const int flips = random(4);
     const Example example = Flipped(*examples[random(examples.size())], flips % 2 == 1, flips >= 2);
     const Matrix tokens = example.Tokens();
     Decoder::LayerInputs seen;
-    const cv::Mat1f slopes = decoder.Predict(tokens, kChangeTokens, seen);
-    Flat(slopes) = (Flat(slopes).max(-15.0f).logistic() - Flat(example.*truth)) * weights(example);
-    BackPropagate(decoder, tokens, kChangeTokens, seen, slopes, gradient);
+    const cv::Mat1f gradients = decoder.Predict(tokens, kChangeTokens, seen);
+    Flat(gradients) = (Flat(gradients).max(-15.0f).logistic() - Flat(example.*truth)) * weights(example);
+    BackPropagate(decoder, tokens, kChangeTokens, seen, gradients, gradient);
   });
   return decoder;
 }

@@ -2,8 +2,8 @@
 
 #include <opencv2/imgproc.hpp>
 
-#include "engine/synthetic/rearrange.h"
-#include "engine/synthetic/render.h"
+#include "engine/rooms/rearrange.h"
+#include "engine/rooms/render.h"
 #include "tools/change_detector/disturb.h"
 
 namespace fathom {
@@ -36,31 +36,31 @@ int SomeCutOuts(cv::RNG& random) { return std::array{0, 0, 1, 1, 1, 2}[random(6)
 
 RevisitExample RevisitRoom(const Sequence& photographs, cv::RNG& random) {
   const Room bare = MakeRoom(kFirstRoom + random(kFirstRoom));
-  Camera camera = MakeCamera(bare, random.next());
-  camera.size = kFrameGrid.size();
+  Viewpoint viewpoint = MakeViewpoint(bare, random.next());
+  viewpoint.size = kFrameGrid.size();
   Room before = bare;
   Room after = bare;
   const int kind = random(10);
-  if (kind < 5) Rearrange(after, camera, random.next());
-  if (kind == 5) AddThing(before, camera, random.next());
+  if (kind < 5) Rearrange(after, viewpoint, random.next());
+  if (kind == 5) AddThing(before, viewpoint, random.next());
 
   std::vector<Rgbd> recording;
   for (int views = 1 + random(2); views > 0; --views) {
-    Camera from = views == 1 ? camera : MakeCamera(bare, random.next());
-    from.size = camera.size;
+    Viewpoint from = views == 1 ? viewpoint : MakeViewpoint(bare, random.next());
+    from.size = viewpoint.size;
     const Rendering view = Render(before, from);
     recording.push_back({view.image, Nearest(view.depth_m, kViewGrid)});
   }
-  const cv::Vec3f start = camera.position;
-  Revisit(after, camera, random.next());
+  const cv::Vec3f start = viewpoint.position;
+  Revisit(after, viewpoint, random.next());
   if (random(3) == 0)
-    camera.position = start + (camera.position - start) * random.uniform(0.0f, 1.0f);
-  const Rendering now = Render(after, camera);
+    viewpoint.position = start + (viewpoint.position - start) * random.uniform(0.0f, 1.0f);
+  const Rendering now = Render(after, viewpoint);
   RevisitExample example = Unchanged(std::move(recording), now.image);
   if (kind <= 5) {
-    camera.size = kViewGrid.size();
-    const cv::Mat1f was_m = Render(before, camera).depth_m;
-    const cv::Mat1f is_m = Render(after, camera).depth_m;
+    viewpoint.size = kViewGrid.size();
+    const cv::Mat1f was_m = Render(before, viewpoint).depth_m;
+    const cv::Mat1f is_m = Render(after, viewpoint).depth_m;
     example.changed = Nearest(ChangedPixels(is_m, was_m), kFrameGrid);
     example.removed = example.changed & Nearest(is_m > was_m, kFrameGrid);
   }

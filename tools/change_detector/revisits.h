@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "engine/dataset/pair.h"
-#include "engine/register/view.h"
+#include "engine/stages/register/view.h"
 
 namespace fathom {
 

@@ -1,0 +1,120 @@
+// Ownership and errors for FFmpeg's C API. Inside video/, a failure is an exception, which
+// main.cc turns into a status.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <stdexcept>
+#include <string_view>
+
+#include <absl/status/status.h>
+#include <absl/strings/str_cat.h>
+#include <opencv2/core.hpp>
+
+extern "C" {
+#include <libavcodec/avcodec.h>
+#include <libavfilter/avfilter.h>
+#include <libavformat/avformat.h>
+}
+
+namespace fathom {
+
+struct FfmpegDeleter {
+  void operator()(AVFrame* frame) const { av_frame_free(&frame); }
+  void operator()(AVPacket* packet) const { av_packet_free(&packet); }
+  void operator()(AVCodecContext* codec) const { avcodec_free_context(&codec); }
+  void operator()(AVFilterGraph* graph) const { avfilter_graph_free(&graph); }
+  void operator()(AVFormatContext* file) const {
+    if (file->iformat != nullptr) {
+      avformat_close_input(&file);
+    } else {
+      avio_closep(&file->pb);
+      avformat_free_context(file);
+    }
+  }
+};
+
+template <class T>
+using Owned = std::unique_ptr<T, FfmpegDeleter>;
+
+template <class T>
+Owned<T> Own(T* allocated) {
+  if (allocated == nullptr) throw std::bad_alloc();
+  return Owned<T>(allocated);
+}
+
+// Passes on a result that is no error.
+inline int Check(int result, std::string_view subject) {
+  if (result >= 0) return result;
+  std::array<char, AV_ERROR_MAX_STRING_SIZE> words{};
+  av_strerror(result, words.data(), words.size());
+  throw std::runtime_error(absl::StrCat(subject, ": ", words.data()));
+}
+
+inline void Check(const absl::Status& status) {
+  if (!status.ok()) throw std::runtime_error(std::string(status.message()));
+}
+
+inline std::string NameOf(const AVChannelLayout& layout) {
+  std::array<char, 256> name{};
+  av_channel_layout_describe(&layout, name.data(), name.size());
+  return name.data();
+}
+
+// For the functions that give out frames or packets: whether one came.
+inline bool Received(int result, std::string_view subject) {
+  return result != AVERROR(EAGAIN) && result != AVERROR_EOF && Check(result, subject) >= 0;
+}
+
+// Decoders give all kinds of errors for bad bytes.
+inline bool IsDamage(int result) {
+  if (result == AVERROR(ENOMEM)) throw std::bad_alloc();
+  return result < 0 && result != AVERROR(EAGAIN) && result != AVERROR_EOF;
+}
+
+// Passes each frame that `packet` completes to `take`; null drains the decoder. False on damage.
+template <class Take>
+bool DecodeEach(AVCodecContext& decoder, const AVPacket* packet, const Take& take) {
+  constexpr int kMaxErrors = 16;  // In case a decoder repeats one for ever.
+  int errors = IsDamage(avcodec_send_packet(&decoder, packet));
+  for (const Owned<AVFrame> frame = Own(av_frame_alloc()); errors < kMaxErrors;) {
+    const int result = avcodec_receive_frame(&decoder, frame.get());
+    if (result >= 0) {
+      take(*frame);
+    } else if (IsDamage(result)) {
+      ++errors;
+    } else {
+      break;
+    }
+  }
+  return errors == 0;
+}
+
+inline cv::Mat1b PlaneOf(const AVFrame& frame, int index, cv::Size size) {
+  return cv::Mat(size, CV_8U, frame.data[index], frame.linesize[index]);
+}
+
+inline Owned<AVCodecContext> OpenDecoder(const AVStream& stream, int threads = 1) {
+  const AVCodec* codec = avcodec_find_decoder(stream.codecpar->codec_id);
+  const std::string subject =
+      absl::StrCat("decoding ", avcodec_get_name(stream.codecpar->codec_id));
+  if (codec == nullptr) Check(AVERROR_DECODER_NOT_FOUND, subject);
+  Owned<AVCodecContext> decoder = Own(avcodec_alloc_context3(codec));
+  Check(avcodec_parameters_to_context(decoder.get(), stream.codecpar), subject);
+  decoder->pkt_timebase = stream.time_base;
+  decoder->thread_count = threads;
+  Check(avcodec_open2(decoder.get(), codec, nullptr), subject);
+  return decoder;
+}
+
+// To be set up, and then opened.
+inline Owned<AVCodecContext> NewEncoder(const char* name, AVRational time_base) {
+  const AVCodec* codec = avcodec_find_encoder_by_name(name);
+  if (codec == nullptr) Check(AVERROR_ENCODER_NOT_FOUND, name);
+  Owned<AVCodecContext> encoder = Own(avcodec_alloc_context3(codec));
+  encoder->time_base = time_base;
+  encoder->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
+  return encoder;
+}
+
+}  // namespace fathom

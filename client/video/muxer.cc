@@ -1,0 +1,124 @@
+#include "client/video/muxer.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <csignal>
+#include <span>
+
+extern "C" {
+#include <libavutil/opt.h>
+}
+
+namespace fathom {
+namespace {
+
+std::atomic<const char*> unfinished = nullptr;
+
+void RemoveAndDie(int signal) {
+  if (const char* path = unfinished) unlink(path);
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+}
+
+void CopyChapters(const AVFormatContext& source, const Stretch& stretch, AVFormatContext& file) {
+  for (const AVChapter* chapter : std::span(source.chapters, source.nb_chapters)) {
+    const double tick = av_q2d(chapter->time_base);
+    if (chapter->end * tick <= stretch.start || chapter->start * tick >= stretch.end) continue;
+    const int64_t origin = stretch.Origin(chapter->time_base);
+    AVChapter copy{chapter->id, chapter->time_base, std::max<int64_t>(chapter->start - origin, 0),
+                   std::llround(std::min<double>(chapter->end, stretch.end / tick)) - origin};
+    av_dict_copy(&copy.metadata, chapter->metadata, 0);
+    av_dynarray_add(static_cast<void*>(&file.chapters), reinterpret_cast<int*>(&file.nb_chapters),
+                    av_memdup(&copy, sizeof(copy)));
+  }
+}
+
+// Less those that describe the old file's bytes.
+void CopyTags(const AVDictionary* from, AVDictionary** to) {
+  av_dict_copy(to, from, 0);
+  for (const char* stale : {"encoder", "duration", "bps", "number_of_", "_statistics_"}) {
+    while (const AVDictionaryEntry* tag = av_dict_get(*to, stale, nullptr, AV_DICT_IGNORE_SUFFIX)) {
+      av_dict_set(to, std::string(tag->key).c_str(), nullptr, 0);
+    }
+  }
+}
+
+}  // namespace
+
+Muxer::Muxer(const fs::path& path, const AVFormatContext& source, const Stretch& stretch)
+    : subject_("writing " + path.string()), draft_(path) {
+  const std::string extension = Extension(path);
+  const std::string url = "file:" + draft_.partial().hidden().string();
+  AVFormatContext* file = nullptr;
+  const char* mpeg4 = extension == ".mov" ? "mov" : "mp4";
+  Check(avformat_alloc_output_context2(&file, nullptr, extension == ".mkv" ? "matroska" : mpeg4,
+                                       url.c_str()),
+        subject_);
+  file_.reset(file);
+  unfinished = draft_.partial().hidden().c_str();
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    if (std::signal(signal, RemoveAndDie) == SIG_IGN)
+      std::signal(signal, SIG_IGN);  // As under nohup.
+  }
+  Check(avio_open(&file->pb, url.c_str(), AVIO_FLAG_WRITE), subject_);
+  if (!IsMatroska()) av_opt_set(file->priv_data, "movflags", "+faststart", 0);
+  CopyTags(source.metadata, &file->metadata);
+  CopyChapters(source, stretch, *file);
+}
+
+Muxer::~Muxer() { unfinished = nullptr; }
+
+bool Muxer::IsMatroska() const { return std::string_view(format().name) == "matroska"; }
+
+AVStream& Muxer::Add(const AVStream& source) {
+  AVStream* track = avformat_new_stream(file_.get(), nullptr);
+  if (track == nullptr) throw std::bad_alloc();
+  track->time_base = source.time_base;
+  track->disposition = source.disposition;
+  CopyTags(source.metadata, &track->metadata);
+  return *track;
+}
+
+AVStream& Muxer::AddCopy(const AVStream& source) {
+  AVStream& track = Add(source);
+  Check(avcodec_parameters_copy(track.codecpar, source.codecpar), subject_);
+  track.codecpar->codec_tag = 0;  // Each container has its own.
+  return track;
+}
+
+AVStream& Muxer::AddEncoded(const AVStream& source, AVCodecContext& encoder) {
+  Check(avcodec_open2(&encoder, nullptr, nullptr),
+        absl::StrCat("starting the encoder ", encoder.codec->name));
+  AVStream& track = Add(source);
+  Check(avcodec_parameters_from_context(track.codecpar, &encoder), subject_);
+  track.time_base = encoder.time_base;
+  track.sample_aspect_ratio = encoder.sample_aspect_ratio;
+  return track;
+}
+
+void Muxer::Start() { Check(avformat_write_header(file_.get(), nullptr), subject_); }
+
+void Muxer::Write(AVPacket& packet, AVRational time_base, const AVStream& track) {
+  av_packet_rescale_ts(&packet, time_base, track.time_base);
+  packet.stream_index = track.index;
+  const std::scoped_lock lock(mutex_);
+  Check(av_interleaved_write_frame(file_.get(), &packet), subject_);
+}
+
+void Muxer::Encode(const AVFrame* frame, AVCodecContext& encoder, const AVStream& track) {
+  Check(avcodec_send_frame(&encoder, frame), "encoding");
+  const Owned<AVPacket> packet = Own(av_packet_alloc());
+  while (Received(avcodec_receive_packet(&encoder, packet.get()), "encoding"))
+    Write(*packet, encoder.time_base, track);
+}
+
+void Muxer::Finish(Outputs& outputs) {
+  Check(av_write_trailer(file_.get()), subject_);
+  Check(avio_closep(&file_->pb), subject_);
+  Check(Sync(draft_.partial().hidden()));
+  Check(outputs.Commit(draft_));
+}
+
+}  // namespace fathom

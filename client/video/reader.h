@@ -1,0 +1,62 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+
+#include "client/video/filter.h"
+#include "client/video/look.h"
+
+namespace fathom {
+
+// The part of a file to convert, in seconds on its own clock.
+struct Stretch {
+  double start;
+  double end;
+  double origin;  // What becomes the result's 0.
+
+  int64_t Origin(AVRational time_base) const { return std::llround(origin / av_q2d(time_base)); }
+};
+
+// Decodes the main video of a file. One thread calls it at a time.
+class VideoReader {
+ public:
+  // `start` and `end` are seconds from the file's beginning.
+  VideoReader(const std::filesystem::path& path, double start, double end);
+
+  // The next upright frame, as green, blue and red planes, timed from the origin; null after the
+  // last. Packets of other tracks that it meets go to `other`.
+  Owned<AVFrame> Next(const std::function<void(AVPacket&)>& other);
+
+  AVFormatContext& file() const { return *file_; }
+  const AVStream& video() const { return *video_; }
+  const Look& look() const { return look_; }
+  const Stretch& stretch() const { return stretch_; }
+  // Of the stretch, or 0 if the file does not say; and how far into it a frame of the result is.
+  double seconds() const;
+  double SecondsAt(int64_t pts) const {
+    return pts * tick_ + stretch_.origin - std::max(stretch_.start, beginning_);
+  }
+  int damaged_packets() const { return damaged_packets_; }
+
+ private:
+  void SeekBefore(double seconds);
+  void ReadPacket(const std::function<void(AVPacket&)>& other);
+  void Decode(const AVPacket* packet);
+  void Take(AVFrame& frame);
+  void CheckWhole() const;
+
+  Owned<AVFormatContext> file_;
+  AVStream* video_;
+  Look look_;
+  Owned<AVCodecContext> decoder_;
+  Filter filter_;
+  const double tick_;
+  const double beginning_;
+  Stretch stretch_;
+  double read_until_ = 0;  // In seconds, of any track.
+  int64_t last_pts_ = AV_NOPTS_VALUE;
+  int damaged_packets_ = 0;
+  bool ended_ = false;
+};
+
+}  // namespace fathom

@@ -1,0 +1,72 @@
+// Checks for flags that several programs have.
+#pragma once
+
+#include <absl/strings/numbers.h>
+#include <absl/strings/str_cat.h>
+#include <CLI/CLI.hpp>
+
+#include "engine/base/camera.h"
+#include "engine/model/model.h"
+#include "engine/base/files.h"
+
+namespace fathom {
+
+// CLI11's own range checks let NaN through, and print their bounds to 300 digits.
+inline CLI::Validator Between(double least, double most) {
+  return {[=](const std::string& text) {
+            double value = 0;
+            const bool valid = absl::SimpleAtod(text, &value) && value >= least && value <= most;
+            return valid ? "" : absl::StrCat(text, " is not a number from ", least, " to ", most);
+          },
+          ""};
+}
+
+// An unset shell variable must not quietly select the starter model, or turn off TLS.
+inline CLI::Validator NotEmpty() {
+  return {[](const std::string& text) { return text.empty() ? "it is empty" : ""; }, ""};
+}
+
+inline CLI::Option* AddPath(CLI::App& app, const std::string& name, fs::path& path,
+                            const std::string& help) {
+  return app.add_option(name, path, help)->type_name("FILE")->check(NotEmpty())->default_str("");
+}
+
+// Returns the certificate's flag.
+inline CLI::Option* AddIdentity(CLI::App& app, fs::path& certificate, fs::path& key) {
+  CLI::Option* option =
+      AddPath(app, "--tls-cert", certificate, "This side's TLS certificate, in PEM");
+  return option->needs(AddPath(app, "--tls-key", key, "Its private key")->needs(option));
+}
+
+inline void AddDepthScale(CLI::App& app, std::optional<double>& units, const std::string& help,
+                          const std::string& name = "--depth-scale") {
+  app.add_option(name, units, help)->type_name("UNITS_PER_METRE")->check(Between(1e-6, 1e9));
+}
+
+inline void AddOverwrite(CLI::App& app, bool& overwrite) {
+  app.add_flag("--overwrite", overwrite,
+               "Also replace files that this command did not write, but never an input or a model");
+}
+
+inline void AddAllowMisaligned(CLI::App& app, bool& allow) {
+  app.add_flag("--allow-misaligned", allow,
+               "Go on if the depth maps seem mirrored, or not registered to the images");
+}
+
+inline void AddFov(CLI::App& app, std::optional<double>& degrees) {
+  app.add_option("--fov", degrees, "Field of view across the upright images (default: from EXIF)")
+      ->type_name("DEGREES")
+      ->check(Between(kMinFovDegrees, kMaxFovDegrees));
+}
+
+inline CLI::Option* AddBackbone(CLI::App& app, std::string& source, const std::string& help) {
+  source = kDefaultBackboneName;
+  return app.add_option("--backbone", source, help)
+      ->type_name("NAME|PATH|none")
+      ->capture_default_str();
+}
+
+inline constexpr const char* kDatasetScaleHelp =
+    "Units of the depth files (default: 1000 for 16-bit, 1 for float)";
+
+}  // namespace fathom

@@ -1,0 +1,84 @@
+#include "engine/base/camera.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+namespace fathom {
+namespace {
+
+double UnitOf(cv::Size2d size) { return std::sqrt(size.area()); }
+
+cv::Point2d CentreOf(cv::Rect2d window) { return (window.tl() + window.br() - cv::Point2d(1, 1)) / 2; }
+
+}  // namespace
+
+double FocalPixels(double pixels, double fov_degrees) {
+  return pixels / 2 / std::tan(fov_degrees * std::numbers::pi / 360);
+}
+
+double FovDegrees(double pixels, double focal_pixels) {
+  return std::atan(pixels / 2 / focal_pixels) * 360 / std::numbers::pi;
+}
+
+Camera Camera::FromFocalPixels(cv::Size size, double focal_pixels, CameraSource source) {
+  return {.size = size,
+          .focal_length = static_cast<float>(focal_pixels / UnitOf(size)),
+          .source = source};
+}
+
+Camera Camera::FromFov(cv::Size size, double horizontal_degrees) {
+  return FromFocalPixels(size, FocalPixels(size.width, horizontal_degrees), CameraSource::kGiven);
+}
+
+Camera Camera::FromIntrinsics(cv::Size size, const Intrinsics& intrinsics) {
+  const auto [fx, fy, cx, cy] = intrinsics;
+  Camera camera = FromFocalPixels(size, std::sqrt(fx * fy), CameraSource::kGiven);
+  camera.anisotropy = std::sqrt(fx / fy);
+  if (cx != 0 || cy != 0)
+    camera.principal_point = (cv::Point2d(cx, cy) - CentreOf(cv::Rect({}, size))) / UnitOf(size);
+  return camera;
+}
+
+double Camera::focal_pixels() const { return focal_length * UnitOf(size); }
+
+Intrinsics Camera::intrinsics() const {
+  const cv::Point2d axis = CentreOf(cv::Rect({}, size)) + cv::Point2d(principal_point) * UnitOf(size);
+  return {focal_pixels() * anisotropy, focal_pixels() / anisotropy, axis.x, axis.y};
+}
+
+Camera Camera::Cropped(cv::Rect window) const {
+  const Intrinsics whole = intrinsics();
+  const double unit = UnitOf(window.size());
+  Camera cropped = *this;
+  cropped.size = window.size();
+  cropped.focal_length = focal_pixels() / unit;
+  cropped.principal_point = (cv::Point2d(whole.cx, whole.cy) - CentreOf(window)) / unit;
+  return cropped;
+}
+
+// Brown and Conrady's model has no closed inverse, so this iterates to its fixed point.
+cv::Point2d Camera::Undistort(cv::Point2d point) const {
+  constexpr int kIterations = 20;
+  if (distortion == decltype(distortion){}) return point;
+  const auto [k1, k2, p1, p2, k3] = distortion;
+  cv::Point2d ray = point;
+  for (int i = 0; i < kIterations; ++i) {
+    const auto [x, y] = ray;
+    const double r2 = ray.dot(ray);
+    const cv::Point2d tangential(2 * p1 * x * y + p2 * (r2 + 2 * x * x),
+                                 2 * p2 * x * y + p1 * (r2 + 2 * y * y));
+    ray = (point - tangential) / (1 + r2 * (k1 + r2 * (k2 + r2 * k3)));
+  }
+  return ray;
+}
+
+bool Camera::HasShapeOf(const Camera& other) const {
+  constexpr float kTolerance = 0.03f;
+  const auto elongation = [](const Camera& camera) {
+    return std::max(camera.aspect(), 1 / camera.aspect());
+  };
+  return std::abs(elongation(*this) / elongation(other) - 1) <= kTolerance;
+}
+
+}  // namespace fathom

@@ -1,0 +1,34 @@
+#include "engine/io/formats/mark.h"
+
+#include "engine/io/formats/png_writer.h"
+
+#include <fstream>
+#include <string_view>
+
+namespace fathom {
+namespace {
+
+using std::string_view_literals::operator""sv;
+
+constexpr size_t kHeaderEnd = 33;  // The signature and IHDR.
+
+std::string MarMarkChunk()() {
+  std::string chunk;
+  AddPngChunk("tEXt", "Software\0Fathom"sv, chunk);
+  return chunk;
+}
+
+}  // namespace
+
+std::string MarkPng(std::string png) {
+  png.insert(kHeaderEnd, MarkChunk());
+  return png;
+}
+
+bool IsMarkedPng(const std::filesystem::path& path) {
+  std::string start(kHeaderEnd + MarkChunk().size(), '\0');
+  return std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start)) &&
+         start.ends_with(MarkChunk());
+}
+
+}  // namespace fathom

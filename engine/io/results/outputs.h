@@ -1,0 +1,92 @@
+// The rule for every file that a command writes for its user:
+//
+// - A command replaces or deletes a file only if it wrote that file, and it is unchanged since.
+// - Any other file needs --overwrite.
+// - An input or a model is never replaced, under any of its names.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <set>
+#include <span>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <utility>
+
+#include "engine/base/files.h"
+#include "engine/io/results/ledger.h"
+
+namespace fathom {
+
+// A result under a hidden name, until Outputs::Commit(). Otherwise it is deleted with this object.
+class Draft {
+ public:
+  explicit Draft(fs::path path) : path_(std::move(path)), partial_(path_) {}
+
+  const fs::path& path() const { return path_; }
+  const PartialFile& partial() const { return partial_; }
+
+  absl::Status Write(std::initializer_list<std::string_view> pieces) const;
+
+ private:
+  const fs::path path_;
+  const PartialFile partial_;
+};
+
+struct OutputOptions {
+  // Each command owns its own results, so an estimate does not replace a rendered room's depth.
+  std::string command;
+  bool overwrite = false;
+  fs::path ledger_folder;  // By default, each result is recorded in its own folder.
+};
+
+// The files that one run of a command writes. All but Protect() is thread-safe.
+class Outputs {
+ public:
+  explicit Outputs(OutputOptions options) : options_(std::move(options)) {}
+
+  bool overwrite() const { return options_.overwrite; }
+
+  // Declares an input, before anything is written. A path that does not exist is ignored.
+  void Protect(const fs::path& input);
+
+  // ALREADY_EXISTS, with the reason and the way out, unless the rule allows writing to `path`.
+  absl::Status Check(const fs::path& path);
+
+  // Each of these checks first.
+  absl::Status Commit(const Draft& draft, const Origin& origin = {});
+  absl::Status Write(const fs::path& path, std::string_view contents);
+  absl::Status Remove(const fs::path& path);
+
+  // The origin of the file at `path`, if this command wrote it and it is unchanged since.
+  std::optional<Origin> OriginOf(const fs::path& path);
+  // The same without reading the file, so it may have changed.
+  std::optional<Origin> LastOriginOf(const fs::path& path);
+
+ private:
+  struct Digest {
+    uint64_t bytes = 0;
+    uint32_t crc32c = 0;
+  };
+  using FileId = std::pair<uint64_t, uint64_t>;  // Device and inode.
+
+  static absl::StatusOr<Digest> ReadDigest(const fs::path& path);
+  // The same, reading each file only once unless it changes.
+  absl::StatusOr<Digest> DigestOf(const fs::path& path);
+
+  fs::path LedgerFolder(const fs::path& path) const;
+  Ledger& LedgerOf(const fs::path& path);
+  // Empty unless `path` is a regular file. Each origin's image is an absolute path.
+  std::vector<LedgerEntry> EntriesOf(const fs::path& path);
+
+  const OutputOptions options_;
+  std::set<FileId> inputs_;
+  std::mutex mutex_;
+  std::map<fs::path, Ledger> ledgers_;
+  std::map<std::tuple<FileId, int64_t, int64_t>, Digest> digests_;  // By file, size and ctime.
+};
+
+}  // namespace fathom

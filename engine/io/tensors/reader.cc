@@ -1,0 +1,86 @@
+#include "engine/io/tensors/reader.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "engine/base/checksums.h"
+
+namespace fathom {
+
+const StoredTensor* TensorReader::Find(std::string_view name, DataType type, uint64_t value_bytes) {
+  const auto found = table_.find(name);
+  if (found == table_.end()) return nullptr;
+  const StoredTensor& tensor = found->second;
+  const bool typed = tensor.type.empty() || tensor.type == type.name;
+  return Require(typed && tensor.bytes % value_bytes == 0, name) ? &tensor : nullptr;
+}
+
+bool TensorReader::HoldsHalves(std::string_view name) const {
+  const auto found = table_.find(name);
+  return found != table_.end() && found->second.type == kFloat16.name;
+}
+
+uint64_t TensorReader::CountOf(std::string_view name) {
+  uint64_t count = 0;
+  const StoredTensor* tensor = Find(name, TensorTraits<uint64_t>::kType, sizeof(count));
+  if (!tensor) return 0;
+  const absl::StatusOr<std::string_view> bytes = file_.Read(tensor->offset, sizeof(count));
+  status_.Update(bytes.status());
+  if (bytes.ok()) bytes->copy(reinterpret_cast<char*>(&count), sizeof(count));
+  return Require(count <= table_.size(), name) ? count : 0;
+}
+
+// Records may have fields that the file lacks, but a small file must not claim a vast memory.
+bool TensorReader::IsAffordable(uint64_t count, uint64_t record_bytes) const {
+  return count <= 4 * file_.size() / record_bytes;
+}
+
+bool TensorReader::Require(bool condition, std::string_view name) {
+  if (!condition)
+    status_.Update(absl::DataLossError(absl::StrCat(name, " has another type or shape")));
+  return status_.ok();
+}
+
+void TensorReader::Plan(const StoredTensor& tensor, void* to) {
+  Plan(tensor, to, Strides::Together(tensor.bytes));
+}
+
+void TensorReader::Plan(const StoredTensor& tensor, void* to, Strides strides) {
+  copies_.push_back({&tensor, static_cast<char*>(to), strides});
+}
+
+void TensorReader::PlanHalves(const StoredTensor& tensor, void* floats) {
+  widenings_.push_back({.floats = static_cast<float*>(floats)});
+  widenings_.back().halves.resize(tensor.bytes / kFloat16.bytes);
+  Plan(tensor, widenings_.back().halves.data());
+}
+
+void TensorReader::Advance(Copy& copy, uint64_t piece_offset, std::string_view piece) {
+  while (copy.done < copy.from->bytes) {
+    const auto [from, from_run] = copy.from->strides.Locate(copy.done);
+    const uint64_t in_piece = copy.from->offset + from - piece_offset;
+    if (in_piece >= piece.size()) return;
+    const auto [to, to_run] = copy.strides.Locate(copy.done);
+    const uint64_t bytes = std::min({from_run, to_run, piece.size() - in_piece});
+    std::memcpy(copy.to + to, &piece[in_piece], bytes);
+    copy.done += bytes;
+  }
+}
+
+absl::StatusOr<uint32_t> TensorReader::Finish() {
+  RETURN_IF_ERROR(status_);
+  // A piece is small enough to stay in the cache from the checksum to the copy.
+  constexpr uint64_t kPieceBytes = 256 << 10;
+  uint32_t checksum = 0;
+  for (uint64_t offset = 0; offset < file_.size(); offset += kPieceBytes) {
+    ASSIGN_OR_RETURN(const std::string_view piece,
+                     file_.Read(offset, std::min(kPieceBytes, file_.size() - offset)));
+    checksum = Crc32c(piece, checksum);
+    for (Copy& copy : copies_) Advance(copy, offset, piece);
+  }
+  for (const auto& [halves, floats] : widenings_)
+    Eigen::Map<Eigen::ArrayXf>(floats, halves.size()) = halves.cast<float>();
+  return checksum;
+}
+
+}  // namespace fathom

@@ -1,0 +1,101 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <vector>
+
+#include "engine/io/tensors/table.h"
+
+namespace fathom {
+
+// Fills values from the tensors of the same names, in one checksummed pass over the file.
+//
+// A visit sizes its value and notes where it is; Finish() does the copying, so the values must not
+// move in between. A value whose tensor is missing keeps what it held, and a tensor that nothing
+// visits is passed over. After a failure, visits do nothing, and Finish() reports it.
+class TensorReader {
+ public:
+  TensorReader(ByteSource& file, TensorTable table) : file_(file), table_(std::move(table)) {}
+
+  template <FixedTensor T>
+  void Visit(std::string_view name, T& value) {
+    const StoredTensor* tensor = Find(name, TensorTraits<T>::kType, sizeof(T));
+    if (tensor && Require(tensor->bytes == sizeof(T), name)) Plan(*tensor, &value);
+  }
+
+  template <FixedTensor T>
+  void Visit(std::string_view name, std::vector<T>& values) {
+    const StoredTensor* tensor = Find(name, TensorTraits<T>::kType, sizeof(T));
+    if (!tensor) return;
+    values.resize(tensor->bytes / sizeof(T));
+    Plan(*tensor, values.data());
+  }
+
+  template <EigenMatrix T>
+  void Visit(std::string_view name, T& matrix) {
+    using Scalar = T::Scalar;
+    const bool halves = std::is_same_v<Scalar, float> && HoldsHalves(name);
+    const DataType type = halves ? kFloat16 : TensorTraits<Scalar>::kType;
+    const StoredTensor* tensor = Find(name, type, type.bytes);
+    if (!tensor) return;
+    const uint64_t rows = T::RowsAtCompileTime == 1 ? 1 : tensor->rows;
+    if (!Require(tensor->bytes % (rows * type.bytes) == 0, name)) return;
+    matrix.resize(rows, tensor->bytes / type.bytes / rows);
+    halves ? PlanHalves(*tensor, matrix.data()) : Plan(*tensor, matrix.data());
+  }
+
+  // One field of every record. The first field that the file holds says how many there are.
+  template <class Record, class Field>
+  void VisitField(std::string_view name, std::vector<Record>& records, const Field& field) {
+    using T = std::remove_reference_t<std::invoke_result_t<Field, Record&>>;
+    const StoredTensor* tensor = Find(name, TensorTraits<T>::kType, sizeof(T));
+    if (!tensor) return;
+    const uint64_t count = tensor->bytes / sizeof(T);
+    if (records.empty() && IsAffordable(count, sizeof(Record))) records.resize(count);
+    if (!Require(records.size() == count, name)) return;
+    Plan(*tensor, &std::invoke(field, records.front()), {sizeof(T), sizeof(Record)});
+  }
+
+  // Reads how many items there are, and calls `visit` with each one's name and itself.
+  template <class T>
+  void VisitEach(std::string_view name, std::vector<T>& items, const auto& visit) {
+    items.resize(CountOf(name));
+    for (size_t i = 0; i < items.size(); ++i) visit(absl::StrCat(name, i), items[i]);
+  }
+
+  // Returns the CRC-32C of the whole file.
+  absl::StatusOr<uint32_t> Finish();
+
+ private:
+  struct Copy {
+    const StoredTensor* from;
+    char* to;
+    Strides strides;
+    uint64_t done = 0;
+  };
+
+  struct Widening {
+    Eigen::ArrayX<Eigen::half> halves;
+    float* floats;
+  };
+
+  // Null if the tensor is missing, or is not a whole number of values of that type and size.
+  const StoredTensor* Find(std::string_view name, DataType type, uint64_t value_bytes);
+  bool HoldsHalves(std::string_view name) const;
+  uint64_t CountOf(std::string_view name);
+  bool IsAffordable(uint64_t count, uint64_t record_bytes) const;
+  bool Require(bool condition, std::string_view name);
+
+  void Plan(const StoredTensor& tensor, void* to);
+  void Plan(const StoredTensor& tensor, void* to, Strides strides);
+  void PlanHalves(const StoredTensor& tensor, void* floats);
+  static void Advance(Copy& copy, uint64_t piece_offset, std::string_view piece);
+
+  ByteSource& file_;
+  const TensorTable table_;
+  std::vector<Copy> copies_;
+  std::deque<Widening> widenings_;
+  absl::Status status_;
+};
+
+}  // namespace fathom

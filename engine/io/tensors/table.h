@@ -1,0 +1,27 @@
+// The table of contents of a file of tensors.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+
+#include "engine/io/tensors/byte_source.h"
+#include "engine/io/tensors/tensor.h"
+
+namespace fathom {
+
+struct StoredTensor {
+  std::string type;  // Empty where the file does not say, and the reader's type is trusted.
+  uint64_t rows;     // The first axis, or 1 for a scalar.
+  uint64_t bytes;
+  uint64_t offset;  // From the start of the file.
+  Strides strides;
+};
+
+// Every tensor lies within the file, and together they are no larger than it.
+using TensorTable = std::map<std::string, StoredTensor, std::less<>>;
+
+// Reads the header of the safetensors file that begins at `start`. A damaged one is DATA_LOSS.
+absl::StatusOr<TensorTable> ReadSafetensorsTable(ByteSource& file, uint64_t start = 0);
+
+}  // namespace fathom

@@ -1,0 +1,57 @@
+// A method is one row of kPlans, which chooses the pipeline's stages. No code branches on a Method.
+#pragma once
+
+#include "engine/model/method.h"
+#include "engine/stages/refine/refinement.h"
+
+namespace fathom {
+
+// Says how the one search of the database weighs the descriptors.
+enum class Retrieval : uint8_t { kTuned, kGistAlone, kWithBackbone };
+
+enum class Predictor : uint8_t {
+  kFusion,        // The neighbours' depth is fused (Herrera et al.).
+  kAdaptedStack,  // Stacked cue networks are adapted to the neighbours (Mohaghegh et al.).
+  kFusionStack,   // The fused depth is one more level-0 member of the stack.
+  kBackboneStack  // So is the backbone's depth.
+};
+
+enum class Registration : uint8_t {
+  kNone,
+  kAveraged,  // The registered views are averaged.
+  kLearned    // A network then decides how far to trust that average.
+};
+
+struct Plan {
+  Method method;
+  bool backbone;
+  Retrieval retrieval;
+  Predictor predictor;
+  // A network can answer anything to a strange image, so log depth may pass the training set's
+  // range only by this much. The backbone has seen more than that set.
+  float extrapolation;
+  Registration registration;
+  Refinement refinement;
+
+  constexpr bool needs_stack() const { return predictor != Predictor::kFusion; }
+};
+
+inline constexpr auto kPlans = [] {
+  using enum Method;
+  using enum Retrieval;
+  using enum Predictor;
+  using enum Registration;
+  using enum Refinement;
+  // clang-format off
+  return std::to_array<Plan>({
+      {kTransfer, false, kTuned,        kFusion,        0, kAveraged, kSegments},
+      {kStack,    false, kGistAlone,    kAdaptedStack,  0, kNone,     kWeightedMedian},
+      {kFast,     false, kTuned,        kFusionStack,   0, kLearned,  kWeightedMedian},
+      {kAccurate, true,  kWithBackbone, kBackboneStack, 2, kLearned,  kOutlines},
+  });
+  // clang-format on
+}();
+
+constexpr const Plan& PlanOf(Method method) { return kPlans[static_cast<int>(method)]; }
+
+}  // namespace fathom

@@ -1,0 +1,72 @@
+// The steps around the pipeline: checking the options, decoding, and taking off and restoring bars.
+#include <algorithm>
+
+#include <absl/strings/str_join.h>
+
+#include "engine/base/view_range.h"
+#include "engine/pipeline.h"
+#include "engine/stages/rectify/bars.h"
+#include "engine/stages/rectify/crop.h"
+
+namespace fathom {
+
+absl::StatusOr<Estimate> EstimateDepth(const Model& model, std::string_view image,
+                                       const EstimateOptions& options) {
+  const StageTimes times;
+  RETURN_IF_ERROR(CheckOptions(model, options));
+  return CatchAs(absl::StatusCode::kInternal, [&]() -> absl::StatusOr<Estimate> {
+    ASSIGN_OR_RETURN(const Image decoded, DecodeStill(image, DecodingFor(model, options)));
+    return EstimateImage(model, decoded, options, times);
+  });
+}
+
+absl::Status CheckOptions(const Model& model, const EstimateOptions& options) {
+  const std::vector<Method> methods = MethodsOf(model);
+  if (options.method && std::ranges::count(methods, *options.method) == 0) {
+    return absl::FailedPreconditionError(absl::StrCat(
+        "model version ", model.version, " has no method '", Name(*options.method), "'; it has ",
+        absl::StrJoin(methods, ", ", [](std::string* out, Method m) { out->append(Name(m)); }),
+        ", and that method needs ",
+        model.parameters->stack.empty() ? absl::StrCat(kMinPairsToStack, " training pairs") : "a backbone"));
+  }
+  return CheckRange("the field of view, in degrees,", options.fov_degrees.value_or(kMaxFovDegrees),
+                    kMinFovDegrees, kMaxFovDegrees);
+}
+
+DecodeOptions DecodingFor(const Model& model, const EstimateOptions& options) {
+  const bool outlines = PlanFor(*model.parameters, options).refinement == Refinement::kOutlines;
+  return {options.max_pixels, kFrameGrid.size(), outlines ? options.outline_pixels / 2 : 0};
+}
+
+Estimate EstimateImage(const Model& model, const Image& image, const EstimateOptions& options,
+                       StageTimes times) {
+  const Image whole = WithFov(image, options.fov_degrees);
+  const cv::Rect picture = PictureOf(*model.parameters, whole);
+  const Frame frame = MakeFrame(Crop(whole, picture));
+  times.Finish(Stage::kDecode);
+  Estimate estimate = EstimateFrame(*model.parameters, frame, options, {}, times);
+  if (picture.size() != image.pixels.size())
+    AddBars(image, picture, RangeOf(estimate.depth_m).far_m, estimate);
+  return estimate;
+}
+
+cv::Rect PictureOf(const ModelParameters& model, const Image& image) {
+  const cv::Rect whole({}, image.pixels.size());
+  const cv::Rect picture = FindPicture(image.pixels);
+  const auto has_this_shape = [&](const Camera& camera) { return camera.HasShapeOf(image.camera); };
+  if (picture == whole || model.views.empty() || std::ranges::none_of(model.cameras, has_this_shape))
+    return picture;
+  const TracedEstimate trial = EstimateFrame(model, MakeFrame(image), {Method::kTransfer},
+                                             {.expect_revisit = true, .refinement = false});
+  return IsKnownPlace(trial.trace.prior) ? whole : picture;
+}
+
+void AddBars(const Image& image, cv::Rect picture, float bar_depth_m, Estimate& estimate) {
+  const cv::Size size = image.pixels.size();
+  estimate.image_size = image.size();
+  estimate.depth_m = WithBars(estimate.depth_m, picture, size, bar_depth_m);
+  estimate.uncertainty = WithBars(estimate.uncertainty, picture, size, kBarUncertainty);
+  estimate.changed = WithBars(estimate.changed, picture, size, 0);
+}
+
+}  // namespace fathom

@@ -1,0 +1,61 @@
+// The estimator's inner interface, for streams, the trainer and measurements. It is not installed.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "engine/estimator.h"
+#include "engine/model/parameters.h"
+#include "engine/stages/judge/scale.h"
+
+namespace fathom {
+
+// Replaces or skips parts of the pipeline.
+struct Overrides {
+  SearchOptions search;
+  const Stack* stack = nullptr;                     // It stands in for the model's own.
+  const BackboneOutput* backbone_output = nullptr;  // It stands in for running the backbone.
+  bool expect_revisit = false;  // Registration is tried however unlike the recording the image is.
+  bool adaptation = true;
+  bool registration = true;
+  bool refinement = true;
+};
+
+// Holds what each stage produced, so that the trainer can fit the stages after it.
+struct Trace {
+  int comparisons = 0;
+  std::vector<Neighbour> neighbours;
+  Fusion fusion;
+  std::optional<Level0> level0;  // Only the stacks of `fast` and `accurate` have it.
+  cv::Mat1f unregistered;        // This is the predicted log depth, corrected for the lens.
+  Prior prior;                   // This is the same, with any registered views.
+  cv::Mat1f log_depth;           // This is the refined result.
+  DomainShift shift;
+
+  ErrorCues error_cues() const {
+    return {log_depth, unregistered, prior, fusion, level0, neighbours.front().similarity};
+  }
+};
+
+struct TracedEstimate : Estimate {
+  Trace trace;
+};
+
+// Returns the plan of the method that `options` name, or else of the model's best.
+inline const Plan& PlanFor(const ModelParameters& model, const EstimateOptions& options) {
+  return PlanOf(options.method.value_or(MethodsOf(model).back()));
+}
+
+// Estimates a frame without bars. The frame's camera is final, so `options.fov_degrees` is not read.
+TracedEstimate EstimateFrame(const ModelParameters& model, const Frame& frame,
+                             const EstimateOptions& options = {}, const Overrides& overrides = {},
+                             const StageTimes& times = {});
+
+// Returns the window between the image's bars. In a whole frame of a recorded place, a flat band
+// along one side is an obstacle before the camera, and no bar.
+cv::Rect PictureOf(const ModelParameters& model, const Image& image);
+
+// Widens the maps of the window `picture` to the whole image.
+void AddBars(const Image& image, cv::Rect picture, float bar_depth_m, Estimate& estimate);
+
+}  // namespace fathom

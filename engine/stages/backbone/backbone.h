@@ -1,0 +1,55 @@
+// Runs the pretrained vision transformer, with its layers in int8.
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include <opencv2/core.hpp>
+
+#include "engine/base/grids.h"
+#include "engine/simd/matrix.h"
+
+namespace fathom {
+
+inline constexpr int kTaps = 4;  // The outputs of this many of the last blocks are read.
+
+// These bound the number of tokens that may be asked for.
+inline constexpr int kMinTokens = 16;
+inline constexpr int kMaxTokens = 4096;
+
+// Holds the tapped blocks' outputs for one image, each normalised to zero mean and unit variance.
+struct Tokens {
+  Grid grid;
+  Matrix cells;     // Each cell of `grid` has a row, with its kTaps taps side by side.
+  RowVector whole;  // This is the same for the class token.
+};
+
+// Returns the finest grid of the image's shape that has at most `max_tokens` cells.
+Grid TokenGrid(cv::Size image_size, int max_tokens);
+
+struct BackboneWeights;
+
+// The checkpoint decides the width, the depth and the patch size, and each call decides the grid.
+// A Backbone is immutable, and threads may share it.
+class Backbone {
+ public:
+  // `weights` must be Consistent().
+  explicit Backbone(BackboneWeights weights);
+  ~Backbone();
+
+  int width() const;
+  int patch_side() const;           // Returns the pixels along one side of a token's patch.
+  std::string_view source() const;  // Returns the checkpoint's SHA-256, in hexadecimal.
+  const BackboneWeights& weights() const;
+
+  // `image` is BGR of any size, and is resized to one patch for each cell of `grid`.
+  Tokens Run(const cv::Mat3b& image, Grid grid) const;
+
+ private:
+  class Kernels;
+  class Pass;
+
+  const std::unique_ptr<Kernels> kernels_;
+};
+
+}  // namespace fathom

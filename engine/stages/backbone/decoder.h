@@ -1,0 +1,52 @@
+// From the backbone's tokens to log depth: the level-0 member that `accurate` adds.
+//
+// With u = max(h, 0) at each token, a block does
+//
+//   h += merge(max(near(u here and at four tokens around) + far(the mean of u), 0))
+//
+// and each block looks twice as far around as the one before.
+#pragma once
+
+#include <array>
+
+#include "engine/stages/backbone/backbone.h"
+#include "engine/stages/stack/network.h"
+
+namespace fathom {
+
+inline constexpr int kDecoderWidth = 64;
+inline constexpr int kDecoderBlocks = 3;
+inline constexpr int kDecoderPositions = 4;
+inline constexpr int kCellSide = 4;  // Depths along the side of one token.
+inline constexpr int kCross = 5;     // A token and its four neighbours.
+
+struct Decoder {
+  static constexpr int kInput = 0;
+  static constexpr int kPosition = 1;
+  static constexpr int Near(int block) { return 2 + 3 * block; }
+  static constexpr int Far(int block) { return 3 + 3 * block; }
+  static constexpr int Merge(int block) { return 4 + 3 * block; }
+  static constexpr int kOutput = 2 + 3 * kDecoderBlocks;
+
+  // What each layer was given, but for kInput. Training reads it.
+  using LayerInputs = std::array<Matrix, kOutput + 1>;
+
+  std::array<Layer, kOutput + 1> layers;
+
+  // A layer's inputs by its outputs.
+  static cv::Size ShapeOf(int layer, int token_length);
+  bool Accepts(int token_length) const;
+
+  // `cells` has a row for each cell of `grid`. The result is kCellSide times the grid's size.
+  cv::Mat1f Predict(const MatrixRef& cells, Grid grid, LayerInputs& seen) const;
+};
+
+// The cells of the cross about `cell` in one block. The frame's edge stops an arm short.
+std::array<int, kCross> CrossAt(Grid grid, int cell, int block);
+
+// Where in the result the output `value` of `cell` goes.
+inline cv::Point PixelOf(Grid grid, int cell, int value) {
+  return grid.Cell(cell) * kCellSide + Grid{kCellSide, kCellSide}.Cell(value);
+}
+
+}  // namespace fathom

@@ -1,0 +1,63 @@
+#include "engine/stages/backbone/embed.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "engine/simd/resize.h"
+
+namespace fathom {
+namespace {
+
+// Keys's kernel, with the slope that the backbone's positions were trained under.
+float Cubic(float distance) {
+  constexpr float kSlope = -0.75f;
+  const float d = std::abs(distance);
+  return d <= 1 ? ((kSlope + 2) * d - (kSlope + 3)) * d * d + 1
+                : kSlope * (((d - 5) * d + 8) * d - 4);
+}
+
+// The matrix that resamples `from` values to `to`.
+Matrix Bicubic(int from, int to) {
+  Matrix shares = Matrix::Zero(to, from);
+  for (int i = 0; i < to; ++i) {
+    const float centre = (i + 0.5f) * from / to - 0.5f;
+    for (int source = cvFloor(centre) - 1; source <= cvFloor(centre) + 2; ++source) {
+      shares(i, std::clamp(source, 0, from - 1)) += Cubic(centre - source);
+    }
+  }
+  return shares;
+}
+
+void AddPositions(const Matrix& square, Grid grid, Eigen::Ref<Matrix> cells) {
+  const int side = std::lround(std::sqrt(square.rows()));
+  const int width = square.cols();
+  const Matrix lines = Multiply(Bicubic(side, grid.height),
+                                Eigen::Map<const Matrix>(square.data(), side, side * width));
+  const Matrix across = Bicubic(side, grid.width);
+  for (int y = 0; y < grid.height; ++y) {
+    cells.middleRows(y * grid.width, grid.width) +=
+        Multiply(across, Eigen::Map<const Matrix>(lines.row(y).data(), side, width));
+  }
+}
+
+}  // namespace
+
+Matrix EmbedImage(const BackboneWeights& weights, const cv::Mat3b& image, Grid grid, int rows) {
+  const int side = weights.patch_side();
+const int line = 3 * side;
+  const cv::Mat3b resized = ResizeImage(image, grid.size() * side);
+  Matrix pixels(grid.cells(), side * line);
+  for (int cell = 0; cell < grid.cells(); ++cell) {
+    const cv::Point corner = grid.Cell(cell) * side;
+    for (int y = 0; y < side; ++y) {
+      std::copy_n(resized.ptr(corner.y + y, corner.x), line, &pixels(cell, y * line));
+    }
+  }
+  Matrix tokens = Matrix::Zero(rows, weights.width());
+  tokens.row(0) = weights.class_token;
+  MultiplyInto(pixels, weights.embedding, tokens.middleRows(1, grid.cells()));
+  AddPositions(weights.positions, grid, tokens.middleRows(1, grid.cells()));
+  return tokens;
+}
+
+}  // namespace fathom

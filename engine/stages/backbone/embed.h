@@ -1,0 +1,14 @@
+#pragma once
+
+#include <opencv2/core.hpp>
+
+#include "engine/stages/backbone/weights.h"
+#include "engine/base/grids.h"
+
+namespace fathom {
+
+// The transformer's input: the class token, then a row for each cell of `grid`, then rows of zeros
+// up to `rows`.
+Matrix EmbedImage(const BackboneWeights& weights, const cv::Mat3b& image, Grid grid, int rows);
+
+}  // namespace fathom

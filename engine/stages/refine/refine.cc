@@ -1,0 +1,49 @@
+#include "engine/stages/refine/refine.h"
+
+#include "engine/stages/refine/outlines.h"
+#include "engine/stages/refine/segmentation.h"
+#include "engine/stages/refine/weighted_median.h"
+#include "engine/simd/filter.h"
+#include "engine/simd/interpolate.h"
+#include "engine/simd/matrix.h"
+
+namespace fathom {
+namespace {
+
+static_assert(kCoarseGrid.width * kMedianCell == kFrameGrid.width);
+
+// The median leaves out the trend from row to row, which on a floor or a road is steep and real.
+cv::Mat1f MedianAboutTrend(const Frame& frame, const cv::Mat1f& log_depth) {
+  const cv::Mat1f coarse = ResamplePlane(log_depth, kCoarseGrid.size());
+  const cv::Mat1f trend = PoolCells(coarse, {1, coarse.rows});
+  cv::Mat1f refined = WeightedMedian(coarse - ResizePlane(trend, coarse.size()), frame.colour);
+  AddToRows(trend, refined);
+  return refined;
+}
+
+}  // namespace
+
+cv::Mat1f Refine(Refinement refinement, const OutlineOptions& outlines, const Frame& frame, const Prior& prior) {
+cv::Mat1f refined;
+  if (refinement == Refinement::kSegments) {
+    refined =
+        AverageBySegment(Segment(frame.colour), ResizePlane(prior.log_depth, kFrameGrid.size()));
+  } else if (refinement == Refinement::kOutlines) {
+    refined = FollowOutlines(ResamplePlane(prior.log_depth, outlines.decoder_size),
+                             frame.image.pixels, outlines.edge_strength);
+  } else {
+    refined = MedianAboutTrend(frame, prior.log_depth);
+  }
+  // Registered depth has its edges in place already, and filtering would only blunt them.
+  // So has what has changed, where a filter could erase a small thing.
+  if (prior.views > 0) {
+    const cv::Mat1f kept =
+        prior.changed.empty() ? prior.trust : cv::Mat1f(cv::max(prior.trust, prior.changed));
+    Flat(refined) += Flat(ResizePlane(kept, refined.size())) *
+                     (Flat(ResizePlane(prior.log_depth, refined.size())) - Flat(refined));
+  }
+  return refinement == Refinement::kOutlines ? EnlargeAlongEdges(refined, frame.image.pixels, outlines.max_pixels)
+                                     : refined;
+}
+
+}  // namespace fathom

@@ -1,0 +1,61 @@
+// What registration knows of an image.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include <opencv2/core.hpp>
+
+#include "engine/stages/rectify/frame.h"
+#include "engine/base/camera.h"
+#include "engine/stages/register/sift.h"
+#include "engine/stages/transfer/depth_maps.h"
+
+namespace fathom {
+
+// Between the pixels of a grid over an image and the positions that Keypoint defines.
+struct GridGeometry {
+  GridGeometry(float aspect, Grid grid);
+
+  cv::Point2f Position(float x, float y) const {
+    return {(x - centre.x) / scale.x, (y - centre.y) / scale.y};
+  }
+  cv::Point2f Pixel(float x, float y) const {
+    return {x * scale.x + centre.x, y * scale.y + centre.y};
+  }
+
+  cv::Point2f scale;
+  cv::Point2f centre;
+};
+
+struct View {
+  Camera camera;
+  Features features;
+  cv::Mat1b grey;  // On kViewGrid.
+};
+
+View MakeView(const Frame& frame);
+
+// A training pair's view and depth, as the model holds them.
+struct StoredView {
+  static constexpr int kMaxKeypoints = 176;
+
+  Camera camera;
+  int32_t keypoint_count;
+  std::array<Keypoint, kMaxKeypoints> keypoints;
+  std::array<float, kMaxKeypoints> keypoint_depths_m;
+  std::array<std::array<uint8_t, kSiftLength / 2>, kMaxKeypoints>
+      descriptors;  // Four bits a value.
+  std::array<uint8_t, kViewGrid.cells()> grey;
+  PackedDepth depth;
+};
+
+// Keeps the keypoints that have depth. `log_depth` is on kViewGrid.
+StoredView Store(const View& view, const cv::Mat1f& log_depth);
+
+// The keypoints, in order.
+Features FeaturesOf(const StoredView& stored);
+
+cv::Mat1b GreyOf(const StoredView& stored);
+
+}  // namespace fathom

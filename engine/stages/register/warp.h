@@ -1,0 +1,19 @@
+#pragma once
+
+#include <opencv2/core.hpp>
+
+#include "engine/stages/register/motion.h"
+#include "engine/stages/register/view.h"
+
+namespace fathom {
+
+// A stored view as the query's camera would see it, on kViewGrid.
+struct Warp {
+  cv::Mat1f log_depth;  // From the query's camera, with holes.
+  cv::Mat1i source;     // The index of the stored pixel that lands here; 0 in a hole.
+};
+
+// Nearer surfaces hide farther ones.
+Warp WarpView(const StoredView& stored, const Motion& motion, float query_aspect);
+
+}  // namespace fathom

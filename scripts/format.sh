@@ -1,6 +1,0 @@
-#!/usr/bin/env bash
-# Formats every source file in place.
-set -euo pipefail
-cd "$(dirname "$0")/.."
-git ls-files -z --cached --others --exclude-standard '*.cc' '*.h' '*.proto' | xargs -0 clang-format -i
-git ls-files -z --cached --others --exclude-standard '*.py' | xargs -0 ruff format --quiet --line-length 100 --no-cache

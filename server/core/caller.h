@@ -1,0 +1,38 @@
+// All that the service core knows of a transport. An edge, such as gRPC, implements these.
+#pragma once
+
+#include <chrono>
+#include <string_view>
+
+#include <absl/status/status.h>
+
+#include "fathom/v1/depth.pb.h"
+
+namespace fathom {
+
+// Stands for the client of one call. Any thread may call its methods, and none of them may block.
+class Caller {
+ public:
+  virtual ~Caller() = default;
+
+  // Returns the value of the Authorization header, which is empty if there is none.
+  virtual std::string_view authorization() const = 0;
+  virtual std::chrono::system_clock::time_point deadline() const = 0;
+  virtual bool cancelled() const = 0;
+
+  // Drops a client that has stalled.
+  virtual void Cancel() = 0;
+
+  // Sends the status, and the reply of a unary call. The core calls this exactly once.
+  virtual void End(const absl::Status& status) = 0;
+};
+
+class StreamCaller : public Caller {
+ public:
+  // Each starts a transfer, whose end the edge reports to the StreamCall. Only one of each kind is
+  // under way at a time, and its message lives until then.
+  virtual void Receive(v1::StreamDepthRequest& request) = 0;
+  virtual void Send(const v1::StreamDepthResponse& reply) = 0;
+};
+
+}  // namespace fathom

@@ -1,0 +1,159 @@
+#include "server/core/reply.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include <absl/functional/function_ref.h>
+#include <nlohmann/json.hpp>
+
+#include "engine/io/formats/encode.h"
+#include "engine/io/formats/preview.h"
+#include "engine/simd/interpolate.h"
+#include "proto/conversions.h"
+#include "server/core/request.h"
+
+namespace fathom {
+namespace {
+
+// The largest size of the same shape with at most `pixels`.
+cv::Size Shrink(cv::Size size, double pixels) {
+  const double scale = std::min(1.0, std::sqrt(pixels / size.width / size.height));
+  const double width = std::clamp(std::floor(size.width * scale), 1.0, pixels);
+  const double height = std::clamp(std::floor(size.height * scale), 1.0, pixels);
+  return {static_cast<int>(width), static_cast<int>(height)};
+}
+
+void SetShape(cv::Size size, v1::Encoding encoding, v1::Map& map) {
+  map.set_width(size.width);
+  map.set_height(size.height);
+  map.set_encoding(encoding);
+}
+
+absl::Status FillMap(const cv::Mat1f& values, cv::Size size, v1::Encoding encoding,
+                     double png16_units, ViewRange range, v1::Map& map) {
+  if (encoding == v1::ENCODING_FLOAT32) {
+    FillFloats(values, size, map);
+    return absl::OkStatus();
+  }
+  SetShape(size, encoding, map);
+  const cv::Mat1f resized = ResizePlane(values, size);
+  ASSIGN_OR_RETURN(*map.mutable_data(), encoding == v1::ENCODING_PNG16
+                                            ? EncodePng16(resized, png16_units)
+                                            : EncodePreview(resized, range));
+  return absl::OkStatus();
+}
+
+// An empty `share` marks nothing.
+void FillMask(const cv::Mat1f& share, cv::Size size, v1::Map& map) {
+  SetShape(size, v1::ENCODING_MASK, map);
+  map.mutable_data()->assign(static_cast<size_t>(size.width) * size.height, '\0');
+  if (share.empty()) return;
+  cv::compare(ResizePlane(share, size), 0.5, cv::Mat(size, CV_8U, map.mutable_data()->data()),
+              cv::CMP_GT);
+}
+
+// Calls `fill` with `size`, and then with smaller ones until the reply fits. A file's length is
+// known only once it is made.
+absl::Status FillToFit(cv::Size size, double known_bytes_per_pixel,
+                       const v1::EstimateDepthRequest& request,
+                       const v1::EstimateDepthResponse& reply,
+                       absl::FunctionRef<absl::Status(cv::Size)> fill) {
+  if (request.full_size()) return fill(size);
+  if (known_bytes_per_pixel > 0) size = Shrink(size, kReplyBudgetBytes / known_bytes_per_pixel);
+  while (true) {
+    RETURN_IF_ERROR(fill(size));
+    const size_t bytes = reply.depth().data().size() + reply.uncertainty().data().size() +
+                         reply.changed().data().size() + reply.stereo().data().size();
+    if (bytes <= kReplyBudgetBytes) return absl::OkStatus();
+    size = Shrink(size, 0.85 * size.area() * kReplyBudgetBytes / bytes);
+  }
+}
+
+absl::Status FillMaps(const Estimate& estimate, ViewRange range,
+                      const v1::EstimateDepthRequest& request, v1::EstimateDepthResponse& reply) {
+  const v1::Encoding encoding = std::max(request.encoding(), v1::ENCODING_FLOAT32);
+  const double units =
+      request.png16_units_per_metre() > 0 ? request.png16_units_per_metre() : kMillimetresPerMetre;
+  const int float_maps = (encoding == v1::ENCODING_FLOAT32) + request.uncertainty();
+  return FillToFit(estimate.image_size, sizeof(float) * float_maps + request.changed(), request,
+                   reply, [&](cv::Size size) {
+                     if (request.uncertainty())
+                       FillFloats(estimate.uncertainty, size, *reply.mutable_uncertainty());
+                     if (request.changed())
+                       FillMask(estimate.changed, size, *reply.mutable_changed());
+                     return FillMap(estimate.depth_m, size, encoding, units, range,
+                                    *reply.mutable_depth());
+                   });
+}
+
+absl::Status FillStereo(const Scene& scene, const v1::EstimateDepthRequest& request,
+                        v1::EstimateDepthResponse& reply) {
+  ASSIGN_OR_RETURN(const StereoOptions options, ReadStereo(request.stereo()));
+  v1::Picture& picture = *reply.mutable_stereo();
+  picture.set_encoding(std::max(request.stereo().encoding(), v1::PICTURE_ENCODING_JPEG));
+  const bool raw = picture.encoding() == v1::PICTURE_ENCODING_BGR;
+  const double growth = static_cast<double>(StereoSize({2, 2}, options.layout).area()) / 4;
+  return FillToFit(
+      scene.image.size(), raw ? 3 * growth : 0, request, reply, [&](cv::Size size) -> absl::Status {
+        const cv::Size whole = StereoSize(size, options.layout);
+        picture.set_width(whole.width);
+        picture.set_height(whole.height);
+        std::string& data = *picture.mutable_data();
+        data.resize(size_t{3} * whole.width * whole.height);
+        const cv::Mat in_message(whole, CV_8UC3, data.data());
+        RenderStereoInto(scene.Resized(size), options, in_message);
+        if (raw) return absl::OkStatus();
+        ASSIGN_OR_RETURN(
+            data, EncodeStereo(picture.encoding() == v1::PICTURE_ENCODING_PNG ? ".png" : ".jpg",
+                               in_message));
+        return absl::OkStatus();
+      });
+}
+
+}  // namespace
+
+void FillFloats(const cv::Mat1f& values, cv::Size size, v1::Map& map) {
+  SetShape(size, v1::ENCODING_FLOAT32, map);
+  map.mutable_data()->resize(sizeof(float) * size.width * size.height);
+  cv::Mat1f in_message = cv::Mat(size, CV_32F, map.mutable_data()->data());
+  ResizePlaneInto(values, in_message);
+}
+
+absl::Status FillReply(const Model& model, Estimate& estimate, const Scene& scene,
+                       const v1::EstimateDepthRequest& request, Metrics& metrics,
+                       v1::EstimateDepthResponse& reply) {
+  reply.set_model_version(model.version);
+  reply.set_image_width(estimate.image_size.width);
+  reply.set_image_height(estimate.image_size.height);
+  reply.set_method(kApiMethods.ToProto(estimate.method));
+  reply.set_registered_views(estimate.registered_views);
+  if (!estimate.changed.empty()) reply.set_changed_share(cv::mean(estimate.changed > 0.5)[0] / 255);
+  reply.set_scale(TextOf(estimate.verdict).metric ? v1::SCALE_METRIC : v1::SCALE_RELATIVE);
+  reply.set_scale_reason(kApiVerdicts.ToProto(estimate.verdict));
+  reply.set_scale_explanation(estimate.explanation);
+  reply.set_first_frame_only(estimate.image_frames > 1);
+
+  RETURN_IF_ERROR(request.has_stereo() ? FillStereo(scene, request, reply)
+                                       : FillMaps(estimate, scene.range, request, reply));
+  estimate.times.Finish(request.has_stereo() ? Stage::kStereo : Stage::kEncode);
+  metrics.Estimated(estimate.times, estimate.verdict, estimate.registered_views);
+  return absl::OkStatus();
+}
+
+absl::Status CheckReplySize(const google::protobuf::Message& reply) {
+  if (reply.ByteSizeLong() <= std::numeric_limits<int>::max()) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      "the reply would be over the 2 GiB that a message can hold; leave out full_size");
+}
+
+absl::Status FillModelInfo(const Model& model, v1::GetModelInfoResponse& reply) {
+  reply.set_model_version(model.version);
+  for (const Method method : MethodsOf(model)) reply.add_methods(kApiMethods.ToProto(method));
+  for (const cv::Mat1f& mean : MeanDepthsOf(model)) FillFloats(mean, mean.size(), *reply.add_mean_depths());
+  auto manifest = nlohmann::ordered_json::parse(model.manifest);
+  for (auto& dataset : manifest.at("data")) dataset.erase("name");  // A name reveals part of a path.
+  reply.set_manifest_json(manifest.dump());
+  return absl::OkStatus();
+}
+
+}  // namespace fathom

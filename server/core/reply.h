@@ -1,0 +1,29 @@
+// From the engine's estimate to a reply.
+#pragma once
+
+#include "engine/estimator.h"
+#include "engine/stereo/stereo.h"
+#include "fathom/v1/depth.pb.h"
+#include "server/core/metrics.h"
+
+namespace fathom {
+
+// What stock gRPC clients accept.
+inline constexpr int kStockMessageBytes = 4 << 20;
+inline constexpr int kReplyBudgetBytes = kStockMessageBytes - 1024;  // The other fields need less.
+
+// Resizes `values` straight into the message.
+void FillFloats(const cv::Mat1f& values, cv::Size size, v1::Map& map);
+
+// With the maps or the stereo picture that `request` asks for. The estimate is counted in
+// `metrics`.
+absl::Status FillReply(const Model& model, Estimate& estimate, const Scene& scene,
+                       const v1::EstimateDepthRequest& request, Metrics& metrics,
+                       v1::EstimateDepthResponse& reply);
+
+// Refuses a reply that protobuf can't serialise, on which gRPC would abort the process.
+absl::Status CheckReplySize(const google::protobuf::Message& reply);
+
+absl::Status FillModelInfo(const Model& model, v1::GetModelInfoResponse& reply);
+
+}  // namespace fathom

@@ -1,0 +1,105 @@
+#include "server/core/request.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "engine/io/image/header.h"
+#include "engine/io/image/raw.h"
+#include "proto/conversions.h"
+#include "server/core/reply.h"
+
+namespace fathom {
+namespace {
+
+// Proto3 passes on numbers that it has no name for.
+template <class Enum>
+absl::Status Known(std::string_view field, Enum value) {
+  if (google::protobuf::GetEnumDescriptor<Enum>()->FindValueByNumber(value) != nullptr)
+    return absl::OkStatus();
+  return absl::InvalidArgumentError(absl::StrCat("no ", field, " has the number ", value));
+}
+
+}  // namespace
+
+absl::StatusOr<EstimateOptions> ReadOptions(const v1::EstimateDepthRequest& request,
+                                            EstimateOptions options) {
+  RETURN_IF_ERROR(Known("method", request.method()));
+  RETURN_IF_ERROR(Known("encoding", request.encoding()));
+  if (request.encoding() == v1::ENCODING_MASK)
+    return absl::InvalidArgumentError(
+        "ENCODING_MASK is not for depth; set changed to get the mask");
+  if (!std::isfinite(request.png16_units_per_metre()) || request.png16_units_per_metre() < 0) {
+    return absl::InvalidArgumentError("png16_units_per_metre must be positive, or 0 for 1000");
+  }
+  if (request.has_stereo()) {
+    RETURN_IF_ERROR(ReadStereo(request.stereo()).status());
+    if (request.uncertainty() || request.changed() ||
+        request.encoding() != v1::ENCODING_UNSPECIFIED) {
+      return absl::InvalidArgumentError(
+          "a stereo reply has no maps, so neither uncertainty, changed nor encoding may be set");
+    }
+  }
+  options.uncertainty = request.uncertainty();
+  options.same_camera = request.same_camera();
+  if (request.full_size()) options.outline_pixels = kMaxOutlinePixels;
+  if (request.fov_degrees() != 0) options.fov_degrees = request.fov_degrees();
+  options.method = kApiMethods.FromProto(request.method());
+  return options;
+}
+
+absl::StatusOr<StereoOptions> ReadStereo(const v1::Stereo& stereo) {
+  RETURN_IF_ERROR(Known("layout", stereo.layout()));
+  RETURN_IF_ERROR(Known("picture encoding", stereo.encoding()));
+  StereoOptions options{.layout = kApiLayouts.FromProto(stereo.layout()).value_or(Layout::kSbs)};
+  if (stereo.has_strength_percent()) options.strength_percent = stereo.strength_percent();
+  if (stereo.has_convergence()) options.convergence = stereo.convergence();
+  RETURN_IF_ERROR(options.Check());
+  return options;
+}
+
+absl::StatusOr<StreamOptions> ReadSettings(const v1::StreamSettings& settings) {
+  if (!SentPicture(settings.each_frame()).absent()) {
+    return absl::InvalidArgumentError("each_frame holds an image; send it beside the settings");
+  }
+  StreamOptions options{.steady = !settings.unsteady()};
+  if (settings.key_interval() != 0) options.key_interval = settings.key_interval();
+  if (settings.pixel_aspect() != 0) options.pixel_aspect = settings.pixel_aspect();
+  RETURN_IF_ERROR(options.Check());
+  return options;
+}
+
+absl::StatusOr<int64_t> BytesNeeded(SentPicture picture, const v1::EstimateDepthRequest& request,
+                                    int64_t max_pixels) {
+  constexpr int64_t kPerPixel = 12;       // A decoder's own copy or coefficients, and its result.
+  constexpr int64_t kPerReplyPixel = 12;  // The floats, their encoding, and gRPC's copy.
+  constexpr int64_t kPerMaskPixel = 6;    // The same for a mask, which is a byte.
+  const absl::StatusOr<Header> header = picture.pixels != nullptr
+                                            ? Header{"raw", std::max(picture.pixels->width(), 0),
+                                                     std::max(picture.pixels->height(), 0)}
+                                            : ReadHeader(picture.file);
+  if (!header.ok()) return picture.bytes();  // Decoding says more of what is wrong.
+  RETURN_IF_ERROR(CheckPixelCount(header->width, header->height, max_pixels));
+  const int64_t pixels = header->width * header->height;
+  const bool two = request.uncertainty() || request.changed() || request.has_stereo();
+  const bool whole =
+      request.full_size() || request.has_stereo() || request.encoding() > v1::ENCODING_FLOAT32;
+  const int64_t reply_pixels =
+      whole ? pixels * (1 + two) : std::min<int64_t>(pixels, kReplyBudgetBytes / 4);
+  return picture.bytes() + kPerPixel * pixels + kPerReplyPixel * reply_pixels +
+         (whole && request.changed() ? kPerMaskPixel * pixels : 0);
+}
+
+absl::StatusOr<Image> ReadPicture(SentPicture picture, const v1::EstimateDepthRequest& request,
+                                  DecodeOptions options, decltype(&DecodeImage) decode) {
+  if (request.has_stereo()) options.enough = {};
+  if (picture.pixels == nullptr) return decode(picture.file, options);
+  if (!picture.file.empty())
+    return absl::InvalidArgumentError("both image and pixels are set; send one");
+  const v1::Pixels& raw = *picture.pixels;
+  RETURN_IF_ERROR(Known("pixel format", raw.format()));
+  return ImageOf({raw.data(), raw.width(), raw.height(), kApiPixelFormats.FromProto(raw.format()).value_or(PixelFormat::kRgb),
+                  raw.row_bytes()},
+                 options.max_pixels);
+}
+
+}  // namespace fathom

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "server/core/service.h"
+
+namespace fathom {
+
+// Answers one EstimateDepth request. The edge's thread only admits it, and a worker does the rest, so
+// refusals come at once under any load. The edge keeps this object, and all that it was given,
+// until the reply has been sent or the client has gone.
+class UnaryCall {
+ public:
+  UnaryCall(Service& service, Caller& caller, const v1::EstimateDepthRequest& request,
+            v1::EstimateDepthResponse& reply)
+      : service_(service), caller_(caller), request_(request), reply_(reply) {}
+  ~UnaryCall() { service_.unread_replies_.Forget(caller_); }
+
+  // Returns at once. Caller::End() follows, on this thread or on a worker.
+  void Start();
+
+ private:
+  absl::Status Admit();
+  absl::Status Work(bool others_wait);
+  absl::Status CheckNotCancelled() const;
+  absl::Status Answer();
+  void End(const absl::Status& status);
+
+  Service& service_;
+  Caller& caller_;
+  const v1::EstimateDepthRequest& request_;
+  v1::EstimateDepthResponse& reply_;
+  const std::chrono::steady_clock::time_point arrival_ = std::chrono::steady_clock::now();
+  EstimateOptions options_;
+  MemoryLease memory_;
+  StallTimer unread_;
+};
+
+}  // namespace fathom

@@ -1,0 +1,15 @@
+#!/usr/bin/env bash
+# Runs every static check on every source file.
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+
+sources() { git ls-files -z --cached --others --exclude-standard "$@"; }
+
+sources '*.cc' '*.h' '*.proto' | xargs -0 clang-format --dry-run --Werror
+buf lint proto
+sources '*.sh' dev .ci/run | xargs -0 shellcheck --external-sources
+sources '*.py' | xargs -0 ruff format --quiet --line-length 100 --check --no-cache
+sources '*.py' | xargs -0 ruff check --quiet --no-cache
+sources '*.py' | xargs -0 mypy --strict --ignore-missing-imports --cache-dir /dev/null
+tools/dev/tidy.sh "$@"
+echo "lint: clean"

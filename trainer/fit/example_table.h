@@ -1,0 +1,28 @@
+#pragma once
+
+#include <vector>
+
+#include "trainer/optimise/fit_network.h"
+#include "trainer/ingest/augment.h"
+
+namespace fathom {
+
+// Room for a few patches of every shot. The patches of one image are so alike that they teach
+// almost as much as all of them.
+class ExampleTable {
+ public:
+  ExampleTable(int samples, int patches_per_sample, int inputs);
+
+  // `inputs` and `targets` have a row for each patch. Threads may fill different slots at once.
+  void Fill(int slot, int fold, const AugmentedSample& sample, const Matrix& inputs,
+            const Eigen::VectorXf& targets);
+
+  Network FitWithout(int fold, const NetworkOptions& options) const;
+
+ private:
+  int patches_per_sample_;
+  Examples examples_;
+  std::vector<int> fold_of_row_;
+};
+
+}  // namespace fathom

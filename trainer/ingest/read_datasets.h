@@ -1,0 +1,26 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "common/progress.h"
+#include "engine/model/parameters.h"
+#include "trainer/ingest/training_set.h"
+
+namespace fathom {
+
+struct IngestOptions {
+  std::vector<fs::path> datasets;
+  std::optional<double> depth_units_per_metre;
+  std::optional<double> fov_degrees;  // It is horizontal, and holds for every image.
+  bool strict = false;                // Pairs that would be left out are then a failure.
+  bool allow_misaligned = false;
+  // This is told of the pairs that are left out, and of what was assumed.
+  std::function<void(std::string_view)> warn = [](std::string_view) {};
+};
+
+// Lists the data sets' pairs, and reads each into the model's views, cameras and coarse depths.
+absl::StatusOr<TrainingSet> ReadDatasets(const IngestOptions& options, const Workers& workers, ModelParameters& model);
+
+}  // namespace fathom

@@ -1,0 +1,58 @@
+#include "trainer/ingest/training_set.h"
+
+#include <algorithm>
+#include <limits>
+
+#include "engine/base/statistics.h"
+#include "engine/stages/rectify/bars.h"
+#include "engine/stages/rectify/crop.h"
+
+namespace fathom {
+
+absl::StatusOr<Pair> TrainingSet::Read(int pair) const {
+  ASSIGN_OR_RETURN(Pair whole, ReadPair(pairs[pair].files, depth_units_per_metre));
+  whole.frame.image = WithFov(whole.frame.image, fov_degrees);
+  return WithoutBars(std::move(whole));
+}
+
+absl::StatusOr<Frame> TrainingSet::ReadFrame(int pair, cv::Size enough) const {
+  const PairFiles& files = pairs[pair].files;
+  ASSIGN_OR_RETURN(const std::string bytes, ReadImageFile(files));
+  ASSIGN_OR_RETURN(const Image image, DecodePairImage(files, bytes, enough));
+  return MakeFrame(Crop(WithFov(image, fov_degrees), FindPicture(image.pixels)));
+}
+
+std::vector<int> TrainingSet::PairsOf(int dataset) const {
+  std::vector<int> members;
+  for (int pair = 0; pair < pairs.size(); ++pair) {
+    if (pairs[pair].dataset == dataset) members.push_back(pair);
+  }
+  return members;
+}
+
+std::vector<int> TrainingSet::SampleOf(int dataset, int max_count) const {
+  const std::vector<int> members = PairsOf(dataset);
+  std::vector<int> sample = EvenSample(members.size(), max_count);
+  for (int& pair : sample) pair = members[pair];
+  return sample;
+}
+
+DepthRange TrainingSet::RangeOf(int dataset) const {
+  DepthRange whole{.min_m = std::numeric_limits<float>::max()};
+  std::vector<float> medians;
+  for (const int pair : PairsOf(dataset)) {
+    whole.min_m = std::min(whole.min_m, pairs[pair].range.min_m);
+    whole.max_m = std::max(whole.max_m, pairs[pair].range.max_m);
+    medians.push_back(pairs[pair].range.median_m);
+  }
+  whole.median_m = Quantile(medians, 0.5);
+  return whole;
+}
+
+std::vector<int> EvenSample(int count, int max_count) {
+  std::vector<int> sample(std::min(count, max_count));
+  for (int i = 0; i < sample.size(); ++i) sample[i] = int64_t{i} * count / sample.size();
+  return sample;
+}
+
+}  // namespace fathom

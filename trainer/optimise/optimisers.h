@@ -1,0 +1,39 @@
+// Rules for changing a network's parameters, given their gradient.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "engine/stages/stack/network.h"
+
+namespace fathom {
+
+// One array for each layer's weights and each layer's bias.
+using PerParameter = std::vector<Eigen::ArrayXf>;
+
+// Kingma and Ba, with decoupled weight decay (Loshchilov and Hutter).
+class Adam {
+ public:
+  Adam(std::span<const Layer> layers, float weight_decay);
+  void Step(std::span<const Layer> gradient, float rate, std::span<Layer> layers);
+
+ private:
+  float weight_decay_;
+  int steps_ = 0;
+  PerParameter means_;
+  PerParameter squares_;
+};
+
+// Resilient back-propagation (Riedmiller and Braun), as Igel and Huesken's iRprop-: a parameter's
+// step grows while its derivative keeps its sign, and shrinks when the sign flips.
+class Rprop {
+ public:
+  explicit Rprop(std::span<const Layer> layers);
+  void Step(std::span<const Layer> gradient, std::span<Layer> layers);
+
+ private:
+  PerParameter steps_;
+  PerParameter last_;
+};
+
+}  // namespace fathom

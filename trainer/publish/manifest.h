@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+
+#include <nlohmann/json_fwd.hpp>
+
+#include "engine/model/parameters.h"
+#include "trainer/cache/warm_start.h"
+#include "trainer/ingest/training_set.h"
+
+namespace fathom {
+
+// Model::manifest. `scores` are CrossValidate()'s for each data set, and `start` may be null.
+std::string MakeManifest(const TrainingSet& set, const ModelParameters& model,
+                         const nlohmann::ordered_json& scores, const WarmStart* start);
+
+}  // namespace fathom

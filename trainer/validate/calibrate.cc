@@ -1,0 +1,53 @@
+#include "trainer/validate/calibrate.h"
+
+#include "trainer/validate/cross_validate.h"
+#include "trainer/validate/fit_familiarity.h"
+#include "trainer/validate/fit_zoom.h"
+
+namespace fathom {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+absl::Status FitFamiliarity(const HeldOutEstimator& held_out, const Workers& workers, ModelParameters& model) {
+  const auto cues = [&](int pair) -> absl::StatusOr<RowVector> {
+    ASSIGN_OR_RETURN(const Frame frame, held_out.set.ReadFrame(pair));
+    return PatchStatistics(MeasureCues(frame));
+  };
+  ASSIGN_OR_RETURN(model.gaussians, FitGaussians(held_out.set, model.index, cues, workers));
+  if (held_out.backbone_outputs.empty()) return absl::OkStatus();
+  const auto descriptor = [&](int pair) { return held_out.backbone_outputs[pair].descriptor; };
+  ASSIGN_OR_RETURN(model.pretrained.gaussians,
+                   FitGaussians(held_out.set, model.index, descriptor, workers));
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<Json> Calibrate(const HeldOutEstimator& held_out, const Workers& workers,
+                                            ModelParameters& model) {
+  RETURN_IF_ERROR(FitFamiliarity(held_out, workers, model));
+  if (!model.stack.empty()) {
+    for (const Method method : MethodsOf(model)) {
+      ASSIGN_OR_RETURN(model.CalibrationOf(method).zoom_response,
+                       FitZoomResponse(held_out, method, workers));
+      if (PlanOf(method).registration != Registration::kLearned) continue;
+      ASSIGN_OR_RETURN(model.CalibrationOf(method).trust, FitTrust(held_out, method, workers));
+    }
+  }
+  ErrorsByMethod errors;
+  Json scores = Json::array();
+  for (int dataset = 0; dataset < held_out.set.folders.size(); ++dataset) {
+    ASSIGN_OR_RETURN(scores[dataset], CrossValidate(held_out, dataset, workers, errors));
+  }
+  if (model.stack.empty()) return scores;
+  for (const auto& [method, samples] : errors) {
+    // Revisits that happened not to register say nothing of new places. But `stack` never
+    // registers, so in a model of one place they are all that it has.
+    const FoldKind kind = PlanOf(method).registration == Registration::kNone ? StrictestFold(model.index) : FoldKind::kSceneLeftOut;
+    model.CalibrationOf(method).uncertainty = FitUncertainty(samples, kind, workers);
+  }
+  return scores;
+}
+
+}  // namespace fathom

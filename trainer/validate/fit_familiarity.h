@@ -1,0 +1,16 @@
+#pragma once
+
+#include <vector>
+
+#include "engine/model/parameters.h"
+#include "common/progress.h"
+#include "trainer/ingest/training_set.h"
+
+namespace fathom {
+
+// One for each data set that is large enough. A limit admits nearly all images of left-out scenes.
+absl::StatusOr<std::vector<FeatureGaussian>> FitGaussians(
+    const TrainingSet& set, const Index& index,
+    absl::FunctionRef<absl::StatusOr<RowVector>(int pair)> statistics_of, const Workers& workers);
+
+}  // namespace fathom

@@ -1,0 +1,55 @@
+#include "trainer/validate/fit_zoom.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "engine/simd/interpolate.h"
+#include "trainer/ingest/augment.h"
+#include "trainer/fit/fit_accurate.h"
+
+namespace fathom {
+namespace {
+
+constexpr int kSample = 200;
+constexpr float kZoom = 1.5f;
+
+cv::Rect Centre(cv::Size size) {
+  const cv::Point margin(size.width * (1 - 1 / kZoom) / 2, size.height * (1 - 1 / kZoom) / 2);
+  return {margin, cv::Point(size) - margin};
+}
+
+}  // namespace
+
+absl::StatusOr<float> FitZoomResponse(const HeldOutEstimator& held_out, Method method,
+                                      const Workers& workers) {
+  const FoldKind kind = StrictestFold(held_out.model.index);
+  const std::vector<int> pairs = EvenSample(held_out.set.pairs.size(), kSample);
+  std::vector<float> shortfalls(pairs.size());
+  RETURN_IF_ERROR(
+      workers.Try(absl::StrCat("Zooming ", Name(method)), pairs.size(), [&](int i) -> absl::Status {
+        ASSIGN_OR_RETURN(const Frame frame, held_out.set.ReadFrame(pairs[i], kSharpSize));
+        Overrides overrides = held_out.Hiding(pairs[i], kind);
+        overrides.registration = overrides.refinement = false;
+        const auto log_depth_of = [&](const cv::Mat3b& pixels) {
+          
+          const TracedEstimate estimate = held_out.Estimate(MakeFrame({pixels, pixels.size()}), method, overrides);
+          return ResizePlane(estimate.trace.log_depth, kViewGrid.size());
+        };
+        const cv::Mat3b& whole = frame.image.pixels;
+        const cv::Mat3b centre = whole(Centre(whole.size())).clone();
+        shortfalls[i] = cv::mean(log_depth_of(whole)(Centre(kViewGrid.size())))[0];
+        BackboneOutput backbone_output;
+        if (PlanOf(method).backbone) {
+          backbone_output = DecodeHeldOut(held_out.model.pretrained, held_out.folds, *held_out.tokens, pairs[i],
+                           {centre, centre.size()});
+          overrides.backbone_output = &backbone_output;
+        }
+        shortfalls[i] -= cv::mean(log_depth_of(centre))[0];
+        return absl::OkStatus();
+      }));
+  const float mean = std::reduce(shortfalls.begin(), shortfalls.end()) / shortfalls.size();
+  return std::clamp(mean / std::log(kZoom), 0.0f, 1.0f);
+}
+
+}  // namespace fathom
