@@ -4,13 +4,13 @@
 
 #include <absl/strings/str_format.h>
 
+#include "common/flags.h"
+#include "common/run.h"
 #include "engine/dataset/scores.h"
 #include "engine/estimator.h"
 #include "engine/io/formats/encode.h"
 #include "engine/model/store.h"
 #include "engine/simd/resize.h"
-#include "common/flags.h"
-#include "common/run.h"
 #include "trainer/fit/cluster.h"
 #include "trainer/fit/fit_stack.h"
 

@@ -4,10 +4,10 @@
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
-#include "engine/base/random.h"
-#include "engine/dataset/pair.h"
 #include "common/progress.h"
 #include "common/run.h"
+#include "engine/base/random.h"
+#include "engine/dataset/pair.h"
 
 namespace fathom {
 namespace {

@@ -3,15 +3,15 @@
 
 #include <absl/strings/str_format.h>
 
+#include "common/flags.h"
+#include "common/run.h"
 #include "engine/base/random.h"
 #include "engine/dataset/scores.h"
 #include "engine/estimator.h"
 #include "engine/model/store.h"
-#include "engine/simd/interpolate.h"
 #include "engine/rooms/rearrange.h"
 #include "engine/rooms/render.h"
-#include "common/flags.h"
-#include "common/run.h"
+#include "engine/simd/interpolate.h"
 #include "tools/change_detector/disturb.h"
 
 namespace fathom {

@@ -6,9 +6,9 @@
 #include <CLI/CLI.hpp>
 
 #include "bench/timings.h"
+#include "common/run.h"
 #include "engine/estimator.h"
 #include "engine/model/store.h"
-#include "common/run.h"
 
 namespace fathom {
 namespace {

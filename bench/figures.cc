@@ -5,14 +5,14 @@
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
-#include "engine/stages/describe/binary_patterns.h"
-#include "engine/stages/describe/gabor.h"
+#include "common/run.h"
 #include "engine/estimator.h"
 #include "engine/io/formats/preview.h"
 #include "engine/model/store.h"
-#include "engine/stages/refine/segmentation.h"
 #include "engine/rooms/render.h"
-#include "common/run.h"
+#include "engine/stages/describe/binary_patterns.h"
+#include "engine/stages/describe/gabor.h"
+#include "engine/stages/refine/segmentation.h"
 
 namespace fathom {
 namespace {

@@ -11,11 +11,11 @@
 
 #include "bench/timings.h"
 #include "client/client.h"
-#include "engine/estimator.h"
+#include "common/run.h"
 #include "engine/base/bytes.h"
+#include "engine/estimator.h"
 #include "engine/model/store.h"
 #include "engine/stream/depth_stream.h"
-#include "common/run.h"
 #include "proto/conversions.h"
 
 namespace fathom {

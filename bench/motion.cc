@@ -5,16 +5,16 @@
 #include <opencv2/imgcodecs.hpp>
 
 #include "bench/timings.h"
+#include "common/flags.h"
+#include "common/run.h"
 #include "engine/base/statistics.h"
 #include "engine/dataset/pair.h"
 #include "engine/dataset/scores.h"
 #include "engine/model/store.h"
+#include "engine/rooms/render.h"
 #include "engine/simd/interpolate.h"
 #include "engine/simd/resize.h"
 #include "engine/stream/depth_stream.h"
-#include "engine/rooms/render.h"
-#include "common/flags.h"
-#include "common/run.h"
 #include "starter/starter.h"
 
 namespace fathom {
@@ -45,8 +45,8 @@ void MeasureTrueViews() {
         {middle.image, middle.depth_m, ViewRange(near_m, far_m)},
         {.convergence = (slide - pixels_per_dioptre / far_m) / (0.01 * viewpoint.size.width)});
     const cv::Mat3b truth =
-        Render(room, Sidestep(viewpoint, -pixels_per_dioptre /
-                                          FocalPixels(viewpoint.size.width, viewpoint.fov_degrees)))
+        Render(room, Sidestep(viewpoint, -pixels_per_dioptre / FocalPixels(viewpoint.size.width,
+                                                                           viewpoint.fov_degrees)))
             .image;
     decibels.push_back(
         cv::PSNR(pair.colRange(0, truth.cols - slide), truth.colRange(slide, truth.cols)));

@@ -4,14 +4,14 @@
 
 #include "bench/timings.h"
 #include "client/client.h"
-#include "engine/estimator.h"
-#include "engine/model/store.h"
-#include "engine/stages/refine/segmentation.h"
-#include "engine/stages/refine/weighted_median.h"
-#include "engine/simd/filter.h"
-#include "engine/simd/interpolate.h"
 #include "common/flags.h"
 #include "common/run.h"
+#include "engine/estimator.h"
+#include "engine/model/store.h"
+#include "engine/simd/filter.h"
+#include "engine/simd/interpolate.h"
+#include "engine/stages/refine/segmentation.h"
+#include "engine/stages/refine/weighted_median.h"
 #include "proto/conversions.h"
 
 namespace fathom {

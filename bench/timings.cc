@@ -7,8 +7,8 @@
 #include <absl/strings/str_format.h>
 #include <opencv2/imgcodecs.hpp>
 
-#include "engine/base/statistics.h"
 #include "engine/base/bytes.h"
+#include "engine/base/statistics.h"
 #include "engine/io/formats/encode.h"
 
 namespace fathom {

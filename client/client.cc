@@ -55,7 +55,8 @@ void Start(const AsyncCall& call, int retries) {
 }
 
 template <class Value>
-absl::StatusOr<cv::Mat_<Value>> ViewOf(const auto& message, int encoding, std::string_view refusal) {
+absl::StatusOr<cv::Mat_<Value>> ViewOf(const auto& message, int encoding,
+                                       std::string_view refusal) {
   if (message.encoding() != encoding || message.width() <= 0 || message.height() <= 0 ||
       message.data().size() != sizeof(Value) * message.width() * message.height()) {
     return absl::InvalidArgumentError(refusal);
@@ -167,7 +168,8 @@ absl::StatusOr<cv::Mat1b> MaskOf(const v1::Map& map) {
 }
 
 absl::StatusOr<cv::Mat3b> PixelsOf(const v1::Picture& picture) {
-  return ViewOf<cv::Vec3b>(picture, v1::PICTURE_ENCODING_BGR, "the picture is not raw BGR of width x height pixels");
+  return ViewOf<cv::Vec3b>(picture, v1::PICTURE_ENCODING_BGR,
+                           "the picture is not raw BGR of width x height pixels");
 }
 
 cv::Mat3b AllocateBgr(cv::Size size, v1::Pixels& pixels) {

@@ -1,7 +1,7 @@
 #include "client/embedded.h"
 
-#include "server/grpc/server.h"
 #include "server/core/store_diagnosis.h"
+#include "server/grpc/server.h"
 
 namespace fathom {
 
@@ -9,7 +9,8 @@ namespace {
 
 absl::StatusOr<Client> Embed(const ModelOptions& models, const ClientOptions& options,
                              const std::function<void(const absl::Status&)>& on_refusal) {
-  ASSIGN_OR_RETURN(const std::shared_ptr<Server> server, Server::Start({.service = {.models = models}}));
+  ASSIGN_OR_RETURN(const std::shared_ptr<Server> server,
+                   Server::Start({.service = {.models = models}}));
   const ModelSource::Changes changes = server->RefreshModel();
   if (!changes.swapped) {
     return changes.refusals.empty() ? WhyNoVersion(models.store) : changes.refusals.front();

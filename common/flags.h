@@ -6,8 +6,8 @@
 #include <CLI/CLI.hpp>
 
 #include "engine/base/camera.h"
-#include "engine/model/model.h"
 #include "engine/base/files.h"
+#include "engine/model/model.h"
 
 namespace fathom {
 

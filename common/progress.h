@@ -6,8 +6,8 @@
 #include <absl/functional/function_ref.h>
 #include <absl/status/status.h>
 
-#include "engine/io/hub/download.h"
 #include "engine/base/parallel.h"
+#include "engine/io/hub/download.h"
 
 namespace fathom {
 

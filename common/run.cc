@@ -17,10 +17,10 @@
 #include <opencv2/core/utility.hpp>
 #include <opencv2/core/utils/logger.hpp>
 
+#include "common/printable.h"
 #include "engine/base/environment.h"
 #include "engine/base/status.h"
 #include "engine/simd/limit.h"
-#include "common/printable.h"
 
 namespace fathom {
 

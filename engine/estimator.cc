@@ -1,4 +1,5 @@
-// The pipeline, in the order of the diagram in docs/architecture.md. Depth is log metres throughout.
+// The pipeline, in the order of the diagram in docs/architecture.md. Depth is log metres
+// throughout.
 #include "engine/estimator.h"
 
 #include <algorithm>
@@ -64,13 +65,15 @@ class Pipeline {
     const cv::Mat1f bounded =
         cv::min(cv::max(log_depth, nearest - plan_.extrapolation), farthest + plan_.extrapolation);
     trace_.shift.zoom = ZoomOf(camera_, model_.cameras, trace_.neighbours);
-    trace_.unregistered = bounded + calibration_.zoom_response * std::log(trace_.shift.zoom.value_or(1));
+    trace_.unregistered =
+        bounded + calibration_.zoom_response * std::log(trace_.shift.zoom.value_or(1));
     trace_.prior = {.log_depth = trace_.unregistered};
   }
 
   // Recorded depth replaces the prediction wherever the place still looks as it did.
   void AlignToRecording() {
-    if (plan_.registration == Registration::kNone || !overrides_.registration || model_.views.empty())
+    if (plan_.registration == Registration::kNone || !overrides_.registration ||
+        model_.views.empty())
       return;
     const std::vector<int> pairs = overrides_.expect_revisit
                                        ? RegistrationCandidates(candidates_)
@@ -81,7 +84,8 @@ class Pipeline {
       Prior& prior = trace_.prior = Combine(views, trace_.unregistered);
       const Comparison comparison = CompareWithRecording(frame_, query, views, model_.views, prior);
       WeighRegistration(calibration_.trust, trace_.unregistered, prior);
-      // Only the decoders give a shape that owes nothing to the recording. Without them it is empty.
+      // Only the decoders give a shape that owes nothing to the recording. Without them it is
+      // empty.
       ReviseChanged(DetectChanges(BuiltInChangeDetector(), comparison), comparison.recorded,
                     backbone_output_.log_depth, prior);
       estimate_.registered_views = prior.views;
@@ -103,14 +107,16 @@ class Pipeline {
   void Judge() {
     DomainShift& shift = trace_.shift;
     shift.by_backbone = plan_.backbone;
-    shift.novelty = plan_.backbone ? Novelty(model_.pretrained.gaussians, backbone_output_.descriptor)
-                                   : Novelty(model_.gaussians, PatchStatistics(cues_));
+    shift.novelty = plan_.backbone
+                        ? Novelty(model_.pretrained.gaussians, backbone_output_.descriptor)
+                        : Novelty(model_.gaussians, PatchStatistics(cues_));
     shift.training_scenes = model_.index.SceneCount();
     shift.decoder_spread = backbone_output_.spread;
 
     const bool calibrated = calibration_.uncertainty.factors[0] > 0;
-    estimate_.verdict = IsBlank(frame_.grey) ? Verdict::kUnfamiliarScene
-                                             : JudgeScale(trace_.prior, shift, calibrated, IsSameCamera());
+    estimate_.verdict = IsBlank(frame_.grey)
+                            ? Verdict::kUnfamiliarScene
+                            : JudgeScale(trace_.prior, shift, calibrated, IsSameCamera());
     if (options_.uncertainty)
       estimate_.uncertainty = Uncertainty(calibration_.uncertainty, trace_.error_cues(), shift);
     estimate_.times.Finish(Stage::kJudge);
@@ -121,7 +127,8 @@ class Pipeline {
     estimate_.image_frames = frame_.image.frames;
     estimate_.method = plan_.method;
     estimate_.explanation = TextOf(estimate_.verdict).reason;
-    if (estimate_.verdict == Verdict::kUnknownLens && camera_.source == CameraSource::kUntrustedExif)
+    if (estimate_.verdict == Verdict::kUnknownLens &&
+        camera_.source == CameraSource::kUntrustedExif)
       estimate_.explanation.insert(0, frame_.image.lens_doubt + ", so ");
     return {std::move(estimate_), std::move(trace_)};
   }
@@ -132,9 +139,11 @@ class Pipeline {
   cv::Mat1f RunStack() {
     const Stack& stack = overrides_.stack != nullptr ? *overrides_.stack : model_.stack;
     if (plan_.predictor == Predictor::kAdaptedStack) {
-      return PredictPaper(stack, cues_, Rank(candidates_, kGistAlone, overrides_.adaptation ? kSimilarImages : 0));
+      return PredictPaper(
+          stack, cues_, Rank(candidates_, kGistAlone, overrides_.adaptation ? kSimilarImages : 0));
     }
-    const Level0& level0 = trace_.level0.emplace(PredictLevel0(stack, cues_, signature_, trace_.fusion));
+    const Level0& level0 =
+        trace_.level0.emplace(PredictLevel0(stack, cues_, signature_, trace_.fusion));
     return plan_.predictor == Predictor::kFusionStack
                ? PredictFast(stack, cues_, level0, trace_.fusion)
                : PredictAccurate(stack, level0, backbone_output_.log_depth);
@@ -142,7 +151,8 @@ class Pipeline {
 
   bool IsSameCamera() const {
     const bool presumed = options_.presume_same_camera && camera_.source == CameraSource::kUnknown;
-    return (options_.same_camera || presumed) && HasTrainingShape(camera_, model_.cameras, trace_.neighbours);
+    return (options_.same_camera || presumed) &&
+           HasTrainingShape(camera_, model_.cameras, trace_.neighbours);
   }
 
   const ModelParameters& model_;

@@ -46,12 +46,13 @@ struct Estimate {
   StageTimes times;
 };
 
-// Estimates an encoded image. A bad image or option is INVALID_ARGUMENT, and a method that the model
-// lacks is FAILED_PRECONDITION. Any number of threads may call this at once.
+// Estimates an encoded image. A bad image or option is INVALID_ARGUMENT, and a method that the
+// model lacks is FAILED_PRECONDITION. Any number of threads may call this at once.
 absl::StatusOr<Estimate> EstimateDepth(const Model& model, std::string_view image,
                                        const EstimateOptions& options = {});
 
-// The next three functions are the steps of EstimateDepth(), for callers that decode for themselves.
+// The next three functions are the steps of EstimateDepth(), for callers that decode for
+// themselves.
 
 absl::Status CheckOptions(const Model& model, const EstimateOptions& options);
 

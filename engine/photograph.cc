@@ -27,7 +27,8 @@ absl::Status CheckOptions(const Model& model, const EstimateOptions& options) {
         "model version ", model.version, " has no method '", Name(*options.method), "'; it has ",
         absl::StrJoin(methods, ", ", [](std::string* out, Method m) { out->append(Name(m)); }),
         ", and that method needs ",
-        model.parameters->stack.empty() ? absl::StrCat(kMinPairsToStack, " training pairs") : "a backbone"));
+        model.parameters->stack.empty() ? absl::StrCat(kMinPairsToStack, " training pairs")
+                                        : "a backbone"));
   }
   return CheckRange("the field of view, in degrees,", options.fov_degrees.value_or(kMaxFovDegrees),
                     kMinFovDegrees, kMaxFovDegrees);
@@ -54,7 +55,8 @@ cv::Rect PictureOf(const ModelParameters& model, const Image& image) {
   const cv::Rect whole({}, image.pixels.size());
   const cv::Rect picture = FindPicture(image.pixels);
   const auto has_this_shape = [&](const Camera& camera) { return camera.HasShapeOf(image.camera); };
-  if (picture == whole || model.views.empty() || std::ranges::none_of(model.cameras, has_this_shape))
+  if (picture == whole || model.views.empty() ||
+      std::ranges::none_of(model.cameras, has_this_shape))
     return picture;
   const TracedEstimate trial = EstimateFrame(model, MakeFrame(image), {Method::kTransfer},
                                              {.expect_revisit = true, .refinement = false});

@@ -46,7 +46,8 @@ inline const Plan& PlanFor(const ModelParameters& model, const EstimateOptions& 
   return PlanOf(options.method.value_or(MethodsOf(model).back()));
 }
 
-// Estimates a frame without bars. The frame's camera is final, so `options.fov_degrees` is not read.
+// Estimates a frame without bars. The frame's camera is final, so `options.fov_degrees` is not
+// read.
 TracedEstimate EstimateFrame(const ModelParameters& model, const Frame& frame,
                              const EstimateOptions& options = {}, const Overrides& overrides = {},
                              const StageTimes& times = {});

@@ -8,11 +8,11 @@
 #include <prometheus/exposer.h>
 #include <CLI/CLI.hpp>
 
-#include "engine/base/sleep.h"
 #include "common/progress.h"
 #include "common/run.h"
-#include "server/flags.h"
+#include "engine/base/sleep.h"
 #include "server/core/store_diagnosis.h"
+#include "server/flags.h"
 
 namespace fathom {
 namespace {
@@ -108,7 +108,8 @@ absl::Status Serve(const ServerFlags& flags) {
   RETURN_IF_ERROR(LoadFirstModel(options.service.models.store, *server, stop.get_token()));
   const auto state = [](const fs::path& file) { return file.empty() ? "off" : "on"; };
   LOG(INFO) << "TLS is " << state(options.tls.certificate) << ", client certificates are "
-            << state(options.tls.authority) << ", and tokens are " << state(options.service.token_file);
+            << state(options.tls.authority) << ", and tokens are "
+            << state(options.service.token_file);
   LOG_IF(INFO, !options.probes.empty())
       << "Probes on " << WithPort(options.probes, server->probes_port());
   LOG(INFO) << "Listening on " << WithPort(options.listen, server->port()) << " with "

@@ -3,8 +3,8 @@
 #include <nlohmann/json.hpp>
 
 #include "engine/base/embed.h"
-#include "engine/model/format.h"
 #include "engine/model/backbone_source.h"
+#include "engine/model/format.h"
 
 // NOLINTBEGIN(modernize-avoid-c-arrays,readability-identifier-naming)
 FATHOM_EMBED(fathom_starter_manifest, FATHOM_STARTER "/manifest.json");
@@ -24,11 +24,13 @@ absl::StatusOr<Model> LoadStarter(const StarterOptions& options) {
   const std::string learned_from =
       nlohmann::json::parse(manifest).at("settings").at("backbone").at("sha256");
   if (backbone != nullptr && backbone->source() != learned_from) {
-    return absl::InvalidArgumentError(absl::StrCat(options.backbone, " is not ", kDefaultBackboneName,
+    return absl::InvalidArgumentError(absl::StrCat(options.backbone, " is not ",
+                                                   kDefaultBackboneName,
                                                    ", which the starter model learned from"));
   }
-  return About("the starter model",
-               ParseModel(manifest, {fathom_starter_data_begin, fathom_starter_data_end}, backbone));
+  return About(
+      "the starter model",
+      ParseModel(manifest, {fathom_starter_data_begin, fathom_starter_data_end}, backbone));
 }
 
 }  // namespace fathom

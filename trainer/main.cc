@@ -2,16 +2,16 @@
 
 #include <nlohmann/json.hpp>
 
-#include "engine/dataset/alignment.h"
-#include "engine/model/store.h"
-#include "engine/smoke_test.h"
 #include "common/flags.h"
 #include "common/printable.h"
 #include "common/run.h"
 #include "common/score_table.h"
+#include "engine/dataset/alignment.h"
+#include "engine/model/backbone_source.h"
+#include "engine/model/store.h"
+#include "engine/smoke_test.h"
 #include "trainer/publish/guard.h"
 #include "trainer/train.h"
-#include "engine/model/backbone_source.h"
 
 namespace fathom {
 namespace {

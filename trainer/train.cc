@@ -4,16 +4,16 @@
 
 #include "engine/io/tensors/cache_file.h"
 #include "engine/model/validate.h"
-#include "trainer/validate/calibrate.h"
 #include "trainer/fit/cluster.h"
 #include "trainer/fit/describe_pairs.h"
 #include "trainer/fit/fit_accurate.h"
 #include "trainer/fit/fit_stack.h"
-#include "trainer/ingest/read_datasets.h"
-#include "trainer/publish/manifest.h"
-#include "trainer/validate/mean_depth.h"
 #include "trainer/fit/scenes.h"
 #include "trainer/fit/tune.h"
+#include "trainer/ingest/read_datasets.h"
+#include "trainer/publish/manifest.h"
+#include "trainer/validate/calibrate.h"
+#include "trainer/validate/mean_depth.h"
 
 namespace fathom {
 namespace {
@@ -57,19 +57,23 @@ absl::StatusOr<LeftOut> FitNetworks(const TrainingSet& set, const Folds& folds,
   const Workers& workers = options.workers;
   ASSIGN_OR_RETURN(left_out.stacks, FitStacks(set, model, folds, {.start = start}, workers));
   if (tokens != nullptr) {
-    ASSIGN_OR_RETURN(left_out.backbone_outputs,
-                     FitPretrained(set, folds, {*tokens, options.auxiliary, start}, workers, model));
-    RETURN_IF_ERROR(
-        FitAccurateCombiners(set, model, folds, left_out.backbone_outputs, workers, left_out.stacks));
+    ASSIGN_OR_RETURN(
+        left_out.backbone_outputs,
+        FitPretrained(set, folds, {*tokens, options.auxiliary, start}, workers, model));
+    RETURN_IF_ERROR(FitAccurateCombiners(set, model, folds, left_out.backbone_outputs, workers,
+                                         left_out.stacks));
   }
   model.stack = std::move(left_out.stacks.back());
   left_out.stacks.pop_back();
   return left_out;
 }
 
-TrainedParameters TrainedParametersOf(const ModelParameters& model, LeftOut left_out, const std::string& scores) {
-  TrainedParameters trained{model.embedding, std::move(left_out.stacks), model.pretrained.decoders,
-                  model.gaussians, model.pretrained.gaussians, model.pretrained.edge_strength, model.calibrations, {scores.begin(), scores.end()}};
+TrainedParameters TrainedParametersOf(const ModelParameters& model, LeftOut left_out,
+                                      const std::string& scores) {
+  TrainedParameters trained{
+      model.embedding,    std::move(left_out.stacks),    model.pretrained.decoders,
+      model.gaussians,    model.pretrained.gaussians,    model.pretrained.edge_strength,
+      model.calibrations, {scores.begin(), scores.end()}};
   for (Stack& stack : trained.stacks) stack.adaptations = std::vector<Adaptation>();
   trained.stacks.push_back(model.stack);
   trained.stacks.back().adaptations.clear();
@@ -86,7 +90,8 @@ void UpdateCache(const TrainOptions& options, const TrainingSet& set, const Mode
   DeleteCacheFile(file);
   if (model.stack.empty()) return;
   if (std::error_code absent; fs::exists(fs::symlink_status(file, absent))) {
-    options.ingest.warn(file.string() + " is not Fathom's to replace, so the next training starts afresh");
+    options.ingest.warn(file.string() +
+                        " is not Fathom's to replace, so the next training starts afresh");
   } else {
     SaveWarmStart(file, set, model, folds, *trained);
   }
@@ -111,7 +116,8 @@ absl::StatusOr<Folds> BuildDatabase(const TrainingSet& set, const Workers& worke
   if (start) {
     RETURN_IF_ERROR(IndexPairs(set, &start->trained.embedding, workers, model));
     FitTransfer(set, workers, model);
-    if (const std::optional<Folds> folds = ExtendFolds(*start, model.index.scene_of_pair)) return *folds;
+    if (const std::optional<Folds> folds = ExtendFolds(*start, model.index.scene_of_pair))
+      return *folds;
     start.reset();
   }
   RETURN_IF_ERROR(IndexPairs(set, nullptr, workers, model));
@@ -143,13 +149,16 @@ absl::StatusOr<Model> Train(const TrainOptions& options) {
     tokens = std::make_unique<TokenCache>(*options.backbone, in_cache(kTokensFolder));
   }
 
-  std::optional<WarmStart> found = options.afresh ? std::nullopt : FindWarmStart(in_cache(kWarmStartFile), set, model);
+  std::optional<WarmStart> found =
+      options.afresh ? std::nullopt : FindWarmStart(in_cache(kWarmStartFile), set, model);
   ASSIGN_OR_RETURN(const Folds folds, BuildDatabase(set, workers, found, model));
   const WarmStart* start = found ? &*found : nullptr;
   RecordDepths(set, model);
   ASSIGN_OR_RETURN(LeftOut without, FitNetworks(set, folds, options, tokens.get(), start, model));
-  const HeldOutEstimator held_out{set, model, folds, without.stacks, without.backbone_outputs, tokens.get()};
-  ASSIGN_OR_RETURN(const Json scores, IsUnchanged(start) ? ReuseCalibration(start->trained, model) : Calibrate(held_out, workers, model));
+  const HeldOutEstimator held_out{
+      set, model, folds, without.stacks, without.backbone_outputs, tokens.get()};
+  ASSIGN_OR_RETURN(const Json scores, IsUnchanged(start) ? ReuseCalibration(start->trained, model)
+                                                         : Calibrate(held_out, workers, model));
 
   const TrainedParameters trained = TrainedParametersOf(model, std::move(without), scores.dump());
   if (std::vector<Decoder>& decoders = model.pretrained.decoders; decoders.size() > folds.count) {

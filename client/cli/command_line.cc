@@ -6,9 +6,9 @@
 
 #include "client/cli/flags.h"
 #include "client/embedded.h"
-#include "engine/model/plan.h"
 #include "common/progress.h"
 #include "common/run.h"
+#include "engine/model/plan.h"
 #include "proto/conversions.h"
 
 namespace fathom {

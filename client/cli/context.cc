@@ -5,8 +5,8 @@
 #include <absl/strings/escaping.h>
 #include <nlohmann/json.hpp>
 
-#include "engine/base/parallel.h"
 #include "common/printable.h"
+#include "engine/base/parallel.h"
 
 namespace fathom {
 namespace {

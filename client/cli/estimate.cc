@@ -6,11 +6,11 @@
 #include "client/cli/commands.h"
 #include "client/cli/result_files.h"
 #include "client/cli/scale_tally.h"
-#include "engine/base/checksums.h"
-#include "engine/io/formats/encode.h"
 #include "common/printable.h"
 #include "common/progress.h"
 #include "common/run.h"
+#include "engine/base/checksums.h"
+#include "engine/io/formats/encode.h"
 #include "proto/conversions.h"
 
 namespace fathom {

@@ -6,11 +6,11 @@
 
 #include "client/cli/evaluation.h"
 #include "client/cli/scale_tally.h"
-#include "engine/base/statistics.h"
-#include "engine/dataset/alignment.h"
 #include "common/progress.h"
 #include "common/run.h"
 #include "common/score_table.h"
+#include "engine/base/statistics.h"
+#include "engine/dataset/alignment.h"
 #include "proto/conversions.h"
 
 namespace fathom {

@@ -7,8 +7,8 @@
 #include "client/cli/evaluation.h"
 #include "client/cli/report.h"
 #include "client/cli/scale_tally.h"
-#include "engine/pipeline.h"
 #include "engine/model/store.h"
+#include "engine/pipeline.h"
 #include "proto/conversions.h"
 
 namespace fathom {
@@ -53,7 +53,8 @@ absl::StatusOr<ReportExample> MakeExample(const Context& context, const EvalFlag
       .truth_m = pair.depth_m,
       .estimate_m = estimate_m.clone(),
       .uncertainty = uncertainty.clone(),
-      .neighbours = model ? Retrieve(*model->parameters, pair.frame) : std::vector<RetrievedView>()};
+      .neighbours =
+          model ? Retrieve(*model->parameters, pair.frame) : std::vector<RetrievedView>()};
 }
 
 }  // namespace
@@ -83,7 +84,8 @@ absl::Status WriteReport(const Context& context, const EvalFlags& flags,
                            {"mean depth of the training set", ToJson(evaluation.baseline)}},
                 .remarks = evaluation.remarks};
   if (flags.eigen_crop) report.remarks.emplace_back("Scores are within the Eigen crop");
-  if (PlanOf(kApiMethods.FromProto(first.method()).value_or(Method::kFast)).retrieval == Retrieval::kGistAlone)
+  if (PlanOf(kApiMethods.FromProto(first.method()).value_or(Method::kFast)).retrieval ==
+      Retrieval::kGistAlone)
     report.remarks.emplace_back(
         "Retrieved images are those of the full search; `stack` adapts to the 50 nearest by GIST");
   std::optional<Model> model;

@@ -3,21 +3,23 @@
 #include <absl/strings/str_split.h>
 
 #include "client/cli/output_formats.h"
+#include "common/flags.h"
 #include "engine/model/method.h"
 #include "engine/stream/depth_stream.h"
-#include "common/flags.h"
 
 namespace fathom {
 namespace {
 
 // `names` are those of the enum's values, in order.
 template <class Enum>
-void AddChoice(CLI::App& command, const std::string& flag, auto& choice, std::span<const std::string_view> names, const std::string& help) {
+void AddChoice(CLI::App& command, const std::string& flag, auto& choice,
+               std::span<const std::string_view> names, const std::string& help) {
   const auto choose = [&choice, names](const std::string& name) {
     choice = static_cast<Enum>(std::ranges::find(names, name) - names.begin());
   };
   command.add_option_function<std::string>(flag, choose, help)
-      ->transform(CLI::IsMember(std::vector<std::string>(names.begin(), names.end()), CLI::ignore_case));
+      ->transform(
+          CLI::IsMember(std::vector<std::string>(names.begin(), names.end()), CLI::ignore_case));
 }
 
 void AddSecurity(CLI::App& command, Security& security) {
@@ -54,8 +56,9 @@ CLI::App& AddCommand(CLI::App& app, const std::string& name, const std::string& 
                      "The images are whole frames from the camera that the model was trained on");
     if (name != "stereo")
       command.add_flag("--uncertainty", flags.uncertainty, "Also ask for each pixel's uncertainty");
-    AddChoice<Method>(command, "--method", flags.method, kMethodNames, "Default: the best that the model holds");
-}
+    AddChoice<Method>(command, "--method", flags.method, kMethodNames,
+                      "Default: the best that the model holds");
+  }
   return command;
 }
 
@@ -133,7 +136,7 @@ void AddStereo(CLI::App& app, CommonFlags& common, StereoFlags& flags) {
       ->type_name("FILE")
       ->required();
   AddChoice<Layout>(command, "--layout", flags.stereo.layout, kLayoutNames, "Default: sbs");
-command
+  command
       .add_option("--strength", flags.stereo.strength_percent,
                   "Parallax from near to far, in percent of the width")
       ->capture_default_str()

@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "engine/io/image/image.h"
 #include "engine/io/formats/mark.h"
+#include "engine/io/image/image.h"
 
 namespace fathom {
 namespace {

@@ -3,14 +3,14 @@
 #include <algorithm>
 #include <array>
 
+#include "engine/base/bytes.h"
 #include "engine/io/formats/encode.h"
 #include "engine/io/formats/exr.h"
 #include "engine/io/formats/mark.h"
 #include "engine/io/formats/npy.h"
+#include "engine/io/formats/ply.h"
 #include "engine/io/formats/preview.h"
 #include "engine/stages/rectify/bars.h"
-#include "engine/base/bytes.h"
-#include "engine/io/formats/ply.h"
 #include "engine/stages/rectify/crop.h"
 
 namespace fathom {
@@ -28,7 +28,8 @@ absl::Status SavePng(absl::StatusOr<std::string> png, const Draft& file) {
 absl::Status SavePly(const Result& result, const Draft& file) {
   const cv::Rect window = FindPicture(result.image.pixels);
   const Image picture = Crop(result.image, window);
-  return file.Write({EncodePly(result.depth_m(window), picture.pixels, picture.camera, result.metric)});
+  return file.Write(
+      {EncodePly(result.depth_m(window), picture.pixels, picture.camera, result.metric)});
 }
 
 constexpr auto kFormats = std::to_array<OutputFormat>({

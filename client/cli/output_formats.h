@@ -19,7 +19,7 @@ struct Result {
   double png16_units_per_metre;
   Image image;  // Only a point cloud reads it.
 };
-  bool known_lens = false;
+bool known_lens = false;
 };
 
 struct OutputFormat {

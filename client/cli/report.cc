@@ -7,11 +7,11 @@
 #include <absl/strings/str_replace.h>
 #include <opencv2/imgproc.hpp>
 
+#include "common/printable.h"
+#include "common/score_table.h"
 #include "engine/io/formats/encode.h"
 #include "engine/io/formats/preview.h"
 #include "engine/simd/resize.h"
-#include "common/printable.h"
-#include "common/score_table.h"
 
 namespace fathom {
 namespace {

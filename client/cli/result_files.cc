@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <list>
 
-#include "engine/base/checksums.h"
 #include "common/run.h"
 #include "engine/base/bytes.h"
+#include "engine/base/checksums.h"
 
 namespace fathom {
 

@@ -8,9 +8,9 @@
 
 #include "client/cli/commands.h"
 #include "client/cli/scale_tally.h"
-#include "engine/io/image/image.h"
-#include "engine/io/formats/encode.h"
 #include "common/printable.h"
+#include "engine/io/formats/encode.h"
+#include "engine/io/image/image.h"
 #include "proto/conversions.h"
 
 namespace fathom {

@@ -1,7 +1,7 @@
 #include "client/video/encoder.h"
 
-#include "engine/base/parallel.h"
 #include "client/video/yuv.h"
+#include "engine/base/parallel.h"
 
 extern "C" {
 #include <libavutil/csp.h>

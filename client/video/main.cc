@@ -5,11 +5,11 @@
 #include <mutex>
 
 #include "client/cli/command_line.h"
-#include "engine/base/without_ipp.h"
-#include "common/progress.h"
-#include "common/run.h"
 #include "client/video/encoder.h"
 #include "client/video/tracks.h"
+#include "common/progress.h"
+#include "common/run.h"
+#include "engine/base/without_ipp.h"
 
 namespace fathom {
 namespace {

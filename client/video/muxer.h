@@ -2,9 +2,9 @@
 
 #include <mutex>
 
-#include "engine/io/results/outputs.h"
 #include "client/video/ffmpeg.h"
 #include "client/video/reader.h"
+#include "engine/io/results/outputs.h"
 
 namespace fathom {
 

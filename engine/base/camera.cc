@@ -9,7 +9,9 @@ namespace {
 
 double UnitOf(cv::Size2d size) { return std::sqrt(size.area()); }
 
-cv::Point2d CentreOf(cv::Rect2d window) { return (window.tl() + window.br() - cv::Point2d(1, 1)) / 2; }
+cv::Point2d CentreOf(cv::Rect2d window) {
+  return (window.tl() + window.br() - cv::Point2d(1, 1)) / 2;
+}
 
 }  // namespace
 
@@ -43,7 +45,8 @@ Camera Camera::FromIntrinsics(cv::Size size, const Intrinsics& intrinsics) {
 double Camera::focal_pixels() const { return focal_length * UnitOf(size); }
 
 Intrinsics Camera::intrinsics() const {
-  const cv::Point2d axis = CentreOf(cv::Rect({}, size)) + cv::Point2d(principal_point) * UnitOf(size);
+  const cv::Point2d axis =
+      CentreOf(cv::Rect({}, size)) + cv::Point2d(principal_point) * UnitOf(size);
   return {focal_pixels() * anisotropy, focal_pixels() / anisotropy, axis.x, axis.y};
 }
 

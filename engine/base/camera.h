@@ -29,10 +29,10 @@ enum class CameraSource : uint8_t {
 // The camera behind an upright image. Lengths are in units of the square root of the image's area,
 // so resizing the image or turning it on its side leaves them as they are.
 struct Camera {
-  cv::Size size;           // This is the image's full size, however few pixels were decoded.
-  float focal_length = 0;  // This is the geometric mean of fx and fy, or 0 if it is unknown.
-  float anisotropy = 1;    // This is the square root of fx / fy.
-  cv::Point2f principal_point;        // It is measured from the image's centre.
+  cv::Size size;                // This is the image's full size, however few pixels were decoded.
+  float focal_length = 0;       // This is the geometric mean of fx and fy, or 0 if it is unknown.
+  float anisotropy = 1;         // This is the square root of fx / fy.
+  cv::Point2f principal_point;  // It is measured from the image's centre.
   std::array<float, 5> distortion{};  // The order is OpenCV's: k1, k2, p1, p2 and k3.
   CameraSource source = CameraSource::kUnknown;
 

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "engine/base/files.h"
 #include "engine/base/camera.h"
+#include "engine/base/files.h"
 
 namespace fathom {
 

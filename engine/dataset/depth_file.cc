@@ -8,13 +8,13 @@
 #include <absl/strings/str_format.h>
 #include <opencv2/imgcodecs.hpp>
 
+#include "engine/base/bytes.h"
 #include "engine/base/statistics.h"
 #include "engine/dataset/dataset.h"
 #include "engine/dataset/make3d.h"
 #include "engine/dataset/nyu.h"
-#include "engine/io/image/header.h"
-#include "engine/base/bytes.h"
 #include "engine/io/formats/npy.h"
+#include "engine/io/image/header.h"
 
 namespace fathom {
 namespace {

@@ -5,9 +5,9 @@
 
 #include <matio.h>
 
+#include "engine/base/bytes.h"
 #include "engine/io/image/header.h"
 #include "engine/io/image/image.h"
-#include "engine/base/bytes.h"
 
 namespace fathom {
 namespace {

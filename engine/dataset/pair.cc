@@ -72,7 +72,7 @@ absl::StatusOr<Image> DecodePairImage(const PairFiles& files, std::string_view b
   if (!files.intrinsics) return image;
   RETURN_IF_ERROR(About(files.Name(), CheckIntrinsics(*files.intrinsics, image.size())));
   image.camera = Camera::FromIntrinsics(image.size(), *files.intrinsics);
-return image;
+  return image;
 }
 
 absl::StatusOr<Pair> ReadPair(const PairFiles& files, std::optional<double> depth_units_per_metre) {

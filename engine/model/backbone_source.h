@@ -5,19 +5,17 @@
 #include <string>
 #include <string_view>
 
-#include "engine/stages/backbone/backbone.h"
-#include "engine/io/hub/hub.h"
 #include "engine/base/files.h"
-#include "engine/stages/backbone/weights.h"
+#include "engine/io/hub/hub.h"
 #include "engine/model/model.h"
+#include "engine/stages/backbone/backbone.h"
+#include "engine/stages/backbone/weights.h"
 
 namespace fathom {
 
 inline constexpr HubFile kDefaultBackbone{
     kDefaultBackboneName, "ed25f3a31f01632728cabb09d1542f84ab7b0056", 88'249'960,
     "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1"};
-
-
 
 // From the UserCacheFolder(), or else from the hub into that folder.
 absl::StatusOr<BackboneWeights> FetchBackbone(const HubFile& file, const DownloadProgress& progress,

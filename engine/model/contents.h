@@ -4,8 +4,8 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "engine/model/parameters.h"
 #include "engine/io/tensors/tensor.h"
+#include "engine/model/parameters.h"
 #include "engine/stages/backbone/weights.h"
 
 namespace fathom {
@@ -129,7 +129,7 @@ void VisitLearned(auto& model, auto& tensors) {
   VisitGaussians("populations", model.gaussians, tensors);
   VisitDecoders(model.pretrained.decoders, tensors);
   tensors.Visit("accurate.max_tokens", model.pretrained.max_tokens);
-tensors.Visit("accurate.retrieval.weights", model.pretrained.retrieval.weights);
+  tensors.Visit("accurate.retrieval.weights", model.pretrained.retrieval.weights);
   tensors.Visit("accurate.retrieval.k", model.pretrained.retrieval.k);
   tensors.Visit("accurate.boldness", model.pretrained.edge_strength);
   VisitNetwork("accurate", model.stack.accurate_combiner, tensors);

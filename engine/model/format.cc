@@ -6,10 +6,10 @@
 #include <nlohmann/json.hpp>
 
 #include "engine/base/checksums.h"
+#include "engine/io/tensors/reader.h"
 #include "engine/model/contents.h"
 #include "engine/model/format1.h"
 #include "engine/model/validate.h"
-#include "engine/io/tensors/reader.h"
 
 namespace fathom {
 namespace {
@@ -59,8 +59,9 @@ absl::Status ReadData(const Json& manifest, ByteSource& data, ModelParameters& m
   return absl::OkStatus();
 }
 
-absl::StatusOr<Model> ModelIn(const Json& manifest, ByteSource data, std::shared_ptr<const Backbone> given = nullptr) {
-ModelParameters model{.pretrained = {std::move(given)}};
+absl::StatusOr<Model> ModelIn(const Json& manifest, ByteSource data,
+                              std::shared_ptr<const Backbone> given = nullptr) {
+  ModelParameters model{.pretrained = {std::move(given)}};
   BackboneWeights backbone;
   RETURN_IF_ERROR(About(kDataFile, ReadData(manifest, data, model, backbone)));
   if (!backbone.blocks.empty()) {
@@ -109,7 +110,8 @@ absl::StatusOr<Model> ReadModel(const fs::path& folder) {
                CatchAs(absl::StatusCode::kDataLoss, [&] { return ModelIn(folder); }));
 }
 
-absl::StatusOr<Model> ParseModel(std::string_view manifest, std::string_view data, std::shared_ptr<const Backbone> backbone) {
+absl::StatusOr<Model> ParseModel(std::string_view manifest, std::string_view data,
+                                 std::shared_ptr<const Backbone> backbone) {
   return CatchAs(absl::StatusCode::kDataLoss, [&]() -> absl::StatusOr<Model> {
     ASSIGN_OR_RETURN(const Json parsed, ParseManifest(manifest));
     return ModelIn(parsed, ByteSource(data), std::move(backbone));

@@ -4,16 +4,15 @@
 #include <string_view>
 
 #include "engine/base/files.h"
-#include "engine/model/model.h"
-#include "engine/io/tensors/writer.h"
 #include "engine/io/results/model_files.h"
+#include "engine/io/tensors/writer.h"
+#include "engine/model/model.h"
 
 namespace fathom {
 
 class Backbone;
 
 inline constexpr uint32_t kFormatVersion = 2;
-
 
 // Writes and syncs manifest.json and model.bin in `folder`, which exists.
 absl::Status WriteModel(const Model& model, const fs::path& folder,
@@ -25,6 +24,7 @@ absl::Status WriteModel(const Model& model, const fs::path& folder,
 absl::StatusOr<Model> ReadModel(const fs::path& folder);
 
 // Does the same from the contents of the two files. `backbone` serves a model that holds none.
-absl::StatusOr<Model> ParseModel(std::string_view manifest, std::string_view data, std::shared_ptr<const Backbone> backbone = nullptr);
+absl::StatusOr<Model> ParseModel(std::string_view manifest, std::string_view data,
+                                 std::shared_ptr<const Backbone> backbone = nullptr);
 
 }  // namespace fathom

@@ -7,7 +7,8 @@ namespace fathom {
 std::vector<Method> MethodsOf(const ModelParameters& model) {
   std::vector<Method> methods;
   for (const Plan& plan : kPlans) {
-    if ((!plan.needs_stack() || !model.stack.empty()) && (!plan.backbone || model.pretrained.backbone))
+    if ((!plan.needs_stack() || !model.stack.empty()) &&
+        (!plan.backbone || model.pretrained.backbone))
       methods.push_back(plan.method);
   }
   return methods;

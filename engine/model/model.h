@@ -27,7 +27,8 @@ struct Model {
 // Returns the methods that the model can run, the best last.
 std::vector<Method> MethodsOf(const Model& model);
 
-// Returns each training data set's mean depth, in metres. It is the baseline that a method must beat.
+// Returns each training data set's mean depth, in metres. It is the baseline that a method must
+// beat.
 std::vector<cv::Mat1f> MeanDepthsOf(const Model& model);
 
 }  // namespace fathom

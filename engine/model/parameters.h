@@ -4,15 +4,15 @@
 #include <memory>
 #include <vector>
 
+#include "engine/model/model.h"
+#include "engine/model/plan.h"
 #include "engine/stages/backbone/output.h"
 #include "engine/stages/describe/embedding.h"
 #include "engine/stages/judge/confidence.h"
 #include "engine/stages/judge/familiarity.h"
-#include "engine/model/plan.h"
 #include "engine/stages/register/view.h"
 #include "engine/stages/retrieve/index.h"
 #include "engine/stages/transfer/depth_maps.h"
-#include "engine/model/model.h"
 
 namespace fathom {
 
@@ -30,8 +30,8 @@ struct Pretrained {
   std::shared_ptr<const Backbone> backbone;  // Null if the model has none.
   std::vector<Decoder> decoders;             // Their mean serves.
   TransferParameters retrieval;              // With weight on the backbone's descriptor.
-  std::vector<FeatureGaussian> gaussians;       // Of that descriptor.
-  float edge_strength = 1;                        // Of FollowOutlines().
+  std::vector<FeatureGaussian> gaussians;    // Of that descriptor.
+  float edge_strength = 1;                   // Of FollowOutlines().
   int32_t max_tokens = 447;  // The decoders learned from grids of at most this many tokens.
 
   Grid GridFor(const Image& image) const { return TokenGrid(image.size(), max_tokens); }
@@ -40,12 +40,13 @@ struct Pretrained {
   }
 };
 
-// The parameters of every stage. The trainer fills them in, and contents.h lists how they are stored.
+// The parameters of every stage. The trainer fills them in, and contents.h lists how they are
+// stored.
 struct ModelParameters {
   Embedding embedding;
   Index index;
   std::vector<CoarseDepth> coarse_depths;  // For each pair.
-  std::vector<Camera> cameras;                // For each pair.
+  std::vector<Camera> cameras;             // For each pair.
   std::vector<StoredView> views;           // For each pair; none in the starter.
 
   Stack stack;  // Empty with too few pairs.
@@ -59,8 +60,7 @@ struct ModelParameters {
   const Calibration& CalibrationOf(Method method) const {
     return calibrations[static_cast<int>(method)];
   }
-
-  };
+};
 
 // Returns the methods that these parameters can run, the best last.
 std::vector<Method> MethodsOf(const ModelParameters& model);

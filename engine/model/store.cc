@@ -177,5 +177,4 @@ absl::Status Prune(const fs::path& store, int keep) {
   return WithLock(store, [&] { return PruneLocked(store, keep); });
 }
 
-
 }  // namespace fathom

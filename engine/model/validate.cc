@@ -42,7 +42,9 @@ bool PretrainedFits(const ModelParameters& model) {
   return !model.stack.empty() && model.stack.accurate_combiner.Accepts(kAccurateInputs) &&
          ProjectionFits(model.embedding[kBackboneDescriptor], width) &&
          ParametersFit(pretrained.retrieval) && GaussiansFit(pretrained.gaussians, width) &&
-         pretrained.max_tokens >= kMinTokens && pretrained.max_tokens <= kMaxTokens && pretrained.edge_strength >= 0 && pretrained.edge_strength <= 1 && !pretrained.decoders.empty() &&
+         pretrained.max_tokens >= kMinTokens && pretrained.max_tokens <= kMaxTokens &&
+         pretrained.edge_strength >= 0 && pretrained.edge_strength <= 1 &&
+         !pretrained.decoders.empty() &&
          std::ranges::all_of(pretrained.decoders, [&](const Decoder& decoder) {
            return decoder.Accepts(kTaps * width);
          });
@@ -60,8 +62,7 @@ bool ClustersFit(const Index& index) {
          AllBelow(index.members, index.entries.size());
 }
 
-bool CameraFits(const Camera& camera) { return !camera.size.empty() && camera.focal_length >= 0;
-}
+bool CameraFits(const Camera& camera) { return !camera.size.empty() && camera.focal_length >= 0; }
 
 bool ViewFits(const StoredView& view) {
   return view.keypoint_count >= 0 && view.keypoint_count <= StoredView::kMaxKeypoints &&

@@ -12,7 +12,8 @@ void AddThing(Room& room, const Viewpoint& viewpoint, uint64_t seed) {
       (viewpoint.yaw_degrees + viewpoint.fov_degrees * random.uniform(-0.4f, 0.4f)) * CV_PI / 180;
   const float room_ahead = room.shell.high[2] - viewpoint.position[2];
   const float distance = random.uniform(1.0f, std::max(0.7f * room_ahead, 1.5f));
-  cv::Vec3f foot = viewpoint.position + distance * cv::Vec3f(std::sin(bearing), 0, std::cos(bearing));
+  cv::Vec3f foot =
+      viewpoint.position + distance * cv::Vec3f(std::sin(bearing), 0, std::cos(bearing));
   foot[0] = std::clamp(foot[0], room.shell.low[0] + 0.4f, room.shell.high[0] - 0.4f);
   const bool raised = random(4) == 0;
   foot[1] = raised ? -random.uniform(0.6f, 1.3f) : 0;

@@ -92,7 +92,8 @@ cv::Matx33f Turn(int axis, float degrees) {
 }
 
 cv::Matx33f ToRoom(const Viewpoint& viewpoint) {
-  return Turn(1, viewpoint.yaw_degrees) * Turn(0, viewpoint.pitch_degrees) * Turn(2, viewpoint.roll_degrees);
+  return Turn(1, viewpoint.yaw_degrees) * Turn(0, viewpoint.pitch_degrees) *
+         Turn(2, viewpoint.roll_degrees);
 }
 
 }  // namespace

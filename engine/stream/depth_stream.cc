@@ -5,16 +5,16 @@
 #include <optional>
 
 #include "engine/base/without_ipp.h"
+#include "engine/pipeline.h"
+#include "engine/simd/interpolate.h"
 #include "engine/stages/rectify/bars.h"
 #include "engine/stages/rectify/crop.h"
-#include "engine/simd/interpolate.h"
 #include "engine/stream/steady.h"
-#include "engine/pipeline.h"
 
 namespace fathom {
 namespace {
 
-constexpr float kMaxLost = 0.5f;                        // Then the key frame is too old to carry.
+constexpr float kMaxLost = 0.5f;                         // Then the key frame is too old to carry.
 constexpr float kLostByMotion = 5.0f / kFlowGrid.width;  // A tenth of the width is too far.
 
 // A thing that has come or gone since the last frame must not fade in or out.
@@ -27,27 +27,27 @@ void TakeUpChanges(const Trace& trace, const cv::Mat1f& changed_before, cv::Mat1
   trace.log_depth.copyTo(steady, mask(trace.prior.changed) ^ mask(changed_before));
 }
 
-  // Holds the backbone's output for the last key frame.
+// Holds the backbone's output for the last key frame.
 struct Key {
-    BackboneOutput backbone_output;
-    Flow flow = Flow::Still(kFlowGrid.size());  // From the last frame back to this one.
-    int frames = 1;
-    float lost = 0;  // Grows as the picture goes unmatched or moves away.
-  };
+  BackboneOutput backbone_output;
+  Flow flow = Flow::Still(kFlowGrid.size());  // From the last frame back to this one.
+  int frames = 1;
+  float lost = 0;  // Grows as the picture goes unmatched or moves away.
+};
 
-  // Holds what is remembered between two cuts.
+// Holds what is remembered between two cuts.
 struct Shot {
-    cv::Size size;       // Of the decoded pixels.
-    cv::Size full_size;  // Before a decoder reduced them.
-    cv::Rect picture;
-    FlowFrame flow_frame;  // Of the last frame, as are the next three.
-    cv::Mat1f log_depth;
-    cv::Mat1f changed;
-    ViewRange range{};
-    std::optional<Key> key;
-    int64_t frames = 1;
-    bool registered = false;  // The last frame was.
-  };
+  cv::Size size;       // Of the decoded pixels.
+  cv::Size full_size;  // Before a decoder reduced them.
+  cv::Rect picture;
+  FlowFrame flow_frame;  // Of the last frame, as are the next three.
+  cv::Mat1f log_depth;
+  cv::Mat1f changed;
+  ViewRange range{};
+  std::optional<Key> key;
+  int64_t frames = 1;
+  bool registered = false;  // The last frame was.
+};
 
 }  // namespace
 
@@ -69,7 +69,8 @@ class DepthStream::Tracker {
   // Makes `frame` and says how it differs from the last one. Returns nothing at a cut.
   std::optional<Change> Continue(Shot& shot, const Image& image, Frame& frame);
   // Runs the backbone on a key frame, and otherwise carries its last output along the flow.
-  BackboneOutput RunOrCarryBackbone(Shot& shot, const Frame& frame, const std::optional<Change>& change) const;
+  BackboneOutput RunOrCarryBackbone(Shot& shot, const Frame& frame,
+                                    const std::optional<Change>& change) const;
 
   const std::shared_ptr<const ModelParameters> model_;
   const EstimateOptions estimate_;
@@ -80,7 +81,8 @@ class DepthStream::Tracker {
 
 Image DepthStream::Tracker::WithCamera(Image image) const {
   const Camera& stored = image.camera;
-  const cv::Size shown(std::max(cvRound(stored.size.width * options_.pixel_aspect), 1), stored.size.height);
+  const cv::Size shown(std::max(cvRound(stored.size.width * options_.pixel_aspect), 1),
+                       stored.size.height);
   if (shown != stored.size)
     image.camera = Camera::FromFocalPixels(shown, stored.focal_pixels(), stored.source);
   return WithFov(std::move(image), estimate_.fov_degrees);
@@ -101,7 +103,8 @@ std::optional<Change> DepthStream::Tracker::Continue(Shot& shot, const Image& im
   return change;
 }
 
-BackboneOutput DepthStream::Tracker::RunOrCarryBackbone(Shot& shot, const Frame& frame, const std::optional<Change>& change) const {
+BackboneOutput DepthStream::Tracker::RunOrCarryBackbone(Shot& shot, const Frame& frame,
+                                                        const std::optional<Change>& change) const {
   if (change && shot.key) {
     Key& key = *shot.key;
     key.lost += Flat(change->unmatched).mean() + kLostByMotion * change->camera_speed;
@@ -154,13 +157,16 @@ StreamedFrame DepthStream::Tracker::Next(const Image& image, StageTimes times) {
   return {std::move(estimate), std::move(scene), !change, !shot.key || shot.key->frames == 1};
 }
 
-DepthStream::DepthStream(const Model& model, const EstimateOptions& estimate, const StreamOptions& options)
+DepthStream::DepthStream(const Model& model, const EstimateOptions& estimate,
+                         const StreamOptions& options)
     : tracker_(std::make_unique<Tracker>(model, estimate, options)) {}
 
 DepthStream::DepthStream(DepthStream&&) noexcept = default;
 
 DepthStream::~DepthStream() = default;
 
-StreamedFrame DepthStream::Next(const Image& image, StageTimes times) { return tracker_->Next(image, times); }
+StreamedFrame DepthStream::Next(const Image& image, StageTimes times) {
+  return tracker_->Next(image, times);
+}
 
 }  // namespace fathom

@@ -1,7 +1,6 @@
 // Depth for the frames of a video, in order.
 #pragma once
 
-
 #include "engine/estimator.h"
 #include "engine/stereo/stereo.h"
 
@@ -32,7 +31,8 @@ struct StreamedFrame {
 class DepthStream {
  public:
   // `estimate` must have passed CheckOptions(), and `options` their Check().
-  DepthStream(const Model& model, const EstimateOptions& estimate, const StreamOptions& options = {});
+  DepthStream(const Model& model, const EstimateOptions& estimate,
+              const StreamOptions& options = {});
   DepthStream(DepthStream&&) noexcept;
   ~DepthStream();
 

@@ -149,9 +149,11 @@ absl::Status CheckReplySize(const google::protobuf::Message& reply) {
 absl::Status FillModelInfo(const Model& model, v1::GetModelInfoResponse& reply) {
   reply.set_model_version(model.version);
   for (const Method method : MethodsOf(model)) reply.add_methods(kApiMethods.ToProto(method));
-  for (const cv::Mat1f& mean : MeanDepthsOf(model)) FillFloats(mean, mean.size(), *reply.add_mean_depths());
+  for (const cv::Mat1f& mean : MeanDepthsOf(model))
+    FillFloats(mean, mean.size(), *reply.add_mean_depths());
   auto manifest = nlohmann::ordered_json::parse(model.manifest);
-  for (auto& dataset : manifest.at("data")) dataset.erase("name");  // A name reveals part of a path.
+  for (auto& dataset : manifest.at("data"))
+    dataset.erase("name");  // A name reveals part of a path.
   reply.set_manifest_json(manifest.dump());
   return absl::OkStatus();
 }

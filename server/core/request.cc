@@ -97,9 +97,10 @@ absl::StatusOr<Image> ReadPicture(SentPicture picture, const v1::EstimateDepthRe
     return absl::InvalidArgumentError("both image and pixels are set; send one");
   const v1::Pixels& raw = *picture.pixels;
   RETURN_IF_ERROR(Known("pixel format", raw.format()));
-  return ImageOf({raw.data(), raw.width(), raw.height(), kApiPixelFormats.FromProto(raw.format()).value_or(PixelFormat::kRgb),
-                  raw.row_bytes()},
-                 options.max_pixels);
+  return ImageOf(
+      {raw.data(), raw.width(), raw.height(),
+       kApiPixelFormats.FromProto(raw.format()).value_or(PixelFormat::kRgb), raw.row_bytes()},
+      options.max_pixels);
 }
 
 }  // namespace fathom

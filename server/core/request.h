@@ -21,9 +21,10 @@ struct SentPicture {
   const v1::Pixels* pixels;
 };
 
-// Returns `options` as the request changes them. Every edge's requests are checked here and only here,
-// but for the picture, and for what CheckOptions() needs a model to decide.
-absl::StatusOr<EstimateOptions> ReadOptions(const v1::EstimateDepthRequest& request, EstimateOptions options);
+// Returns `options` as the request changes them. Every edge's requests are checked here and only
+// here, but for the picture, and for what CheckOptions() needs a model to decide.
+absl::StatusOr<EstimateOptions> ReadOptions(const v1::EstimateDepthRequest& request,
+                                            EstimateOptions options);
 
 absl::StatusOr<StereoOptions> ReadStereo(const v1::Stereo& stereo);
 absl::StatusOr<StreamOptions> ReadSettings(const v1::StreamSettings& settings);

@@ -4,7 +4,6 @@
 #include <chrono>
 #include <limits>
 
-
 #include "server/core/reply.h"
 
 namespace fathom {
@@ -28,16 +27,20 @@ absl::StatusOr<MemoryLease> LeaseOrBusy(MemoryLease lease, std::atomic<bool>& re
 
 bool IsBusy(const absl::Status& status) { return status.GetPayload(kBusyPayload).has_value(); }
 
-Service::Service(ServiceOptions options) : options_(std::move(options)) { metrics_.Started(options_.threads); }
+Service::Service(ServiceOptions options) : options_(std::move(options)) {
+  metrics_.Started(options_.threads);
+}
 
 ModelSource::Changes Service::RefreshModel(const std::stop_token& stop) {
   ModelSource::Changes changes = models_.Refresh(stop);
   metrics_.ModelsRefused(changes.refusals.size());
-  if (const auto model = models_.Current()) metrics_.Serving(model->version, models_.AgeInSeconds());
+  if (const auto model = models_.Current())
+    metrics_.Serving(model->version, models_.AgeInSeconds());
   return changes;
 }
 
-absl::Status Service::GetModelInfo(std::string_view authorization, v1::GetModelInfoResponse& reply) const {
+absl::Status Service::GetModelInfo(std::string_view authorization,
+                                   v1::GetModelInfoResponse& reply) const {
   RETURN_IF_ERROR(Authenticate(authorization));
   ASSIGN_OR_RETURN(const std::shared_ptr<const Model> model, CurrentModel());
   return CatchAs(absl::StatusCode::kInternal, [&] { return FillModelInfo(*model, reply); });
@@ -46,7 +49,7 @@ absl::Status Service::GetModelInfo(std::string_view authorization, v1::GetModelI
 absl::Status Service::Authenticate(std::string_view authorization) const {
   if (tokens_.Allows(authorization)) return absl::OkStatus();
   return absl::UnauthenticatedError(authorization.empty() ? "the server needs a bearer token"
-                                                  : "the bearer token is not valid");
+                                                          : "the bearer token is not valid");
 }
 
 absl::StatusOr<std::shared_ptr<const Model>> Service::CurrentModel() const {
@@ -60,8 +63,9 @@ absl::StatusOr<MemoryLease> Service::ReserveForQueue(SentPicture picture, bool p
 }
 
 absl::StatusOr<MemoryLease> Service::ReserveForWork(SentPicture picture,
-                                                      const v1::EstimateDepthRequest& request) {
-  ASSIGN_OR_RETURN(const int64_t bytes, BytesNeeded(picture, request, options_.defaults.max_pixels));
+                                                    const v1::EstimateDepthRequest& request) {
+  ASSIGN_OR_RETURN(const int64_t bytes,
+                   BytesNeeded(picture, request, options_.defaults.max_pixels));
   return LeaseOrBusy(work_memory_.Take(bytes), refused_for_memory_);
 }
 

@@ -64,7 +64,8 @@ class Service {
   absl::StatusOr<MemoryLease> ReserveForQueue(SentPicture picture, bool priority = false);
 
   // Reads the picture's header on a worker, and waits for the memory that answering needs.
-  absl::StatusOr<MemoryLease> ReserveForWork(SentPicture picture, const v1::EstimateDepthRequest& request);
+  absl::StatusOr<MemoryLease> ReserveForWork(SentPicture picture,
+                                             const v1::EstimateDepthRequest& request);
 
   // Queues `job`, or says why it can't.
   absl::Status Submit(WorkerPool::Job job, bool already_admitted = false);

@@ -14,146 +14,147 @@ constexpr int64_t kTrackingBytes = 1 << 20;
 }  // namespace
 
 void StreamCall::Start() {
-service_.metrics_.StreamOpened();
-    service_.idle_streams_.Watch(caller_, idle_);
-    service_.unread_replies_.Watch(caller_, unread_);
-    Step([this] {
-      RETURN_IF_ERROR(service_.Authenticate(caller_.authorization()));
-      ASSIGN_OR_RETURN(model_, service_.CurrentModel());
-      return absl::OkStatus();
-    });
-  }
+  service_.metrics_.StreamOpened();
+  service_.idle_streams_.Watch(caller_, idle_);
+  service_.unread_replies_.Watch(caller_, unread_);
+  Step([this] {
+    RETURN_IF_ERROR(service_.Authenticate(caller_.authorization()));
+    ASSIGN_OR_RETURN(model_, service_.CurrentModel());
+    return absl::OkStatus();
+  });
+}
 
 void StreamCall::OnReceived(bool ok) {
-    Step([&] {
-      reading_ = false;
-      input_ended_ = !ok;
-      return ok && failure_.ok() ? Admit() : absl::OkStatus();
-    });
-  }
+  Step([&] {
+    reading_ = false;
+    input_ended_ = !ok;
+    return ok && failure_.ok() ? Admit() : absl::OkStatus();
+  });
+}
 
 void StreamCall::OnSent(bool ok) {
-    Step([&] {
-      writing_.reset();
-      unread_.Stop();
-      return ok ? absl::OkStatus() : absl::CancelledError("the client has gone");
-    });
-  }
+  Step([&] {
+    writing_.reset();
+    unread_.Stop();
+    return ok ? absl::OkStatus() : absl::CancelledError("the client has gone");
+  });
+}
 
 void StreamCall::OnCancelled() {
-    Step([] { return absl::CancelledError("cancelled"); });
-  }
+  Step([] { return absl::CancelledError("cancelled"); });
+}
 
 void StreamCall::Close() {
-    service_.idle_streams_.Forget(caller_);
-    service_.unread_replies_.Forget(caller_);
-    service_.shots_.Take(this);
-    }
+  service_.idle_streams_.Forget(caller_);
+  service_.unread_replies_.Forget(caller_);
+  service_.shots_.Take(this);
+}
 
 absl::Status StreamCall::Configure() {
-    settings_ = incoming_.settings();
-    ASSIGN_OR_RETURN(stream_options_, ReadSettings(settings_));
-    ASSIGN_OR_RETURN(options_, ReadOptions(settings_.each_frame(), service_.options_.defaults));
-    RETURN_IF_ERROR(CheckOptions(*model_, options_));
-    // In motion, nobody sees the finer outlines, which would take as long as all the rest.
-    if (settings_.each_frame().has_stereo()) options_.outline_pixels = 0;
-    configured_ = true;
-    return absl::OkStatus();
-  }
+  settings_ = incoming_.settings();
+  ASSIGN_OR_RETURN(stream_options_, ReadSettings(settings_));
+  ASSIGN_OR_RETURN(options_, ReadOptions(settings_.each_frame(), service_.options_.defaults));
+  RETURN_IF_ERROR(CheckOptions(*model_, options_));
+  // In motion, nobody sees the finer outlines, which would take as long as all the rest.
+  if (settings_.each_frame().has_stereo()) options_.outline_pixels = 0;
+  configured_ = true;
+  return absl::OkStatus();
+}
 
 absl::Status StreamCall::Admit() {
-    RETURN_IF_ERROR(service_.Authenticate(caller_.authorization()));  // Its token may have been withdrawn.
-    if (!configured_) {
-      RETURN_IF_ERROR(Configure());
-    } else if (incoming_.has_settings() &&
-               incoming_.settings().SerializeAsString() != settings_.SerializeAsString()) {
-      return absl::InvalidArgumentError(
-          "the settings differ from the first message's, and can't change");
-    }
-    const SentPicture picture(incoming_);
-    if (picture.absent() && incoming_.has_settings()) return absl::OkStatus();
-    if (waiting_) service_.metrics_.FrameDropped();
-    waiting_ = nullptr;
-    ASSIGN_OR_RETURN(MemoryLease memory,
-                     service_.ReserveForQueue(picture, /*priority=*/received_ > 0));
-    waiting_ =
-        std::make_shared<NumberedFrame>(NumberedFrame{std::move(incoming_), received_++, std::move(memory)});
-    return absl::OkStatus();
+  RETURN_IF_ERROR(
+      service_.Authenticate(caller_.authorization()));  // Its token may have been withdrawn.
+  if (!configured_) {
+    RETURN_IF_ERROR(Configure());
+  } else if (incoming_.has_settings() &&
+             incoming_.settings().SerializeAsString() != settings_.SerializeAsString()) {
+    return absl::InvalidArgumentError(
+        "the settings differ from the first message's, and can't change");
   }
+  const SentPicture picture(incoming_);
+  if (picture.absent() && incoming_.has_settings()) return absl::OkStatus();
+  if (waiting_) service_.metrics_.FrameDropped();
+  waiting_ = nullptr;
+  ASSIGN_OR_RETURN(MemoryLease memory,
+                   service_.ReserveForQueue(picture, /*priority=*/received_ > 0));
+  waiting_ = std::make_shared<NumberedFrame>(
+      NumberedFrame{std::move(incoming_), received_++, std::move(memory)});
+  return absl::OkStatus();
+}
 
 StreamedFrame StreamCall::NextFrame(const Image& image, const StageTimes& times) {
-    std::unique_ptr<DepthStream> frames = service_.shots_.Take(this);
-    if (!frames) frames = std::make_unique<DepthStream>(*model_, options_, stream_options_);
-    StreamedFrame frame = frames->Next(image, times);
-    const int64_t bytes = kTrackingBytes + sizeof(float) * frame.estimate.depth_m.total();
-    service_.metrics_.ShotsForgotten(service_.shots_.Put(this, std::move(frames), bytes));
-    return frame;
-  }
+  std::unique_ptr<DepthStream> frames = service_.shots_.Take(this);
+  if (!frames) frames = std::make_unique<DepthStream>(*model_, options_, stream_options_);
+  StreamedFrame frame = frames->Next(image, times);
+  const int64_t bytes = kTrackingBytes + sizeof(float) * frame.estimate.depth_m.total();
+  service_.metrics_.ShotsForgotten(service_.shots_.Put(this, std::move(frames), bytes));
+  return frame;
+}
 
 absl::StatusOr<StreamCall::Reply> StreamCall::Answer(NumberedFrame sent) {
-    const SentPicture picture(sent.message);
-    ASSIGN_OR_RETURN(sent.memory, service_.ReserveForWork(picture, settings_.each_frame()));
-    StageTimes times;
-    ASSIGN_OR_RETURN(const Image image,
-                     ReadPicture(picture, settings_.each_frame(), DecodingFor(*model_, options_)));
-    times.Finish(Stage::kDecode);
-    StreamedFrame frame = NextFrame(image, times);
-    v1::StreamDepthResponse reply;
-    reply.set_frame_index(sent.index);
-    reply.set_cut(frame.cut);
-    reply.set_key_frame(frame.key);
-    reply.set_near_m(frame.scene.range.near_m);
-    reply.set_far_m(frame.scene.range.far_m);
-    RETURN_IF_ERROR(FillReply(*model_, frame.estimate, frame.scene, settings_.each_frame(),
-                              service_.metrics_, *reply.mutable_result()));
-    RETURN_IF_ERROR(CheckReplySize(reply));
-    // Until the client has read it, the reply is in memory twice.
-    sent.memory->KeepForReply(2 * reply.ByteSizeLong());
-    return Reply{std::move(reply), std::move(sent.memory)};
-  }
+  const SentPicture picture(sent.message);
+  ASSIGN_OR_RETURN(sent.memory, service_.ReserveForWork(picture, settings_.each_frame()));
+  StageTimes times;
+  ASSIGN_OR_RETURN(const Image image,
+                   ReadPicture(picture, settings_.each_frame(), DecodingFor(*model_, options_)));
+  times.Finish(Stage::kDecode);
+  StreamedFrame frame = NextFrame(image, times);
+  v1::StreamDepthResponse reply;
+  reply.set_frame_index(sent.index);
+  reply.set_cut(frame.cut);
+  reply.set_key_frame(frame.key);
+  reply.set_near_m(frame.scene.range.near_m);
+  reply.set_far_m(frame.scene.range.far_m);
+  RETURN_IF_ERROR(FillReply(*model_, frame.estimate, frame.scene, settings_.each_frame(),
+                            service_.metrics_, *reply.mutable_result()));
+  RETURN_IF_ERROR(CheckReplySize(reply));
+  // Until the client has read it, the reply is in memory twice.
+  sent.memory->KeepForReply(2 * reply.ByteSizeLong());
+  return Reply{std::move(reply), std::move(sent.memory)};
+}
 
 void StreamCall::Work(NumberedFrame& sent) {
-    const std::string name = absl::StrCat("frame ", sent.index);
-    auto reply = CatchAs(absl::StatusCode::kInternal, [&] { return Answer(std::move(sent)); });
-    // A full server is no fault of this frame.
-    if (!absl::IsResourceExhausted(reply.status())) reply = About(name, std::move(reply));
-    Step([&] {
-      working_ = false;
-      if (!reply.ok()) return reply.status();
-      ready_ = *std::move(reply);
-      return absl::OkStatus();
+  const std::string name = absl::StrCat("frame ", sent.index);
+  auto reply = CatchAs(absl::StatusCode::kInternal, [&] { return Answer(std::move(sent)); });
+  // A full server is no fault of this frame.
+  if (!absl::IsResourceExhausted(reply.status())) reply = About(name, std::move(reply));
+  Step([&] {
+    working_ = false;
+    if (!reply.ok()) return reply.status();
+    ready_ = *std::move(reply);
+    return absl::OkStatus();
+  });
+}
+
+void StreamCall::Step(const std::function<absl::Status()>& event) {
+  idle_.Start();
+  const std::scoped_lock lock(mutex_);
+  failure_.Update(CatchAs(absl::StatusCode::kInternal, event));
+  if (finished_) return;
+  if (ready_ && !writing_) {
+    writing_.swap(ready_);
+    unread_.Start();
+    caller_.Send(writing_->message);
+  }
+  // A frame that is over the budget would only wait for the memory of the reply before it.
+  const bool overdrawn = writing_ && writing_->memory->overdraft();
+  if (failure_.ok() && waiting_ && !working_ && !ready_ && !overdrawn) {
+    failure_ = CatchAs(absl::StatusCode::kInternal, [this] {
+      return service_.Submit([self = shared_from_this(),
+                              sent = std::exchange(waiting_, nullptr)](bool) { self->Work(*sent); },
+                             /*already_admitted=*/true);
     });
+    working_ = failure_.ok();
   }
-
-  void StreamCall::Step(const std::function<absl::Status()>& event) {
-idle_.Start();
-    const std::scoped_lock lock(mutex_);
-    failure_.Update(CatchAs(absl::StatusCode::kInternal, event));
-    if (finished_) return;
-    if (ready_ && !writing_) {
-      writing_.swap(ready_);
-      unread_.Start();
-      caller_.Send(writing_->message);
-    }
-    // A frame that is over the budget would only wait for the memory of the reply before it.
-    const bool overdrawn = writing_ && writing_->memory->overdraft();
-    if (failure_.ok() && waiting_ && !working_ && !ready_ && !overdrawn) {
-      failure_ = CatchAs(absl::StatusCode::kInternal, [this] {
-        return service_.Submit(
-            [self = shared_from_this(), sent = std::exchange(waiting_, nullptr)](bool) { self->Work(*sent); },
-            /*already_admitted=*/true);
-      });
-      working_ = failure_.ok();
-    }
-    if (failure_.ok() && !reading_ && !input_ended_ && (!waiting_ || settings_.newest_only())) {
-      reading_ = true;
-      caller_.Receive(incoming_);
-    }
-    finished_ = !working_ && !writing_ && (!failure_.ok() || input_ended_);
-    if (!finished_) return;
-    waiting_ = nullptr;
-    service_.metrics_.StreamEnded(failure_.code());
-    caller_.End(failure_);
+  if (failure_.ok() && !reading_ && !input_ended_ && (!waiting_ || settings_.newest_only())) {
+    reading_ = true;
+    caller_.Receive(incoming_);
   }
+  finished_ = !working_ && !writing_ && (!failure_.ok() || input_ended_);
+  if (!finished_) return;
+  waiting_ = nullptr;
+  service_.metrics_.StreamEnded(failure_.code());
+  caller_.End(failure_);
+}
 
-  }  // namespace fathom
+}  // namespace fathom

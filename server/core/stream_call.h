@@ -9,8 +9,8 @@
 namespace fathom {
 
 // Answers the frames of one StreamDepth call, in order. A frame is read, waits, is worked on, is
-// ready and is written. Each of those places holds one frame, so a client that stops reading is soon
-// stopped from writing. A stream takes a worker and memory only while it has a frame.
+// ready and is written. Each of those places holds one frame, so a client that stops reading is
+// soon stopped from writing. A stream takes a worker and memory only while it has a frame.
 //
 // A StreamCall is thread-safe. It must be owned by a shared_ptr, since a worker may still hold its
 // lock when the edge has finished with it.

@@ -2,8 +2,8 @@
 
 #include <absl/strings/match.h>
 
-#include "engine/base/checksums.h"
 #include "engine/base/bearer_tokens.h"
+#include "engine/base/checksums.h"
 
 namespace fathom {
 

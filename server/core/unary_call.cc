@@ -32,63 +32,61 @@ void UnaryCall::Start() {
 }
 
 absl::Status UnaryCall::Admit() {
-    RETURN_IF_ERROR(service_.Authenticate(caller_.authorization()));
-    ASSIGN_OR_RETURN(options_, ReadOptions(request_, service_.options_.defaults));
-    ASSIGN_OR_RETURN(memory_, service_.ReserveForQueue(SentPicture(request_)));
-    return service_.Submit([this](bool others_wait) {
-      End(CatchAs(absl::StatusCode::kInternal, [&] { return Work(others_wait); }));
-    });
-  }
+  RETURN_IF_ERROR(service_.Authenticate(caller_.authorization()));
+  ASSIGN_OR_RETURN(options_, ReadOptions(request_, service_.options_.defaults));
+  ASSIGN_OR_RETURN(memory_, service_.ReserveForQueue(SentPicture(request_)));
+  return service_.Submit([this](bool others_wait) {
+    End(CatchAs(absl::StatusCode::kInternal, [&] { return Work(others_wait); }));
+  });
+}
 
 absl::Status UnaryCall::CheckNotCancelled() const {
-    return caller_.cancelled() ? absl::CancelledError("cancelled in the queue")
-                                  : absl::OkStatus();
-  }
+  return caller_.cancelled() ? absl::CancelledError("cancelled in the queue") : absl::OkStatus();
+}
 
 absl::Status UnaryCall::Work(bool others_wait) {
-    std::atomic<double>& usual = service_.usual_seconds_[request_.method()];
-    // In a long queue, every request would otherwise start just in time to finish too late.
-    const double left =
-        std::chrono::duration<double>(caller_.deadline() - std::chrono::system_clock::now())
-            .count();
-    if (left <= (others_wait ? 1.5 * usual : 0))
-      return absl::DeadlineExceededError("the deadline ran out in the queue");
-    RETURN_IF_ERROR(CheckNotCancelled());
-    ASSIGN_OR_RETURN(memory_, service_.ReserveForWork(SentPicture(request_), request_));
-    RETURN_IF_ERROR(CheckNotCancelled());
-    const Clock::time_point start = Clock::now();
-    RETURN_IF_ERROR(Answer());
-    RETURN_IF_ERROR(CheckReplySize(reply_));
-    // One huge image moves it little.
-    const double seconds = SecondsSince(start);
-    usual = std::lerp(usual.load(), std::min(seconds, 2 * usual + 0.02), 0.2);
-    return absl::OkStatus();
-  }
+  std::atomic<double>& usual = service_.usual_seconds_[request_.method()];
+  // In a long queue, every request would otherwise start just in time to finish too late.
+  const double left =
+      std::chrono::duration<double>(caller_.deadline() - std::chrono::system_clock::now()).count();
+  if (left <= (others_wait ? 1.5 * usual : 0))
+    return absl::DeadlineExceededError("the deadline ran out in the queue");
+  RETURN_IF_ERROR(CheckNotCancelled());
+  ASSIGN_OR_RETURN(memory_, service_.ReserveForWork(SentPicture(request_), request_));
+  RETURN_IF_ERROR(CheckNotCancelled());
+  const Clock::time_point start = Clock::now();
+  RETURN_IF_ERROR(Answer());
+  RETURN_IF_ERROR(CheckReplySize(reply_));
+  // One huge image moves it little.
+  const double seconds = SecondsSince(start);
+  usual = std::lerp(usual.load(), std::min(seconds, 2 * usual + 0.02), 0.2);
+  return absl::OkStatus();
+}
 
 absl::Status UnaryCall::Answer() {
-    ASSIGN_OR_RETURN(const std::shared_ptr<const Model> model, service_.CurrentModel());
-    RETURN_IF_ERROR(CheckOptions(*model, options_));
-    StageTimes times;
-    ASSIGN_OR_RETURN(const Image image, ReadPicture(SentPicture(request_), request_,
-                                                    DecodingFor(*model, options_), DecodeStill));
-    if (request_.has_stereo()) {
-      times.Finish(Stage::kDecode);
-      StreamedFrame shot = DepthStream(*model, options_).Next(image, times);  // It knows of bars.
-      return FillReply(*model, shot.estimate, shot.scene, request_, service_.metrics_, reply_);
-    }
-    Estimate estimate = EstimateImage(*model, image, options_, times);
-    return FillReply(*model, estimate, {image.pixels, estimate.depth_m}, request_,
-                     service_.metrics_, reply_);
+  ASSIGN_OR_RETURN(const std::shared_ptr<const Model> model, service_.CurrentModel());
+  RETURN_IF_ERROR(CheckOptions(*model, options_));
+  StageTimes times;
+  ASSIGN_OR_RETURN(const Image image, ReadPicture(SentPicture(request_), request_,
+                                                  DecodingFor(*model, options_), DecodeStill));
+  if (request_.has_stereo()) {
+    times.Finish(Stage::kDecode);
+    StreamedFrame shot = DepthStream(*model, options_).Next(image, times);  // It knows of bars.
+    return FillReply(*model, shot.estimate, shot.scene, request_, service_.metrics_, reply_);
   }
+  Estimate estimate = EstimateImage(*model, image, options_, times);
+  return FillReply(*model, estimate, {image.pixels, estimate.depth_m}, request_, service_.metrics_,
+                   reply_);
+}
 
 void UnaryCall::End(const absl::Status& status) {
-    // Until the client has read it, the reply is still in memory, twice.
-    if (memory_) memory_->KeepForReply(SentPicture(request_).bytes() + 2 * reply_.ByteSizeLong());
-    service_.metrics_.RequestEnded(MethodLabel(request_, reply_), status.code(),
-                                    SecondsSince(arrival_));
-    unread_.Start();
-    service_.unread_replies_.Watch(caller_, unread_);
-    caller_.End(status);
-  }
+  // Until the client has read it, the reply is still in memory, twice.
+  if (memory_) memory_->KeepForReply(SentPicture(request_).bytes() + 2 * reply_.ByteSizeLong());
+  service_.metrics_.RequestEnded(MethodLabel(request_, reply_), status.code(),
+                                 SecondsSince(arrival_));
+  unread_.Start();
+  service_.unread_replies_.Watch(caller_, unread_);
+  caller_.End(status);
+}
 
-  }  // namespace fathom
+}  // namespace fathom

@@ -4,8 +4,8 @@
 
 namespace fathom {
 
-// Answers one EstimateDepth request. The edge's thread only admits it, and a worker does the rest, so
-// refusals come at once under any load. The edge keeps this object, and all that it was given,
+// Answers one EstimateDepth request. The edge's thread only admits it, and a worker does the rest,
+// so refusals come at once under any load. The edge keeps this object, and all that it was given,
 // until the reply has been sent or the client has gone.
 class UnaryCall {
  public:

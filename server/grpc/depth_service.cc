@@ -16,7 +16,8 @@ using BidiReactor = grpc::ServerBidiReactor<v1::StreamDepthRequest, v1::StreamDe
 std::string_view HeaderOf(const Context& context, const char* name) {
   const auto& headers = context.client_metadata();
   const auto header = headers.find(name);
-  return header == headers.end() ? "" : std::string_view(header->second.data(), header->second.size());
+  return header == headers.end() ? ""
+                                 : std::string_view(header->second.data(), header->second.size());
 }
 
 // A stock client makes five attempts at most, and takes the hint in place of its own back-off. So
@@ -83,14 +84,18 @@ class StreamReactor final : public GrpcCaller<BidiReactor, StreamCaller> {
 
 }  // namespace
 
-grpc::ServerUnaryReactor* DepthService::EstimateDepth(Context* context, const v1::EstimateDepthRequest* request,
+grpc::ServerUnaryReactor* DepthService::EstimateDepth(Context* context,
+                                                      const v1::EstimateDepthRequest* request,
                                                       v1::EstimateDepthResponse* reply) {
   return new UnaryReactor(core_, *context, *request, *reply);
 }
 
-BidiReactor* DepthService::StreamDepth(Context* context) { return new StreamReactor(core_, *context); }
+BidiReactor* DepthService::StreamDepth(Context* context) {
+  return new StreamReactor(core_, *context);
+}
 
-grpc::ServerUnaryReactor* DepthService::GetModelInfo(Context* context, const v1::GetModelInfoRequest* /*request*/,
+grpc::ServerUnaryReactor* DepthService::GetModelInfo(Context* context,
+                                                     const v1::GetModelInfoRequest* /*request*/,
                                                      v1::GetModelInfoResponse* reply) {
   grpc::ServerUnaryReactor* reactor = context->DefaultReactor();
   reactor->Finish(ToGrpc(core_.GetModelInfo(HeaderOf(*context, "authorization"), *reply)));

@@ -80,7 +80,7 @@ Server::~Server() {
 
 ModelSource::Changes Server::RefreshModel(const std::stop_token& stop) {
   ModelSource::Changes changes = core_.RefreshModel(stop);
-const std::scoped_lock lock(health_mutex_);
+  const std::scoped_lock lock(health_mutex_);
   if (changes.swapped && !stopping_) SetReady(true);
   return changes;
 }

@@ -14,11 +14,10 @@ namespace fathom {
 inline constexpr int kDefaultMaxRequestMib = 128;
 
 struct ServerOptions {
-  
   std::string listen;  // HOST:PORT, or empty to be reached from this process alone.
   std::string probes;  // HOST:PORT for health alone, without TLS; or empty.
   TlsFiles tls;
-  
+
   int max_request_mib = kDefaultMaxRequestMib;
   double max_connection_seconds = 0;  // 0 for no limit.
   ServiceOptions service;
@@ -36,8 +35,6 @@ class Server {
 
   // Swaps in the highest valid version. `stop` ends a download.
   ModelSource::Changes RefreshModel(const std::stop_token& stop = {});
-
-  
 
   // Health reports NOT_SERVING from now on. Requests are still served.
   void AnnounceStop();

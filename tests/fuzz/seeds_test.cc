@@ -1,14 +1,14 @@
 #include <map>
 
+#include "engine/base/bytes.h"
 #include "engine/base/environment.h"
 #include "engine/io/formats/npy.h"
-#include "engine/model/format.h"
 #include "engine/io/results/ledger.h"
+#include "engine/model/format.h"
 #include "tests/engine/io/image_files.h"
 #include "tests/fuzz/targets.h"
 #include "tests/support/random_backbone.h"
 #include "tests/support/support.h"
-#include "engine/base/bytes.h"
 
 namespace fathom {
 namespace {

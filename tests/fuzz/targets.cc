@@ -1,15 +1,15 @@
 #include "tests/fuzz/targets.h"
 
-#include "engine/io/tensors/safetensors.h"
+#include "engine/base/bearer_tokens.h"
 #include "engine/dataset/csv.h"
+#include "engine/io/formats/npy.h"
 #include "engine/io/image/header.h"
 #include "engine/io/image/image.h"
-#include "engine/io/formats/npy.h"
-#include "engine/base/bearer_tokens.h"
-#include "engine/model/contents.h"
-#include "engine/model/format1.h"
 #include "engine/io/results/ledger.h"
 #include "engine/io/tensors/reader.h"
+#include "engine/io/tensors/safetensors.h"
+#include "engine/model/contents.h"
+#include "engine/model/format1.h"
 
 namespace fathom {
 namespace {

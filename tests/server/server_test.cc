@@ -11,8 +11,8 @@
 
 #include "client/client.h"
 #include "engine/base/bytes.h"
-#include "engine/stages/judge/verdict.h"
 #include "engine/model/store.h"
+#include "engine/stages/judge/verdict.h"
 #include "proto/conversions.h"
 #include "tests/server/calls.h"
 #include "tests/support/process.h"

@@ -110,9 +110,8 @@ TEST(Accurate, AnyShapeGivesFinitePositiveDepthAsFineAsAsked) {
     }
   }
   const std::string large = Encoded(".jpg", cv::Mat3b::zeros(1800, 2400));
-  EXPECT_EQ(
-      Must(EstimateDepth(model, large, {.outline_pixels = kMaxOutlinePixels})).depth_m.size(),
-      cv::Size(2400, 1800));
+  EXPECT_EQ(Must(EstimateDepth(model, large, {.outline_pixels = kMaxOutlinePixels})).depth_m.size(),
+            cv::Size(2400, 1800));
   EXPECT_LT(Must(EstimateDepth(model, large)).depth_m.cols, 1300);
 }
 

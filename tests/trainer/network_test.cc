@@ -1,8 +1,8 @@
 #include <numeric>
 
 #include "tests/support/support.h"
-#include "trainer/optimise/fit_network.h"
 #include "trainer/ingest/folds.h"
+#include "trainer/optimise/fit_network.h"
 
 namespace fathom {
 namespace {

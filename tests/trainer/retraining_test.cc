@@ -8,8 +8,8 @@
 #include "engine/rooms/room_set.h"
 #include "tests/support/process.h"
 #include "tests/support/random_backbone.h"
-#include "trainer/cache/warm_start.h"
 #include "trainer/cache/token_cache.h"
+#include "trainer/cache/warm_start.h"
 
 namespace fathom {
 namespace {

@@ -3,14 +3,14 @@
 
 #include <absl/strings/str_format.h>
 
-#include "engine/base/random.h"
-#include "engine/base/without_ipp.h"
-#include "engine/stages/changes/detector.h"
-#include "engine/simd/filter.h"
-#include "engine/io/tensors/writer.h"
 #include "common/flags.h"
 #include "common/progress.h"
 #include "common/run.h"
+#include "engine/base/random.h"
+#include "engine/base/without_ipp.h"
+#include "engine/io/tensors/writer.h"
+#include "engine/simd/filter.h"
+#include "engine/stages/changes/detector.h"
 #include "tools/change_detector/revisits.h"
 #include "trainer/optimise/fit_decoder.h"
 
@@ -59,12 +59,14 @@ cv::Mat1f Shares(const cv::Mat1b& mask) {
 // Nothing if the revisit does not register, since the detector then never runs.
 std::optional<Example> Observe(const RevisitExample& revisit) {
   const WithoutIpp without_ipp;
-  
-  const auto frame_of = [](const cv::Mat3b& image) { return MakeFrame({image, Camera::FromFov(image.size(), kFovDegrees)}); };
+
+  const auto frame_of = [](const cv::Mat3b& image) {
+    return MakeFrame({image, Camera::FromFov(image.size(), kFovDegrees)});
+  };
   std::vector<StoredView> stored;
   for (const Rgbd& view : revisit.recording) {
-    stored.push_back(Store(MakeView(frame_of(view.image)),
-                           ResampleMeasured(view.depth_m, kViewGrid.size())));
+    stored.push_back(
+        Store(MakeView(frame_of(view.image)), ResampleMeasured(view.depth_m, kViewGrid.size())));
   }
   std::vector<int> pairs(stored.size());
   std::iota(pairs.begin(), pairs.end(), 0);
@@ -110,7 +112,8 @@ Decoder FitLogOdds(const std::vector<const Example*>& examples, int draws,
     const Matrix tokens = example.Tokens();
     Decoder::LayerInputs seen;
     const cv::Mat1f gradients = decoder.Predict(tokens, kChangeTokens, seen);
-    Flat(gradients) = (Flat(gradients).max(-15.0f).logistic() - Flat(example.*truth)) * weights(example);
+    Flat(gradients) =
+        (Flat(gradients).max(-15.0f).logistic() - Flat(example.*truth)) * weights(example);
     BackPropagate(decoder, tokens, kChangeTokens, seen, gradients, gradient);
   });
   return decoder;

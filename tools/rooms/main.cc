@@ -1,6 +1,6 @@
-#include "engine/rooms/room_set.h"
 #include "common/flags.h"
 #include "common/run.h"
+#include "engine/rooms/room_set.h"
 
 int main(int argc, char** argv) {
   using fathom::Between;

@@ -12,7 +12,8 @@ constexpr int kEntriesPerCluster = 15;
 constexpr int kMinScenes = 4;
 constexpr int kSides = 2;
 
-std::vector<std::vector<int32_t>> FindClusters(const ModelParameters& model, const Workers& workers) {
+std::vector<std::vector<int32_t>> FindClusters(const ModelParameters& model,
+                                               const Workers& workers) {
   Index index = model.index;
   if (model.pretrained.backbone != nullptr) index.weights = model.pretrained.retrieval.weights;
   Cluster(index, index.entries.size() / kEntriesPerCluster, workers);

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/model/parameters.h"
 #include "common/progress.h"
+#include "engine/model/parameters.h"
 
 namespace fathom {
 

@@ -1,13 +1,13 @@
 #include <nlohmann/json.hpp>
 
-#include "engine/model/format.h"
-#include "engine/model/validate.h"
 #include "common/flags.h"
 #include "common/run.h"
+#include "engine/model/backbone_source.h"
+#include "engine/model/format.h"
+#include "engine/model/validate.h"
 #include "tools/starter/condense.h"
 #include "tools/starter/outdoors.h"
 #include "trainer/train.h"
-#include "engine/model/backbone_source.h"
 
 namespace fathom {
 namespace {
@@ -16,7 +16,10 @@ constexpr double kNyuFovDegrees = 63.3;
 constexpr int kOutdoorScenes = 300;
 
 absl::Status MakeStarter(const fs::path& nyu, const fs::path& out) {
-  TrainOptions options{.ingest = {.datasets = {nyu}, .fov_degrees = kNyuFovDegrees, .strict = true, .warn = PrintProblem},
+  TrainOptions options{.ingest = {.datasets = {nyu},
+                                  .fov_degrees = kNyuFovDegrees,
+                                  .strict = true,
+                                  .warn = PrintProblem},
                        .auxiliary = {kOutdoorScenes, RenderOutdoors},
                        .workers = {.show_progress = true}};
   ASSIGN_OR_RETURN(options.backbone,
@@ -31,10 +34,11 @@ absl::Status MakeStarter(const fs::path& nyu, const fs::path& out) {
       "2012)",
       "it keeps clusters' averages in place of the pairs, so it knows no place, and the scores "
       "above are those from before averaging"};
-  
+
   RETURN_IF_ERROR(Validate(starter));
   RETURN_IF_ERROR(CreateFolders(out));
-  return WriteModel({std::make_shared<const ModelParameters>(starter), manifest.dump()}, out, Precision::kHalf);
+  return WriteModel({std::make_shared<const ModelParameters>(starter), manifest.dump()}, out,
+                    Precision::kHalf);
 }
 
 }  // namespace

@@ -1,15 +1,13 @@
 #include "trainer/cache/token_cache.h"
 
-#include "engine/stages/backbone/int8_matmul.h"
+#include "engine/base/bytes.h"
 #include "engine/base/checksums.h"
 #include "engine/io/tensors/cache_file.h"
 #include "engine/simd/resize.h"
-#include "engine/base/bytes.h"
+#include "engine/stages/backbone/int8_matmul.h"
 
 namespace fathom {
 namespace {
-
-
 
 void VisitTokens(auto& tokens, auto& tensors) {
   tensors.Visit("cells", tokens.cells);
@@ -47,7 +45,8 @@ Tokens PackedTokens::Unpack() const {
   return tokens;
 }
 
-TokenCache::TokenCache(const Backbone& backbone, fs::path folder, int64_t max_bytes) : backbone_(backbone), folder_(std::move(folder)), max_bytes_(max_bytes) {
+TokenCache::TokenCache(const Backbone& backbone, fs::path folder, int64_t max_bytes)
+    : backbone_(backbone), folder_(std::move(folder)), max_bytes_(max_bytes) {
   if (folder_.empty() || !CreateFolders(folder_).ok()) return;
   std::error_code unknown;
   const fs::space_info space = fs::space(folder_, unknown);
@@ -64,12 +63,13 @@ PackedTokens TokenCache::Run(const cv::Mat3b& image, Grid grid) {
   if (folder_.empty()) return PackedTokens(backbone_.Run(image, grid));
   cv::Mat3b seen = ResizeImage(image, grid.size() * backbone_.patch_side());
   if (!seen.isContinuous()) seen = seen.clone();
-  const fs::path file = folder_ / Sha256(absl::StrCat(kTrainingCacheVersion, " ", LargestByte(),
-                                                      backbone_.source(), BytesOf(&grid),
-                                                      BytesOf(seen[0], seen.total())));
+  const fs::path file =
+      folder_ / Sha256(absl::StrCat(kTrainingCacheVersion, " ", LargestByte(), backbone_.source(),
+                                    BytesOf(&grid), BytesOf(seen[0], seen.total())));
   PackedTokens tokens;
   tokens.grid = grid;
-  const bool recalled = ReadCacheFile(file, [&](TensorReader& reader) { VisitTokens(tokens, reader); });
+  const bool recalled =
+      ReadCacheFile(file, [&](TensorReader& reader) { VisitTokens(tokens, reader); });
   if (!recalled) tokens = PackedTokens(backbone_.Run(seen, grid));
   if (Use(file, tokens.cells.size(), recalled) && !recalled)
     WriteCacheFile(file, [&](TensorWriter& writer) { VisitTokens(tokens, writer); });

@@ -5,8 +5,8 @@
 #include <set>
 #include <string>
 
-#include "engine/stages/backbone/backbone.h"
 #include "engine/base/files.h"
+#include "engine/stages/backbone/backbone.h"
 
 namespace fathom {
 

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <map>
 
+#include "engine/base/bytes.h"
 #include "engine/base/checksums.h"
 #include "engine/io/tensors/cache_file.h"
 #include "engine/model/contents.h"
 #include "trainer/cache/token_cache.h"
-#include "engine/base/bytes.h"
 
 namespace fathom {
 namespace {
@@ -39,14 +39,15 @@ Digest DigestOf(std::string_view bytes) {
 // view.
 Digest PairDigest(const TrainingSet& set, const ModelParameters& model, int pair) {
   const StoredView& view = model.views[pair];
-  return DigestOf(absl::StrCat(BytesOf(&view.grey), BytesOf(&view.depth), BytesOf(&view.camera.size), BytesOf(&view.camera.focal_length), set.pairs[pair].dataset, " ",
-                               set.pairs[pair].files.scene));
+  return DigestOf(absl::StrCat(BytesOf(&view.grey), BytesOf(&view.depth),
+                               BytesOf(&view.camera.size), BytesOf(&view.camera.focal_length),
+                               set.pairs[pair].dataset, " ", set.pairs[pair].files.scene));
 }
 
 Digest SettingsDigest(const ModelParameters& model) {
   const Backbone* backbone = model.pretrained.backbone.get();
-  return DigestOf(absl::StrCat(kTrainingCacheVersion, " ",
-                               backbone != nullptr ? backbone->source() : ""));
+  return DigestOf(
+      absl::StrCat(kTrainingCacheVersion, " ", backbone != nullptr ? backbone->source() : ""));
 }
 
 void VisitWarmStart(auto& fingerprint, auto& trained, auto& tensors) {
@@ -104,7 +105,8 @@ std::optional<WarmStart> FindWarmStart(const fs::path& file, const TrainingSet& 
                                        const ModelParameters& model) {
   Fingerprint fingerprint;
   WarmStart start;
-  if (!ReadCacheFile(file, [&](TensorReader& reader) { VisitWarmStart(fingerprint, start.trained, reader); }))
+  if (!ReadCacheFile(
+          file, [&](TensorReader& reader) { VisitWarmStart(fingerprint, start.trained, reader); }))
     return std::nullopt;
   const int added = std::ssize(set.pairs) - std::ssize(fingerprint.members);
   if (fingerprint.settings != SettingsDigest(model) || added < 0 ||
@@ -142,7 +144,8 @@ std::optional<Folds> ExtendFolds(const WarmStart& start, std::span<const int32_t
     ++sizes[folds.of_pair[pair]];
   }
   // Divide() parts a scene too, if it is nearly everything.
-  const int out_of_fold = CountOutOfFold(folds, scene_of_pair) - CountOutOfFold(SplitIntoFolds(scene_of_pair), scene_of_pair);
+  const int out_of_fold = CountOutOfFold(folds, scene_of_pair) -
+                          CountOutOfFold(SplitIntoFolds(scene_of_pair), scene_of_pair);
   if (out_of_fold > kMaxOutOfFold * scene_of_pair.size()) return std::nullopt;
   return folds;
 }

@@ -32,7 +32,6 @@ struct WarmStart {
 
   TrainedParameters trained;
   Folds folds;  // Those that the networks left out, for today's pairs; kAdded for the others.
-  
 };
 
 // Returns whether there is a warm start whose data is exactly today's.

@@ -3,8 +3,8 @@
 
 #include <span>
 
-#include "engine/stages/retrieve/index.h"
 #include "common/progress.h"
+#include "engine/stages/retrieve/index.h"
 
 namespace fathom {
 

@@ -15,7 +15,7 @@ absl::StatusOr<BothWays> DescribeBothWays(const TrainingSet& set, int pair) {
 }
 
 Embedding FitEmbedding(const std::vector<BothWays>& sample, const Workers& workers) {
-Embedding embedding;
+  Embedding embedding;
   workers.Run("Normalising", kOwnDescriptors, [&](int descriptor) {
     Matrix rows(2 * sample.size(), sample[0][0][descriptor].size());
     for (int row = 0; row < rows.rows(); ++row)
@@ -27,8 +27,10 @@ Embedding embedding;
 
 }  // namespace
 
-absl::Status IndexPairs(const TrainingSet& set, const Embedding* embedding, const Workers& workers, ModelParameters& model) {
-  const std::vector<int> sampled = EvenSample(set.pairs.size(), embedding != nullptr ? 0 : kEmbeddingSample);
+absl::Status IndexPairs(const TrainingSet& set, const Embedding* embedding, const Workers& workers,
+                        ModelParameters& model) {
+  const std::vector<int> sampled =
+      EvenSample(set.pairs.size(), embedding != nullptr ? 0 : kEmbeddingSample);
   std::vector<BothWays> sample(sampled.size());
   RETURN_IF_ERROR(workers.Try("Describing a sample", sample.size(), [&](int i) -> absl::Status {
     ASSIGN_OR_RETURN(sample[i], DescribeBothWays(set, sampled[i]));
@@ -40,7 +42,8 @@ absl::Status IndexPairs(const TrainingSet& set, const Embedding* embedding, cons
   return workers.Try("Indexing", set.pairs.size(), [&](int pair) -> absl::Status {
     const auto found = std::ranges::lower_bound(sampled, pair);
     ASSIGN_OR_RETURN(const BothWays both, found != sampled.end() && *found == pair
-                                              ? sample[found - sampled.begin()] : DescribeBothWays(set, pair));
+                                              ? sample[found - sampled.begin()]
+                                              : DescribeBothWays(set, pair));
     for (const int side : {0, 1}) {
       model.index.entries[EntryOf(pair) + side].signature = Embed(model.embedding, both[side]);
     }

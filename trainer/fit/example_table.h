@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "trainer/optimise/fit_network.h"
 #include "trainer/ingest/augment.h"
+#include "trainer/optimise/fit_network.h"
 
 namespace fathom {
 

@@ -4,9 +4,9 @@
 #include "engine/stages/refine/outlines.h"
 #include "trainer/fit/cluster.h"
 #include "trainer/fit/example_table.h"
-#include "trainer/optimise/fit_projection.h"
-#include "trainer/ingest/holdout.h"
 #include "trainer/fit/tune.h"
+#include "trainer/ingest/holdout.h"
+#include "trainer/optimise/fit_projection.h"
 
 namespace fathom {
 namespace {
@@ -35,8 +35,9 @@ void IndexDescriptors(const std::vector<BackboneOutput>& backbone_outputs, Model
 
 // A sharp outline in the wrong place is a larger error than a soft one. So this is the boldest that
 // adds little to the error of left-out pairs.
-absl::StatusOr<float> ChooseEdgeStrength(const TrainingSet& set, const std::vector<BackboneOutput>& backbone_outputs,
-                                     const Workers& workers) {
+absl::StatusOr<float> ChooseEdgeStrength(const TrainingSet& set,
+                                         const std::vector<BackboneOutput>& backbone_outputs,
+                                         const Workers& workers) {
   constexpr std::array kEdgeStrengths = {1.0f, 0.75f, 0.5f, 0.25f, 0.0f};
   constexpr float kAffordable = 1.015f;
   const std::vector<int> pairs = EvenSample(backbone_outputs.size(), 150);
@@ -45,7 +46,8 @@ absl::StatusOr<float> ChooseEdgeStrength(const TrainingSet& set, const std::vect
     ASSIGN_OR_RETURN(const Pair pair, set.Read(pairs[i]));
     for (int trial = 0; trial < kEdgeStrengths.size(); ++trial) {
       cv::Mat1f depth_m;
-      cv::exp(FollowOutlines(backbone_outputs[pairs[i]].log_depth, pair.frame.image.pixels, kEdgeStrengths[trial]),
+      cv::exp(FollowOutlines(backbone_outputs[pairs[i]].log_depth, pair.frame.image.pixels,
+                             kEdgeStrengths[trial]),
               depth_m);
       ASSIGN_OR_RETURN(const Scores scores, Score(depth_m, pair.depth_m));
       errors(i, trial) = scores.abs_rel;
@@ -60,30 +62,39 @@ absl::StatusOr<float> ChooseEdgeStrength(const TrainingSet& set, const std::vect
 
 }  // namespace
 
-BackboneOutput DecodeHeldOut(const Pretrained& pretrained, const Folds& folds, TokenCache& tokens, int pair, const Image& image) {
-  return Decode(tokens.Run(image.pixels, pretrained.GridFor(image)).Unpack(), {&pretrained.decoders[folds.of_pair[pair]], 1});
+BackboneOutput DecodeHeldOut(const Pretrained& pretrained, const Folds& folds, TokenCache& tokens,
+                             int pair, const Image& image) {
+  return Decode(tokens.Run(image.pixels, pretrained.GridFor(image)).Unpack(),
+                {&pretrained.decoders[folds.of_pair[pair]], 1});
 }
 
-absl::StatusOr<std::vector<BackboneOutput>> FitPretrained(const TrainingSet& set, const Folds& folds,
-                                                 const DecoderSources& sources,
-                                                 const Workers& workers, ModelParameters& model) {
+absl::StatusOr<std::vector<BackboneOutput>> FitPretrained(const TrainingSet& set,
+                                                          const Folds& folds,
+                                                          const DecoderSources& sources,
+                                                          const Workers& workers,
+                                                          ModelParameters& model) {
   Pretrained& pretrained = model.pretrained;
   ASSIGN_OR_RETURN(pretrained.decoders, FitDecoders(set, model, folds, sources, workers));
   std::vector<BackboneOutput> backbone_outputs(set.pairs.size());
-  RETURN_IF_ERROR(workers.Try("Decoding out of fold", backbone_outputs.size(), [&](int pair) -> absl::Status {
-    ASSIGN_OR_RETURN(const Frame frame, set.ReadFrame(pair, kSharpSize));
-    backbone_outputs[pair] = DecodeHeldOut(pretrained, folds, sources.tokens, pair, frame.image);
-    return absl::OkStatus();
-  }));
+  RETURN_IF_ERROR(
+      workers.Try("Decoding out of fold", backbone_outputs.size(), [&](int pair) -> absl::Status {
+        ASSIGN_OR_RETURN(const Frame frame, set.ReadFrame(pair, kSharpSize));
+        backbone_outputs[pair] =
+            DecodeHeldOut(pretrained, folds, sources.tokens, pair, frame.image);
+        return absl::OkStatus();
+      }));
   IndexDescriptors(backbone_outputs, model);
   pretrained.retrieval = TuneBackbone(model, workers);
-  ASSIGN_OR_RETURN(pretrained.edge_strength, IsUnchanged(sources.start) ? sources.start->trained.edge_strength : ChooseEdgeStrength(set, backbone_outputs, workers));
+  ASSIGN_OR_RETURN(pretrained.edge_strength,
+                   IsUnchanged(sources.start) ? sources.start->trained.edge_strength
+                                              : ChooseEdgeStrength(set, backbone_outputs, workers));
   return backbone_outputs;
 }
 
-absl::Status FitAccurateCombiners(const TrainingSet& set, const ModelParameters& model, const Folds& folds,
-                                  const std::vector<BackboneOutput>& backbone_outputs, const Workers& workers,
-                                  std::vector<Stack>& stacks) {
+absl::Status FitAccurateCombiners(const TrainingSet& set, const ModelParameters& model,
+                                  const Folds& folds,
+                                  const std::vector<BackboneOutput>& backbone_outputs,
+                                  const Workers& workers, std::vector<Stack>& stacks) {
   const std::vector<int> pairs = folds.Sample(kMaxPairs);
   ExampleTable table(pairs.size() * kFoldKinds.size(), kPatchesPerSample, kAccurateInputs);
   RETURN_IF_ERROR(workers.Try("Joining the members", pairs.size(), [&](int i) -> absl::Status {
@@ -95,11 +106,14 @@ absl::Status FitAccurateCombiners(const TrainingSet& set, const ModelParameters&
     const cv::Mat1f& decoded = backbone_outputs[pair].log_depth;
     for (const FoldKind kind : {StrictestFold(model.index), FoldKind::kPairLeftOut}) {
       const TransferParameters& retrieval = model.pretrained.retrieval;
-      const SearchResult found = Search(model.index, signature, {.holdout = HoldoutOf(model.index, pair, kind), .weights = retrieval.weights});
-      const Fusion fusion = Fuse(model.coarse_depths, ChooseNeighbours(retrieval, found.candidates));
+      const SearchResult found =
+          Search(model.index, signature,
+                 {.holdout = HoldoutOf(model.index, pair, kind), .weights = retrieval.weights});
+      const Fusion fusion =
+          Fuse(model.coarse_depths, ChooseNeighbours(retrieval, found.candidates));
       const Level0 level0 = PredictLevel0(stacks[fold], sample.cues, signature, fusion);
-      table.Fill(i * kFoldKinds.size() + sample.variant, fold, sample, AccurateInputs(level0, decoded),
-                 sample.truth - AtPatches(decoded));
+      table.Fill(i * kFoldKinds.size() + sample.variant, fold, sample,
+                 AccurateInputs(level0, decoded), sample.truth - AtPatches(decoded));
       ++sample.variant;  // For other patches.
     }
     return absl::OkStatus();

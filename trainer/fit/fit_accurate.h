@@ -9,17 +9,21 @@
 namespace fathom {
 
 // Decodes an image of `pair` with the one decoder that did not learn from that pair.
-BackboneOutput DecodeHeldOut(const Pretrained& pretrained, const Folds& folds, TokenCache& tokens, int pair, const Image& image);
+BackboneOutput DecodeHeldOut(const Pretrained& pretrained, const Folds& folds, TokenCache& tokens,
+                             int pair, const Image& image);
 
 // Fits the decoders, their outlines and the backbone's part in retrieval. Returns each pair's sight
 // through the decoder that did not learn from it.
-absl::StatusOr<std::vector<BackboneOutput>> FitPretrained(const TrainingSet& set, const Folds& folds,
-                                                 const DecoderSources& sources,
-                                                 const Workers& workers, ModelParameters& model);
+absl::StatusOr<std::vector<BackboneOutput>> FitPretrained(const TrainingSet& set,
+                                                          const Folds& folds,
+                                                          const DecoderSources& sources,
+                                                          const Workers& workers,
+                                                          ModelParameters& model);
 
 // Gives each of FitStacks()'s stacks its level 1 for `accurate`.
-absl::Status FitAccurateCombiners(const TrainingSet& set, const ModelParameters& model, const Folds& folds,
-                                  const std::vector<BackboneOutput>& backbone_outputs, const Workers& workers,
-                                  std::vector<Stack>& stacks);
+absl::Status FitAccurateCombiners(const TrainingSet& set, const ModelParameters& model,
+                                  const Folds& folds,
+                                  const std::vector<BackboneOutput>& backbone_outputs,
+                                  const Workers& workers, std::vector<Stack>& stacks);
 
 }  // namespace fathom

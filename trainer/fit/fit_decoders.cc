@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
-#include "trainer/optimise/fit_decoder.h"
 #include "trainer/ingest/augment.h"
+#include "trainer/optimise/fit_decoder.h"
 
 namespace fathom {
 namespace {
@@ -36,7 +36,8 @@ bool HasFewScenes(const TrainingSet& set, const ModelParameters& model) {
 
 // About `max_count` pairs, among them some of every part and of every data set.
 std::vector<int> SamplePairs(const TrainingSet& set, const Folds& folds, int max_count) {
-  const std::vector<int> even = folds.Sample(set.folders.size() == 1 ? max_count : max_count * 2 / 3);
+  const std::vector<int> even =
+      folds.Sample(set.folders.size() == 1 ? max_count : max_count * 2 / 3);
   std::set<int> pairs(even.begin(), even.end());
   for (int dataset = 0; dataset < set.folders.size() && set.folders.size() > 1; ++dataset) {
     for (const int pair : set.SampleOf(dataset, max_count / 3 / set.folders.size() + 1))
@@ -45,8 +46,8 @@ std::vector<int> SamplePairs(const TrainingSet& set, const Folds& folds, int max
   return {pairs.begin(), pairs.end()};
 }
 
-absl::StatusOr<Standardiser> MeasureTokens(const TrainingSet& set, const Pretrained& pretrained, TokenCache& cache,
-                                           const Workers& workers) {
+absl::StatusOr<Standardiser> MeasureTokens(const TrainingSet& set, const Pretrained& pretrained,
+                                           TokenCache& cache, const Workers& workers) {
   constexpr int kImages = 32;
   constexpr int kCells = 200;
   const std::vector<int> pairs = EvenSample(set.pairs.size(), kImages);
@@ -67,8 +68,9 @@ struct Example {
   int copies = 1;
 };
 
-absl::StatusOr<std::vector<Example>> MakeExamples(const TrainingSet& set, const ModelParameters& model,
-                                                  const Folds& folds, const DecoderSources& sources,
+absl::StatusOr<std::vector<Example>> MakeExamples(const TrainingSet& set,
+                                                  const ModelParameters& model, const Folds& folds,
+                                                  const DecoderSources& sources,
                                                   const Standardiser& standardiser,
                                                   const Workers& workers) {
   const int affordable = kMaxSamples * kUsualWidth / model.pretrained.backbone->width();
@@ -86,12 +88,14 @@ absl::StatusOr<std::vector<Example>> MakeExamples(const TrainingSet& set, const 
     const Augmentation augmentation = StableAugmentationOf(model, pair);
     const bool added = sources.start != nullptr && sources.start->IsAdded(pair);
     for (int variant = 0; variant < variants; ++variant) {
-      const AugmentedImage augmented = Augment(model, pair, frame, variant, augmentation,
-                                 {grid.size() * model.pretrained.backbone->patch_side(), grid.size() * kCellSide});
-      examples[i * variants + variant] = {{sources.tokens.Run(augmented.image, grid), standardiser,
-                                           augmented.log_depth, invariance[set.pairs[pair].dataset]},
-                                          folds.of_pair[pair],
-                                          added ? kCopiesOfAdded : 1};
+      const AugmentedImage augmented =
+          Augment(model, pair, frame, variant, augmentation,
+                  {grid.size() * model.pretrained.backbone->patch_side(), grid.size() * kCellSide});
+      examples[i * variants + variant] = {
+          {sources.tokens.Run(augmented.image, grid), standardiser, augmented.log_depth,
+           invariance[set.pairs[pair].dataset]},
+          folds.of_pair[pair],
+          added ? kCopiesOfAdded : 1};
     }
     return absl::OkStatus();
   }));
@@ -107,12 +111,12 @@ absl::StatusOr<std::vector<Example>> MakeExamples(const TrainingSet& set, const 
 
 }  // namespace
 
-absl::StatusOr<std::vector<Decoder>> FitDecoders(const TrainingSet& set, const ModelParameters& model,
-                                                 const Folds& folds, const DecoderSources& sources,
+absl::StatusOr<std::vector<Decoder>> FitDecoders(const TrainingSet& set,
+                                                 const ModelParameters& model, const Folds& folds,
+                                                 const DecoderSources& sources,
                                                  const Workers& workers) {
-  ASSIGN_OR_RETURN(
-      const Standardiser standardiser,
-      MeasureTokens(set, model.pretrained, sources.tokens, workers));
+  ASSIGN_OR_RETURN(const Standardiser standardiser,
+                   MeasureTokens(set, model.pretrained, sources.tokens, workers));
   // Even if there is nothing to learn, or the cache would drop their tokens.
   ASSIGN_OR_RETURN(const std::vector<Example> examples,
                    MakeExamples(set, model, folds, sources, standardiser, workers));

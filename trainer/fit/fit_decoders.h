@@ -3,12 +3,12 @@
 #include <functional>
 #include <vector>
 
+#include "common/progress.h"
 #include "engine/dataset/pair.h"
 #include "engine/model/parameters.h"
-#include "common/progress.h"
+#include "trainer/cache/token_cache.h"
 #include "trainer/cache/warm_start.h"
 #include "trainer/ingest/folds.h"
-#include "trainer/cache/token_cache.h"
 #include "trainer/ingest/training_set.h"
 
 namespace fathom {
@@ -28,8 +28,9 @@ struct DecoderSources {
 
 // For each of the parts, a decoder of the model's backbone that learned from the others.
 // Where a data set has so few scenes that each matters, one more follows, which learned from all.
-absl::StatusOr<std::vector<Decoder>> FitDecoders(const TrainingSet& set, const ModelParameters& model,
-                                                 const Folds& folds, const DecoderSources& sources,
+absl::StatusOr<std::vector<Decoder>> FitDecoders(const TrainingSet& set,
+                                                 const ModelParameters& model, const Folds& folds,
+                                                 const DecoderSources& sources,
                                                  const Workers& workers);
 
 }  // namespace fathom

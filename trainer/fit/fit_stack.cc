@@ -46,7 +46,8 @@ class StackFitter {
     Matrix depths(SampleCount(), kPatchGrid.cells());
     Folds sample_folds{folds_.count, std::vector<int>(SampleCount())};
     RETURN_IF_ERROR(ForEachSample(
-        "Measuring cues", [&](int slot, int fold, const AugmentedSample& sample, const Signature& signature) {
+        "Measuring cues",
+        [&](int slot, int fold, const AugmentedSample& sample, const Signature& signature) {
           for (int cue = 0; cue < kCueCount; ++cue)
             tables[cue].Fill(slot, fold, sample, CueInputs(sample.cues, cue), sample.truth);
           // A shot that is all holes becomes a row of zeros, which teaches nothing.
@@ -69,8 +70,9 @@ class StackFitter {
     ExampleTable fast = NewTable(kFastInputs);
 
     const std::vector<int> withheld = WithheldInputs();
-    RETURN_IF_ERROR(ForEachSample("Guessing out of fold", [&](int slot, int fold, const AugmentedSample& sample,
-                                                            const Signature& signature) {
+    RETURN_IF_ERROR(ForEachSample("Guessing out of fold", [&](int slot, int fold,
+                                                              const AugmentedSample& sample,
+                                                              const Signature& signature) {
       // Half of the shots stand for a new place and half for a revisit. With only the first, level
       // 1 would never learn to trust close neighbours; with only the second, it would trust them
       // everywhere.
@@ -128,12 +130,14 @@ class StackFitter {
 
   absl::Status ForEachSample(
       std::string_view label,
-      absl::FunctionRef<void(int slot, int fold, const AugmentedSample&, const Signature&)> use) const {
+      absl::FunctionRef<void(int slot, int fold, const AugmentedSample&, const Signature&)> use)
+      const {
     return workers_.Try(label, pairs_.size(), [&](int i) -> absl::Status {
       ASSIGN_OR_RETURN(const Frame frame, set_.ReadFrame(pairs_[i], kSharpSize));
       const Augmentation augmentation = AugmentationOf(model_, pairs_[i]);
       for (int variant = 0; variant < variants_; ++variant) {
-        const AugmentedSample sample = MakeAugmentedSample(model_, pairs_[i], frame, variant, augmentation);
+        const AugmentedSample sample =
+            MakeAugmentedSample(model_, pairs_[i], frame, variant, augmentation);
         use(i * variants_ + variant, folds_.of_pair[sample.pair], sample,
             Embed(model_.embedding, Describe(sample.grey)));
       }

@@ -3,12 +3,12 @@
 
 #include <vector>
 
-#include "engine/model/parameters.h"
 #include "common/progress.h"
-#include "trainer/optimise/fit_network.h"
+#include "engine/model/parameters.h"
 #include "trainer/cache/warm_start.h"
 #include "trainer/ingest/folds.h"
 #include "trainer/ingest/training_set.h"
+#include "trainer/optimise/fit_network.h"
 
 namespace fathom {
 

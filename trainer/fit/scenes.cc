@@ -63,7 +63,8 @@ std::vector<int> LabelledScenes(const TrainingSet& set) {
   return scenes.Labels();
 }
 
-std::vector<int> FindScenes(const TrainingSet& set, const ModelParameters& model, const Workers& workers) {
+std::vector<int> FindScenes(const TrainingSet& set, const ModelParameters& model,
+                            const Workers& workers) {
   std::vector<std::vector<int>> same(set.pairs.size());
   workers.Run("Grouping scenes", same.size(), [&](int i) { same[i] = SamePlace(set, model, i); });
   std::vector<int> scenes = model.index.scene_of_pair;

@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "engine/model/parameters.h"
 #include "common/progress.h"
+#include "engine/model/parameters.h"
 #include "trainer/ingest/training_set.h"
 
 namespace fathom {
@@ -14,7 +14,8 @@ std::vector<int> LabelledScenes(const TrainingSet& set);
 
 // Joins scenes of the model's index that hold near-duplicates or pairs that register to each
 // other, and runs of similar consecutive frames that have no label.
-std::vector<int> FindScenes(const TrainingSet& set, const ModelParameters& model, const Workers& workers);
+std::vector<int> FindScenes(const TrainingSet& set, const ModelParameters& model,
+                            const Workers& workers);
 
 // Sets the index's revisit_margin, so that few new places pay for an attempt at registration.
 void FitRevisitGate(Index& index, const Workers& workers);

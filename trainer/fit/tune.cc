@@ -71,7 +71,8 @@ struct WeightGrid {
 const WeightGrid kOwnGrid;
 
 // Adds the pair's errors to `surface`, but for its infinite points.
-ErrorSurface SurfaceOf(const ModelParameters& model, int pair, const WeightGrid& grid, ErrorSurface surface) {
+ErrorSurface SurfaceOf(const ModelParameters& model, int pair, const WeightGrid& grid,
+                       ErrorSurface surface) {
   const FusionError error(model.coarse_depths[pair]);
   for (const FoldKind kind : kFoldKinds) {
     const SearchResult found = Search(model.index, model.index.entries[EntryOf(pair)].signature,
@@ -90,7 +91,8 @@ ErrorSurface SurfaceOf(const ModelParameters& model, int pair, const WeightGrid&
   return surface;
 }
 
-ErrorSurface MeanSurface(const ModelParameters& model, const WeightGrid& grid, const Workers& workers) {
+ErrorSurface MeanSurface(const ModelParameters& model, const WeightGrid& grid,
+                         const Workers& workers) {
   const std::vector<int> sample = EvenSample(model.views.size(), kSample);
   std::vector<ErrorSurface> surfaces(sample.size());
   const ErrorSurface zero = ErrorSurface::Zero(grid.rows.size(), kKs.size());

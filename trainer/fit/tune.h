@@ -1,8 +1,8 @@
 // Herrera's parameter learning: a leave-one-out grid search over descriptor weights and k.
 #pragma once
 
-#include "engine/model/parameters.h"
 #include "common/progress.h"
+#include "engine/model/parameters.h"
 
 namespace fathom {
 

@@ -2,11 +2,11 @@
 
 #include <cmath>
 
+#include "engine/base/bytes.h"
 #include "engine/base/checksums.h"
 #include "engine/base/random.h"
 #include "engine/simd/resize.h"
 #include "trainer/ingest/holdout.h"
-#include "engine/base/bytes.h"
 
 namespace fathom {
 
@@ -52,7 +52,8 @@ std::vector<int> AugmentedSample::SamplePatches(int count) const {
   return patches;
 }
 
-Fusion FuseWithout(const ModelParameters& model, int pair, const Signature& signature, bool as_new) {
+Fusion FuseWithout(const ModelParameters& model, int pair, const Signature& signature,
+                   bool as_new) {
   const Index& index = model.index;
   const Holdout holdout =
       HoldoutOf(index, pair, as_new ? StrictestFold(index) : FoldKind::kPairLeftOut);
@@ -79,8 +80,8 @@ Augmentation StableAugmentationOf(const ModelParameters& model, int pair) {
           kMaxCropped * std::exp2(std::round(halvings * kStepsPerHalving) / kStepsPerHalving)};
 }
 
-AugmentedImage Augment(const ModelParameters& model, int pair, const Frame& frame, int variant, Augmentation augmentation,
-            AugmentedSizes sizes) {
+AugmentedImage Augment(const ModelParameters& model, int pair, const Frame& frame, int variant,
+                       Augmentation augmentation, AugmentedSizes sizes) {
   cv::RNG random = RandomFor(augmentation.seed, variant, 1);
   const float margin = variant < 2 ? 0 : random.uniform(0.0f, augmentation.max_cropped);
   const cv::Rect2f window{random.uniform(0.0f, margin), random.uniform(0.0f, margin), 1 - margin,
@@ -89,7 +90,7 @@ AugmentedImage Augment(const ModelParameters& model, int pair, const Frame& fram
   // Through the same lens, the scene would look like this if it were nearer.
   const cv::Mat1f metres = ToMetres(Unpack(model.views[pair].depth)) * (1 - margin);
   AugmentedImage augmented{ResizeImage(pixels(Scaled(window, pixels.size())), sizes.image),
-                ResampleMeasured(metres(Scaled(window, metres.size())), sizes.depth)};
+                           ResampleMeasured(metres(Scaled(window, metres.size())), sizes.depth)};
   if (variant >= 2) augmented.image = JitterExposure(augmented.image, random);
   if (variant % 2 == 0) return augmented;
   AugmentedImage mirrored;
@@ -98,9 +99,10 @@ AugmentedImage Augment(const ModelParameters& model, int pair, const Frame& fram
   return mirrored;
 }
 
-AugmentedSample MakeAugmentedSample(const ModelParameters& model, int pair, const Frame& frame, int variant, Augmentation augmentation) {
-  const AugmentedImage augmented =
-      Augment(model, pair, frame, variant, augmentation, {kFrameGrid.size(), kPatchGrid.size() * 4});
+AugmentedSample MakeAugmentedSample(const ModelParameters& model, int pair, const Frame& frame,
+                                    int variant, Augmentation augmentation) {
+  const AugmentedImage augmented = Augment(model, pair, frame, variant, augmentation,
+                                           {kFrameGrid.size(), kPatchGrid.size() * 4});
   const Frame framed = MakeFrame({augmented.image});
   return {pair, variant, framed.grey, MeasureCues(framed),
           Flat(PoolMeasured(augmented.log_depth, kPatchGrid.size()))};

@@ -36,8 +36,8 @@ struct AugmentedSizes {
 
 // Variant 0 is the image as it is, and odd variants are mirrored. From 2 on, they are also framed
 // and exposed a little differently.
-AugmentedImage Augment(const ModelParameters& model, int pair, const Frame& frame, int variant, Augmentation augmentation,
-            AugmentedSizes sizes);
+AugmentedImage Augment(const ModelParameters& model, int pair, const Frame& frame, int variant,
+                       Augmentation augmentation, AugmentedSizes sizes);
 
 // A variant as the stack sees it.
 struct AugmentedSample {
@@ -52,7 +52,7 @@ struct AugmentedSample {
   std::vector<int> SamplePatches(int count) const;
 };
 
-AugmentedSample MakeAugmentedSample(const ModelParameters& model, int pair, const Frame& frame, int variant = 0,
-              Augmentation augmentation = {});
+AugmentedSample MakeAugmentedSample(const ModelParameters& model, int pair, const Frame& frame,
+                                    int variant = 0, Augmentation augmentation = {});
 
 }  // namespace fathom

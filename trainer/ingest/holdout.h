@@ -28,7 +28,8 @@ inline bool IsPossible(const Index& index, FoldKind kind) {
 }
 
 inline FoldKind StrictestFold(const Index& index) {
-  return IsPossible(index, FoldKind::kSceneLeftOut) ? FoldKind::kSceneLeftOut : FoldKind::kPairLeftOut;
+  return IsPossible(index, FoldKind::kSceneLeftOut) ? FoldKind::kSceneLeftOut
+                                                    : FoldKind::kPairLeftOut;
 }
 
 }  // namespace fathom

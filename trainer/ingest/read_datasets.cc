@@ -23,8 +23,7 @@ absl::StatusOr<std::vector<std::string>> ReadPairs(TrainingSet& set, const Worke
     if (!pair.ok()) return;
     const cv::Mat1f log_depth = ResampleMeasured(pair->depth_m, kViewGrid.size());
     set.pairs[i].range = MeasureRange(pair->depth_m);
-    model.views[i] =
-        Store(MakeView(pair->frame), log_depth);
+    model.views[i] = Store(MakeView(pair->frame), log_depth);
     model.coarse_depths[i] = PackCoarse(log_depth);
   });
 
@@ -55,7 +54,8 @@ absl::Status CheckDataset(const TrainingSet& set, int dataset, int listed,
 
 }  // namespace
 
-absl::StatusOr<TrainingSet> ReadDatasets(const IngestOptions& options, const Workers& workers, ModelParameters& model) {
+absl::StatusOr<TrainingSet> ReadDatasets(const IngestOptions& options, const Workers& workers,
+                                         ModelParameters& model) {
   TrainingSet set{.folders = options.datasets,
                   .depth_units_per_metre = options.depth_units_per_metre,
                   .fov_degrees = options.fov_degrees};
@@ -86,8 +86,7 @@ absl::StatusOr<TrainingSet> ReadDatasets(const IngestOptions& options, const Wor
     }
     listed.push_back(dataset.pairs.size());
   }
-  ASSIGN_OR_RETURN(const std::vector<std::string> unreadable,
-                   ReadPairs(set, workers, model));
+  ASSIGN_OR_RETURN(const std::vector<std::string> unreadable, ReadPairs(set, workers, model));
   report(unreadable);
   if (options.strict && !left_out.empty()) {
     return absl::InvalidArgumentError(

@@ -21,6 +21,7 @@ struct IngestOptions {
 };
 
 // Lists the data sets' pairs, and reads each into the model's views, cameras and coarse depths.
-absl::StatusOr<TrainingSet> ReadDatasets(const IngestOptions& options, const Workers& workers, ModelParameters& model);
+absl::StatusOr<TrainingSet> ReadDatasets(const IngestOptions& options, const Workers& workers,
+                                         ModelParameters& model);
 
 }  // namespace fathom

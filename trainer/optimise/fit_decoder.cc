@@ -70,7 +70,7 @@ float MeanTruth(std::span<const TokenSample* const> samples) {
 }  // namespace
 
 TokenSample::TokenSample(PackedTokens packed, const Standardiser& standardiser,
-                     const cv::Mat1f& log_depth, float invariance)
+                         const cv::Mat1f& log_depth, float invariance)
     : tokens(std::move(packed)),
       truth(FillHoles(log_depth)),
       weights(1 - (1 - kFilledWeight) * Flat(log_depth).isNaN().cast<float>()),
@@ -103,15 +103,16 @@ double AddDecoderGradient(const Decoder& decoder, const TokenSample& sample, Dec
 }
 
 void BackPropagate(const Decoder& decoder, const Matrix& cells, Grid grid,
-                   const Decoder::LayerInputs& seen, const cv::Mat1f& gradients, Decoder& gradient) {
+                   const Decoder::LayerInputs& seen, const cv::Mat1f& gradients,
+                   Decoder& gradient) {
   // From the slopes at a layer's outputs to those at its inputs.
   const auto back = [&](int layer, const Matrix& at_outputs) {
     AddLayerGradient(seen[layer], at_outputs, gradient.layers[layer]);
     return Multiply(at_outputs, Matrix(decoder.layers[layer].weights.transpose()));
   };
-  const Matrix outputs =
-      Matrix::NullaryExpr(grid.cells(), kCellSide * kCellSide,
-                          [&](int cell, int value) { return gradients(PixelOf(grid, cell, value)); });
+  const Matrix outputs = Matrix::NullaryExpr(
+      grid.cells(), kCellSide * kCellSide,
+      [&](int cell, int value) { return gradients(PixelOf(grid, cell, value)); });
   Matrix state = Gated(back(Decoder::kOutput, outputs), seen[Decoder::kOutput]);
   for (int block = kDecoderBlocks - 1; block >= 0; --block) {
     const Matrix mixed = Gated(back(Decoder::Merge(block), state), seen[Decoder::Merge(block)]);
@@ -147,7 +148,8 @@ Decoder FitDecoder(std::span<const TokenSample* const> samples, const Standardis
                    int seed, const Decoder* start) {
   int draws = std::min<int>(1000 + 12 * samples.size(), 16'000);
   float rate = kRate;
-  Decoder decoder = start != nullptr ? *start : RandomDecoder(samples[0]->tokens.cells.cols(), seed);
+  Decoder decoder =
+      start != nullptr ? *start : RandomDecoder(samples[0]->tokens.cells.cols(), seed);
   if (start != nullptr) {
     standardiser.TakeOutOf(decoder.layers[Decoder::kInput]);
     draws /= kWarmStartSpeedUp;

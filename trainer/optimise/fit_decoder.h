@@ -6,8 +6,8 @@
 #include <absl/functional/function_ref.h>
 
 #include "engine/stages/backbone/decoder.h"
-#include "trainer/optimise/standardiser.h"
 #include "trainer/cache/token_cache.h"
+#include "trainer/optimise/standardiser.h"
 
 namespace fathom {
 
@@ -15,7 +15,7 @@ namespace fathom {
 struct TokenSample {
   TokenSample() = default;
   TokenSample(PackedTokens packed, const Standardiser& standardiser, const cv::Mat1f& log_depth,
-            float invariance);
+              float invariance);
 
   PackedTokens tokens;
   cv::Mat1f truth;  // Log depth on the grid of the decoder's result, with its holes filled in.
@@ -35,8 +35,8 @@ Decoder FitDecoder(std::span<const TokenSample* const> samples, const Standardis
 // The loss of one image. Its derivatives are added to `gradient`, shaped like `decoder`.
 double AddDecoderGradient(const Decoder& decoder, const TokenSample& sample, Decoder& gradient);
 
-// Adds to `gradient` the derivatives of a loss, given its `gradients` at the result of the Predict()
-// that took `cells` and filled `seen`.
+// Adds to `gradient` the derivatives of a loss, given its `gradients` at the result of the
+// Predict() that took `cells` and filled `seen`.
 void BackPropagate(const Decoder& decoder, const Matrix& cells, Grid grid,
                    const Decoder::LayerInputs& seen, const cv::Mat1f& gradients, Decoder& gradient);
 

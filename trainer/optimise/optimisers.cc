@@ -13,12 +13,13 @@ auto Tensor(std::span<LayerType> layers, int index) {
       std::conditional_t<std::is_const_v<LayerType>, const Eigen::ArrayXf, Eigen::ArrayXf>;
   auto& layer = layers[index / 2];
   return IsWeights(index) ? Eigen::Map<Array>(layer.weights.data(), layer.weights.size())
-                         : Eigen::Map<Array>(layer.bias.data(), layer.bias.size());
+                          : Eigen::Map<Array>(layer.bias.data(), layer.bias.size());
 }
 
 PerParameter Filled(std::span<const Layer> layers, float value) {
   PerParameter arrays(2 * layers.size());
-  for (int i = 0; i < 2 * layers.size(); ++i) arrays[i].setConstant(Tensor(layers, i).size(), value);
+  for (int i = 0; i < 2 * layers.size(); ++i)
+    arrays[i].setConstant(Tensor(layers, i).size(), value);
   return arrays;
 }
 

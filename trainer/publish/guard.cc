@@ -11,8 +11,8 @@
 #include "engine/estimator.h"
 #include "engine/model/store.h"
 #include "engine/simd/matrix.h"
-#include "engine/stages/transfer/depth_maps.h"
 #include "engine/smoke_test.h"
+#include "engine/stages/transfer/depth_maps.h"
 
 namespace fathom {
 namespace {

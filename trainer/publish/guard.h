@@ -5,9 +5,9 @@
 #include <span>
 #include <string>
 
+#include "common/progress.h"
 #include "engine/dataset/dataset.h"
 #include "engine/model/model.h"
-#include "common/progress.h"
 
 namespace fathom {
 

@@ -9,7 +9,8 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-absl::Status FitFamiliarity(const HeldOutEstimator& held_out, const Workers& workers, ModelParameters& model) {
+absl::Status FitFamiliarity(const HeldOutEstimator& held_out, const Workers& workers,
+                            ModelParameters& model) {
   const auto cues = [&](int pair) -> absl::StatusOr<RowVector> {
     ASSIGN_OR_RETURN(const Frame frame, held_out.set.ReadFrame(pair));
     return PatchStatistics(MeasureCues(frame));
@@ -25,7 +26,7 @@ absl::Status FitFamiliarity(const HeldOutEstimator& held_out, const Workers& wor
 }  // namespace
 
 absl::StatusOr<Json> Calibrate(const HeldOutEstimator& held_out, const Workers& workers,
-                                            ModelParameters& model) {
+                               ModelParameters& model) {
   RETURN_IF_ERROR(FitFamiliarity(held_out, workers, model));
   if (!model.stack.empty()) {
     for (const Method method : MethodsOf(model)) {
@@ -44,7 +45,9 @@ absl::StatusOr<Json> Calibrate(const HeldOutEstimator& held_out, const Workers& 
   for (const auto& [method, samples] : errors) {
     // Revisits that happened not to register say nothing of new places. But `stack` never
     // registers, so in a model of one place they are all that it has.
-    const FoldKind kind = PlanOf(method).registration == Registration::kNone ? StrictestFold(model.index) : FoldKind::kSceneLeftOut;
+    const FoldKind kind = PlanOf(method).registration == Registration::kNone
+                              ? StrictestFold(model.index)
+                              : FoldKind::kSceneLeftOut;
     model.CalibrationOf(method).uncertainty = FitUncertainty(samples, kind, workers);
   }
   return scores;

@@ -12,6 +12,6 @@ namespace fathom {
 
 // Returns each data set's cross-validated scores. `held_out` refers to `model`.
 absl::StatusOr<nlohmann::ordered_json> Calibrate(const HeldOutEstimator& held_out,
-                                                              const Workers& workers, ModelParameters& model);
+                                                 const Workers& workers, ModelParameters& model);
 
 }  // namespace fathom

@@ -44,7 +44,8 @@ absl::StatusOr<nlohmann::ordered_json> CrossValidate(const HeldOutEstimator& hel
     for (Trial& trial : trials) {
       TracedEstimate estimate{};
       if (trial.method) {
-        estimate = held_out.Estimate(pair.frame, *trial.method, held_out.Hiding(pairs[i], trial.kind));
+        estimate =
+            held_out.Estimate(pair.frame, *trial.method, held_out.Hiding(pairs[i], trial.kind));
         trial.errors[i] = SampleErrors(estimate.trace, pair.depth_m, pairs[i],
                                        held_out.folds.of_pair[pairs[i]], trial.kind);
       } else {

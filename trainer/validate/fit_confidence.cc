@@ -79,7 +79,7 @@ absl::StatusOr<Network> FitTrust(const HeldOutEstimator& held_out, Method method
   RETURN_IF_ERROR(workers.Try("Trying revisits", pairs.size(), [&](int i) -> absl::Status {
     ASSIGN_OR_RETURN(const Pair pair, held_out.set.Read(pairs[i]));
     Overrides overrides = held_out.Hiding(pairs[i], FoldKind::kPairLeftOut);
- overrides.refinement = false;
+    overrides.refinement = false;
     const Trace trace = held_out.Estimate(pair.frame, method, overrides).trace;
     if (trace.prior.views > 0)
       examples[i] = TrustExamples(trace, Probes(pair.depth_m, kPixelsPerRevisit, pairs[i]));
@@ -99,8 +99,7 @@ ErrorSample SampleErrors(const Trace& trace, const cv::Mat1f& truth_m, int pair,
   ErrorSample sample{AtProbes(UncertaintyInputs(trace.error_cues()), kJudgeGrid, probes), fold,
                      trace.prior.views > 0, kind};
   for (int i = 0; i < probes.size(); ++i) {
-    sample.examples.targets[i] =
-        std::abs(probes[i].In(trace.log_depth) - probes[i].log_truth);
+    sample.examples.targets[i] = std::abs(probes[i].In(trace.log_depth) - probes[i].log_truth);
   }
   return sample;
 }

@@ -10,7 +10,8 @@
 namespace fathom {
 
 // Empty if too few pairs register to another.
-absl::StatusOr<Network> FitTrust(const HeldOutEstimator& held_out, Method method, const Workers& workers);
+absl::StatusOr<Network> FitTrust(const HeldOutEstimator& held_out, Method method,
+                                 const Workers& workers);
 
 // Some pixels of one left-out estimate: the inputs there, and the size of the error in log depth.
 struct ErrorSample {

@@ -20,9 +20,9 @@ FeatureGaussian FitGaussian(const Matrix& statistics) {
   covariance.diagonal() *= 1.6 + 50.0 / centred.rows();
   covariance.diagonal().array() += 1e-7;
   gaussian.whitening = covariance.llt()
-                             .matrixU()
-                             .solve(Eigen::MatrixXd::Identity(centred.cols(), centred.cols()))
-                             .cast<float>();
+                           .matrixU()
+                           .solve(Eigen::MatrixXd::Identity(centred.cols(), centred.cols()))
+                           .cast<float>();
   return gaussian;
 }
 

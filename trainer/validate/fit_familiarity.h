@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "engine/model/parameters.h"
 #include "common/progress.h"
+#include "engine/model/parameters.h"
 #include "trainer/ingest/training_set.h"
 
 namespace fathom {

@@ -5,8 +5,8 @@
 #include <numeric>
 
 #include "engine/simd/interpolate.h"
-#include "trainer/ingest/augment.h"
 #include "trainer/fit/fit_accurate.h"
+#include "trainer/ingest/augment.h"
 
 namespace fathom {
 namespace {
@@ -32,8 +32,8 @@ absl::StatusOr<float> FitZoomResponse(const HeldOutEstimator& held_out, Method m
         Overrides overrides = held_out.Hiding(pairs[i], kind);
         overrides.registration = overrides.refinement = false;
         const auto log_depth_of = [&](const cv::Mat3b& pixels) {
-          
-          const TracedEstimate estimate = held_out.Estimate(MakeFrame({pixels, pixels.size()}), method, overrides);
+          const TracedEstimate estimate =
+              held_out.Estimate(MakeFrame({pixels, pixels.size()}), method, overrides);
           return ResizePlane(estimate.trace.log_depth, kViewGrid.size());
         };
         const cv::Mat3b& whole = frame.image.pixels;
@@ -41,8 +41,8 @@ absl::StatusOr<float> FitZoomResponse(const HeldOutEstimator& held_out, Method m
         shortfalls[i] = cv::mean(log_depth_of(whole)(Centre(kViewGrid.size())))[0];
         BackboneOutput backbone_output;
         if (PlanOf(method).backbone) {
-          backbone_output = DecodeHeldOut(held_out.model.pretrained, held_out.folds, *held_out.tokens, pairs[i],
-                           {centre, centre.size()});
+          backbone_output = DecodeHeldOut(held_out.model.pretrained, held_out.folds,
+                                          *held_out.tokens, pairs[i], {centre, centre.size()});
           overrides.backbone_output = &backbone_output;
         }
         shortfalls[i] -= cv::mean(log_depth_of(centre))[0];

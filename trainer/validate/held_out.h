@@ -3,9 +3,9 @@
 #include <vector>
 
 #include "engine/pipeline.h"
-#include "trainer/ingest/holdout.h"
-#include "trainer/ingest/folds.h"
 #include "trainer/cache/token_cache.h"
+#include "trainer/ingest/folds.h"
+#include "trainer/ingest/holdout.h"
 #include "trainer/ingest/training_set.h"
 
 namespace fathom {
@@ -16,14 +16,16 @@ struct HeldOutEstimator {
   const ModelParameters& model;
   const Folds& folds;
   const std::vector<Stack>& stack_without_fold;  // Empty if the model has no stack.
-  const std::vector<BackboneOutput>& backbone_outputs;  // Each pair's DecodeHeldOut(); empty without a backbone.
-  TokenCache* tokens;                // Null without one.
+  const std::vector<BackboneOutput>&
+      backbone_outputs;  // Each pair's DecodeHeldOut(); empty without a backbone.
+  TokenCache* tokens;    // Null without one.
 
   // Returns the overrides that hide `pair` from every stage.
   Overrides Hiding(int pair, FoldKind kind) const {
-    return {.search = {HoldoutOf(model.index, pair, kind)},
-            .stack = stack_without_fold.empty() ? nullptr : &stack_without_fold[folds.of_pair[pair]],
-            .backbone_output = backbone_outputs.empty() ? nullptr : &backbone_outputs[pair]};
+    return {
+        .search = {HoldoutOf(model.index, pair, kind)},
+        .stack = stack_without_fold.empty() ? nullptr : &stack_without_fold[folds.of_pair[pair]],
+        .backbone_output = backbone_outputs.empty() ? nullptr : &backbone_outputs[pair]};
   }
 
   TracedEstimate Estimate(const Frame& frame, Method method, const Overrides& overrides) const {

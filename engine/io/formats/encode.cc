@@ -24,7 +24,6 @@ absl::StatusOr<std::string> EncodeImage(const std::string& extension, const cv::
 }
 
 absl::StatusOr<std::string> EncodeStereo(const std::string& extension, const cv::Mat3b& picture) {
-  
   return EncodeImage(extension, picture,
                      {cv::IMWRITE_JPEG_SAMPLING_FACTOR, cv::IMWRITE_JPEG_SAMPLING_FACTOR_444});
 }

@@ -7,7 +7,6 @@
 
 #include <absl/strings/str_format.h>
 
-
 namespace fathom {
 namespace {
 
@@ -32,7 +31,8 @@ bool Flies(const float* inverse, int64_t step, int at, int count, float focal) {
 
 }  // namespace
 
-std::string EncodePly(const cv::Mat1f& depth_m, const cv::Mat3b& image, Camera camera, bool metric) {
+std::string EncodePly(const cv::Mat1f& depth_m, const cv::Mat3b& image, Camera camera,
+                      bool metric) {
   constexpr size_t kPointBytes = 15;
   const bool assumed = !camera.known();
   if (assumed) {
@@ -55,15 +55,15 @@ std::string EncodePly(const cv::Mat1f& depth_m, const cv::Mat3b& image, Camera c
       "comment fx %g fy %g cx %g cy %g%s\nelement vertex %d\n"
       "property float x\nproperty float y\nproperty float z\n"
       "property uchar red\nproperty uchar green\nproperty uchar blue\nend_header\n",
-      metric ? "metres" : "relative scale in no known unit", fx, fy, cx,
-      cy, assumed ? " (assumed, so x and y may be stretched)" : "", points);
+      metric ? "metres" : "relative scale in no known unit", fx, fy, cx, cy,
+      assumed ? " (assumed, so x and y may be stretched)" : "", points);
   ply.resize(ply.size() + points * kPointBytes);
   char* out = &ply[ply.size() - points * kPointBytes];
   for (int y = 0; y < kept.rows; ++y) {
     for (int x = 0; x < kept.cols; ++x) {
       if (!kept(y, x)) continue;
       const cv::Point2d ray = camera.Undistort({(x - cx) / fx, (y - cy) / fy});
- const cv::Vec3f point = cv::Vec3f(ray.x, ray.y, 1) * depth_m(y, x);
+      const cv::Vec3f point = cv::Vec3f(ray.x, ray.y, 1) * depth_m(y, x);
       std::memcpy(out, point.val, sizeof(point));
       out = std::reverse_copy(image(y, x).val, image(y, x).val + 3, out + sizeof(point));
     }

@@ -22,8 +22,6 @@ std::string BigEndian(uint32_t value) {
   return std::string(BytesOf(&value));
 }
 
-
-
 // Red first, and the high byte first.
 void StoreRow(const cv::Mat& row, cv::Mat& stored) {
   if (row.channels() == 3) {
@@ -98,7 +96,7 @@ void AddPngChunk(std::string_view type, std::string_view data, std::string& png)
 std::string EncodePng(const cv::Mat& image, const cv::Mat3b& palette) {
   enum Colour : char { kGrey = 0, kRgb = 2, kIndexed = 3 };
   CV_Assert(image.type() == CV_8UC3 || image.type() == CV_8UC1 || image.type() == CV_16UC1);
-const Colour direct = image.channels() == 3 ? kRgb : kGrey;
+  const Colour direct = image.channels() == 3 ? kRgb : kGrey;
   const std::string kinds = {static_cast<char>(8 * image.elemSize1()),
                              palette.empty() ? direct : kIndexed, 0, 0, 0};
   std::string png = "\x89PNG\r\n\x1a\n";

@@ -50,8 +50,8 @@ void ReadExifCamera(cv::Size frame, Image& image) {
   if (focal_pixels == 0) return;
   image.lens_doubt = Doubt(exif, frame, focal_pixels);
   image.camera = image.lens_doubt.empty()
-      ? Camera::FromFocalPixels(image.size(), focal_pixels, CameraSource::kExif)
-      : Camera{.size = image.size(), .source = CameraSource::kUntrustedExif};
+                     ? Camera::FromFocalPixels(image.size(), focal_pixels, CameraSource::kExif)
+                     : Camera{.size = image.size(), .source = CameraSource::kUntrustedExif};
 }
 
 }  // namespace fathom

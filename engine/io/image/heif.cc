@@ -13,8 +13,8 @@
 #include <libheif/heif_properties.h>
 #include <opencv2/imgproc.hpp>
 
-#include "engine/io/image/header.h"
 #include "engine/base/bytes.h"
+#include "engine/io/image/header.h"
 
 namespace fathom {
 namespace {

@@ -3,16 +3,16 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
-#include <optional>
 
 #include <opencv2/core.hpp>
 
+#include "engine/base/camera.h"
 #include "engine/base/status.h"
 #include "engine/io/image/exif.h"
-#include "engine/base/camera.h"
 
 namespace fathom {
 

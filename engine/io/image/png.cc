@@ -9,8 +9,8 @@
 #include <zlib.h>
 #include <opencv2/imgcodecs.hpp>
 
-#include "engine/io/image/opencv.h"
 #include "engine/base/bytes.h"
+#include "engine/io/image/opencv.h"
 
 namespace fathom {
 namespace {

@@ -10,7 +10,8 @@
 namespace fathom {
 
 inline constexpr std::string_view kManifestFile = "manifest.json";
-// This file holds the highest number ever given out, so deleting a version does not free its number.
+// This file holds the highest number ever given out, so deleting a version does not free its
+// number.
 inline constexpr std::string_view kCounterFile = ".last-version";
 
 // Returns the names of the files that were published in `folder`. There are none unless it is a

@@ -2,9 +2,9 @@
 
 #include <fstream>
 
+#include "engine/base/bytes.h"
 #include "engine/base/checksums.h"
 #include "engine/base/environment.h"
-#include "engine/base/bytes.h"
 
 namespace fathom {
 namespace {

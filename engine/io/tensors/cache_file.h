@@ -23,6 +23,7 @@ bool IsCacheFile(const fs::path& path);
 void DeleteCacheFile(const fs::path& path);
 
 // After false, what `visit` has read is not to be used.
-[[nodiscard]] bool ReadCacheFile(const fs::path& path, absl::FunctionRef<void(TensorReader&)> visit);
+[[nodiscard]] bool ReadCacheFile(const fs::path& path,
+                                 absl::FunctionRef<void(TensorReader&)> visit);
 
 }  // namespace fathom

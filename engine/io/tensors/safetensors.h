@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
-#include "engine/simd/matrix.h"
 #include "engine/io/tensors/table.h"
+#include "engine/simd/matrix.h"
 
 namespace fathom {
 

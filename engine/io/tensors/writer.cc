@@ -5,8 +5,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "engine/base/checksums.h"
 #include "engine/base/bytes.h"
+#include "engine/base/checksums.h"
 
 namespace fathom {
 

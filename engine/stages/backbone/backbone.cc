@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <vector>
 #include <map>
 #include <mutex>
 #include <optional>
+#include <vector>
 
 #include <hwy/aligned_allocator.h>
 
@@ -32,7 +32,8 @@ struct LayerKernels {
   explicit LayerKernels(const BackboneWeights& weights) {
     for (const ByteLayer& layer : weights.blocks[0]) {
       matmuls.emplace_back(MatmulShape{kChunk, static_cast<int>(layer.weights.cols()),
-                                       static_cast<int>(layer.weights.rows()), /*right_is_transposed=*/true});
+                                       static_cast<int>(layer.weights.rows()),
+                                       /*right_is_transposed=*/true});
     }
     for (const auto& block : weights.blocks) {
       auto& layers = blocks.emplace_back();
@@ -151,8 +152,9 @@ class Backbone::Pass {
                        std::multiplies());
       RoundRows(queries, kHeadWidth, inputs_);
       scoring_.Run(inputs_.bytes, keys_, sums_.get());
-      SoftmaxAndRoundRows({inputs_, key_count_, sums_.get(), nullptr, key_totals_.data(), mask_.data()},
-                          spare_.get(), inputs_);
+      SoftmaxAndRoundRows(
+          {inputs_, key_count_, sums_.get(), nullptr, key_totals_.data(), mask_.data()},
+          spare_.get(), inputs_);
       mixing_.Run(inputs_.bytes, values_, sums_.get());
       MixValues(inputs_, sums_.get(), values, &attended_(row, head * kHeadWidth), width_);
     }
@@ -198,7 +200,8 @@ Grid TokenGrid(cv::Size image_size, int max_tokens) {
   return aspect >= 1 ? Grid{longer, shorter} : Grid{shorter, longer};
 }
 
-Backbone::Backbone(BackboneWeights weights) : kernels_(std::make_unique<Kernels>(std::move(weights))) {}
+Backbone::Backbone(BackboneWeights weights)
+    : kernels_(std::make_unique<Kernels>(std::move(weights))) {}
 
 Backbone::~Backbone() = default;
 

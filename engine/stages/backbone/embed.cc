@@ -44,7 +44,7 @@ void AddPositions(const Matrix& square, Grid grid, Eigen::Ref<Matrix> cells) {
 
 Matrix EmbedImage(const BackboneWeights& weights, const cv::Mat3b& image, Grid grid, int rows) {
   const int side = weights.patch_side();
-const int line = 3 * side;
+  const int line = 3 * side;
   const cv::Mat3b resized = ResizeImage(image, grid.size() * side);
   Matrix pixels(grid.cells(), side * line);
   for (int cell = 0; cell < grid.cells(); ++cell) {

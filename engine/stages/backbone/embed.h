@@ -2,8 +2,8 @@
 
 #include <opencv2/core.hpp>
 
-#include "engine/stages/backbone/weights.h"
 #include "engine/base/grids.h"
+#include "engine/stages/backbone/weights.h"
 
 namespace fathom {
 

@@ -4,7 +4,7 @@ namespace fathom {
 
 BackboneOutput Decode(const Tokens& tokens, std::span<const Decoder> decoders) {
   BackboneOutput output{tokens.whole.tail(tokens.whole.size() / kTaps),
-              cv::Mat1f::zeros(tokens.grid.size() * kCellSide)};
+                        cv::Mat1f::zeros(tokens.grid.size() * kCellSide)};
   Decoder::LayerInputs unused;
   Eigen::ArrayXf squares = Flat(output.log_depth);
   for (const Decoder& decoder : decoders) {

@@ -102,7 +102,8 @@ HWY_INLINE void ForEachOutput(const LayerSums sums, int row, const Use& use) {
   const Floats step = All(sums.inputs.steps[row]);
   const int32_t* integers = sums.sums + row * sums.width;
   for (int x = 0; x < sums.width; x += kLanes) {
-    use(x, hn::MulAdd(hn::ConvertTo(kF, hn::LoadU(kI, integers + x)), Scaled ? step * Load(sums.scales + x) : step,
+    use(x, hn::MulAdd(hn::ConvertTo(kF, hn::LoadU(kI, integers + x)),
+                      Scaled ? step * Load(sums.scales + x) : step,
                       hn::MulAdd(offset, Load(sums.weight_totals + x), Load(sums.bias + x))));
   }
 }

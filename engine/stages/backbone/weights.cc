@@ -4,8 +4,8 @@
 #include <cmath>
 #include <numbers>
 
-#include "engine/io/tensors/safetensors.h"
 #include "engine/base/checksums.h"
+#include "engine/io/tensors/safetensors.h"
 #include "engine/stages/backbone/backbone.h"
 
 namespace fathom {
@@ -42,7 +42,7 @@ class Converter {
   BackboneWeights Convert() const {
     if (file_.Has("embeddings.register_tokens")) throw std::runtime_error("it has register tokens");
     if (width_ < kMinWidth) throw std::runtime_error("it is too narrow");
-BackboneWeights weights = Embeddings();
+    BackboneWeights weights = Embeddings();
     for (int i = 0; file_.Has(absl::StrCat("encoder.layer.", i, ".norm1.weight")); ++i) {
       weights.blocks.push_back(Block(absl::StrCat("encoder.layer.", i, ".")));
     }
@@ -124,11 +124,11 @@ bool BackboneWeights::Consistent() const {
            layer.scales.allFinite() && layer.bias.allFinite();
   };
   const int side = std::lround(std::sqrt(positions.rows()));
-  return width() >= kMinWidth && width() % kHeadWidth == 0 && patch_side() > 0 && embedding.rows() == 3 * patch_side() * patch_side() &&
-         class_token.size() == width() && positions.cols() == width() && side > 0 &&
-         embedding.allFinite() && class_token.allFinite() && positions.allFinite() &&
-         side * side == positions.rows() && blocks.size() >= kTaps &&
-         std::ranges::all_of(blocks, [&](const auto& block) {
+  return width() >= kMinWidth && width() % kHeadWidth == 0 && patch_side() > 0 &&
+         embedding.rows() == 3 * patch_side() * patch_side() && class_token.size() == width() &&
+         positions.cols() == width() && side > 0 && embedding.allFinite() &&
+         class_token.allFinite() && positions.allFinite() && side * side == positions.rows() &&
+         blocks.size() >= kTaps && std::ranges::all_of(blocks, [&](const auto& block) {
            return has_shape(block[kQueryKeyValue], 3, 1) && has_shape(block[kMerge], 1, 1) &&
                   has_shape(block[kExpand], 4, 1) && has_shape(block[kContract], 1, 4);
          });

@@ -2,10 +2,10 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <cstdint>
 #include <string_view>
 #include <vector>
-#include <cmath>
 
 #include "engine/base/status.h"
 #include "engine/simd/matrix.h"

@@ -2,8 +2,8 @@
 
 #include <opencv2/imgproc.hpp>
 
-#include "engine/simd/filter.h"
 #include "engine/io/tensors/reader.h"
+#include "engine/simd/filter.h"
 
 namespace fathom {
 namespace {

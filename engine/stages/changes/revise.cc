@@ -2,9 +2,9 @@
 
 #include <opencv2/imgproc.hpp>
 
-#include "engine/stages/align/align.h"
 #include "engine/base/statistics.h"
 #include "engine/simd/interpolate.h"
+#include "engine/stages/align/align.h"
 
 namespace fathom {
 namespace {

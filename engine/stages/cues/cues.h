@@ -5,9 +5,9 @@
 #include <string_view>
 
 #include "engine/base/grids.h"
-#include "engine/stages/rectify/frame.h"
 #include "engine/simd/gradient.h"
 #include "engine/simd/matrix.h"
+#include "engine/stages/rectify/frame.h"
 
 namespace fathom {
 

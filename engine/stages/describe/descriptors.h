@@ -4,8 +4,8 @@
 #include <array>
 #include <string_view>
 
-#include "engine/stages/describe/pyramid.h"
 #include "engine/simd/matrix.h"
+#include "engine/stages/describe/pyramid.h"
 
 namespace fathom {
 

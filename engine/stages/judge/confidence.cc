@@ -92,7 +92,7 @@ Matrix TrustInputs(const Prior& prior, const cv::Mat1f& unregistered) {
 
 void WeighRegistration(const Network& trust, const cv::Mat1f& unregistered, Prior& prior) {
   if (trust.empty() || prior.views == 0) return;
-Flat(prior.log_depth) +=
+  Flat(prior.log_depth) +=
       kTrustUnit * trust.Predict(TrustInputs(prior, unregistered)).array().max(-10.0f).min(10.0f);
 }
 

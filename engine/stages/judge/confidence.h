@@ -14,7 +14,8 @@ inline constexpr Grid kJudgeGrid{80, 60};
 inline constexpr int kTrustInputs = 14;
 inline constexpr int kUncertaintyInputs = 23;
 
-// The rows are on kViewGrid. `prior` has registered views, and `unregistered` is the depth without them.
+// The rows are on kViewGrid. `prior` has registered views, and `unregistered` is the depth without
+// them.
 Matrix TrustInputs(const Prior& prior, const cv::Mat1f& unregistered);
 
 // The network's output is a change to the prior's log depth, in these units.

@@ -45,11 +45,13 @@ bool IsKnownPlace(const Prior& prior) {
   return prior.views > 0 && Flat(prior.trust).mean() >= kKnownShare;
 }
 
-Verdict JudgeScale(const Prior& prior, const DomainShift& shift, bool calibrated, bool same_camera) {
+Verdict JudgeScale(const Prior& prior, const DomainShift& shift, bool calibrated,
+                   bool same_camera) {
   const bool registered = prior.views > 0;
   if (IsKnownPlace(prior)) return Verdict::kKnownPlace;
   if (shift.novelty > 1) return Verdict::kUnfamiliarScene;
-  if (!registered && !calibrated && shift.training_scenes < kMinScenes) return Verdict::kTooFewScenes;
+  if (!registered && !calibrated && shift.training_scenes < kMinScenes)
+    return Verdict::kTooFewScenes;
   if (shift.zoom) {
     return std::max(*shift.zoom, 1 / *shift.zoom) <= kMaxZoom ? Verdict::kLensCorrected
                                                               : Verdict::kDistantLens;

@@ -49,19 +49,20 @@ Eigen::ArrayXf NearChanges(const cv::Mat1f& changed) {
 }
 
 Eigen::ArrayXf InNewPlace(Eigen::ArrayXf u, const DomainShift& shift) {
- const Widening& widening = shift.by_backbone ? kWithBackbone : kWithoutBackbone;
+  const Widening& widening = shift.by_backbone ? kWithBackbone : kWithoutBackbone;
   if (!shift.decoder_spread.empty()) u *= SpreadFactor(shift.decoder_spread);
   const float scarcity =
       widening.few_scenes_doubt * std::min(kFewScenes / shift.training_scenes, 1.0f);
-  const float strangeness =
-      std::clamp((shift.novelty - widening.first_novelty) / (widening.last_novelty - widening.first_novelty),
-                 0.0f, 1.0f);
+  const float strangeness = std::clamp(
+      (shift.novelty - widening.first_novelty) / (widening.last_novelty - widening.first_novelty),
+      0.0f, 1.0f);
   return (u.square() + scarcity * scarcity).sqrt() * std::lerp(1.0f, widening.growth, strangeness);
 }
 
 }  // namespace
 
-cv::Mat1f Uncertainty(const UncertaintyModel& model, const ErrorCues& cues, const DomainShift& shift) {
+cv::Mat1f Uncertainty(const UncertaintyModel& model, const ErrorCues& cues,
+                      const DomainShift& shift) {
   const Prior& prior = cues.prior;
   Eigen::ArrayXf u = Flat(CalibratedUncertainty(model, cues));
   Eigen::ArrayXf unrecorded = Eigen::ArrayXf::Ones(u.size());

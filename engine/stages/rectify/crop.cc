@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "engine/io/image/exif_camera.h"
-#include "engine/stages/rectify/bars.h"
 #include "engine/simd/interpolate.h"
+#include "engine/stages/rectify/bars.h"
 
 namespace fathom {
 

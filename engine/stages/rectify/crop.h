@@ -16,8 +16,9 @@ inline constexpr float kBarUncertainty = 3;
 // and the picture between them is as sharp as `options` ask.
 absl::StatusOr<Image> DecodeStill(std::string_view bytes, const DecodeOptions& options);
 
-// Returns the window `picture` of the image's pixels, sharing their memory. A given camera describes
-// the whole image, but EXIF is taken to describe the picture, since cameras do not write bars.
+// Returns the window `picture` of the image's pixels, sharing their memory. A given camera
+// describes the whole image, but EXIF is taken to describe the picture, since cameras do not write
+// bars.
 Image Crop(const Image& image, cv::Rect picture);
 
 // The part of an image of size `to` that shows what `part` does at the size `from`. Never empty.

@@ -5,11 +5,11 @@
 
 #include <opencv2/imgproc.hpp>
 
-#include "engine/stages/refine/weighted_median.h"
 #include "engine/simd/filter.h"
 #include "engine/simd/interpolate.h"
 #include "engine/simd/matrix.h"
 #include "engine/simd/resize.h"
+#include "engine/stages/refine/weighted_median.h"
 
 namespace fathom {
 namespace {

@@ -1,11 +1,11 @@
 #include "engine/stages/refine/refine.h"
 
-#include "engine/stages/refine/outlines.h"
-#include "engine/stages/refine/segmentation.h"
-#include "engine/stages/refine/weighted_median.h"
 #include "engine/simd/filter.h"
 #include "engine/simd/interpolate.h"
 #include "engine/simd/matrix.h"
+#include "engine/stages/refine/outlines.h"
+#include "engine/stages/refine/segmentation.h"
+#include "engine/stages/refine/weighted_median.h"
 
 namespace fathom {
 namespace {
@@ -23,8 +23,9 @@ cv::Mat1f MedianAboutTrend(const Frame& frame, const cv::Mat1f& log_depth) {
 
 }  // namespace
 
-cv::Mat1f Refine(Refinement refinement, const OutlineOptions& outlines, const Frame& frame, const Prior& prior) {
-cv::Mat1f refined;
+cv::Mat1f Refine(Refinement refinement, const OutlineOptions& outlines, const Frame& frame,
+                 const Prior& prior) {
+  cv::Mat1f refined;
   if (refinement == Refinement::kSegments) {
     refined =
         AverageBySegment(Segment(frame.colour), ResizePlane(prior.log_depth, kFrameGrid.size()));
@@ -42,8 +43,9 @@ cv::Mat1f refined;
     Flat(refined) += Flat(ResizePlane(kept, refined.size())) *
                      (Flat(ResizePlane(prior.log_depth, refined.size())) - Flat(refined));
   }
-  return refinement == Refinement::kOutlines ? EnlargeAlongEdges(refined, frame.image.pixels, outlines.max_pixels)
-                                     : refined;
+  return refinement == Refinement::kOutlines
+             ? EnlargeAlongEdges(refined, frame.image.pixels, outlines.max_pixels)
+             : refined;
 }
 
 }  // namespace fathom

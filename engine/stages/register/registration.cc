@@ -43,8 +43,9 @@ std::vector<RegisteredView> Register(const View& query, std::span<const StoredVi
   std::vector<RegisteredView> fitted;
   int failures = 0;
   for (const int pair : pairs) {
-    const std::optional<MotionFit> fit = FitMotion(Correspond(query.features, view_of_pair[pair]),
-                                                   ExpectedOptics(query.camera, view_of_pair[pair].camera));
+    const std::optional<MotionFit> fit =
+        FitMotion(Correspond(query.features, view_of_pair[pair]),
+                  ExpectedOptics(query.camera, view_of_pair[pair].camera));
     if (fit) fitted.push_back({pair, *fit});
     // Views of a place rank together, so a long run of failures ends the search.
     failures = fit ? 0 : failures + 1;
@@ -60,8 +61,7 @@ std::vector<RegisteredView> Register(const View& query, std::span<const StoredVi
     const StoredView& stored = view_of_pair[view.pair];
     view.warp = WarpView(stored, view.fit.motion, query.camera.aspect());
     view.agreement = Compare(query_texture, Texture(GreyOf(stored)), view.warp);
-    if (view.agreement.correlation >= kMinCorrelation &&
-        view.agreement.coverage >= kMinCoverage) {
+    if (view.agreement.correlation >= kMinCorrelation && view.agreement.coverage >= kMinCoverage) {
       confirmed.push_back(std::move(view));
     }
   }

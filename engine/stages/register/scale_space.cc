@@ -6,8 +6,8 @@
 
 #include <opencv2/imgproc.hpp>
 
-#include "engine/stages/register/extrema.h"
 #include "engine/simd/filter.h"
+#include "engine/stages/register/extrema.h"
 
 namespace fathom {
 namespace {
@@ -17,7 +17,7 @@ constexpr int kScalesPerOctave = 3;
 constexpr float kFirstSigma = 1.2f;
 constexpr float kInputSigma = 0.5f;
 constexpr float kMinContrast = 0.8f;  // Grey levels. Low, for blurred frames.
-constexpr float kMaxElongation = 10;   // Ratio of principal curvatures.
+constexpr float kMaxElongation = 10;  // Ratio of principal curvatures.
 constexpr int kSmallestSide = 32;
 
 float SigmaAt(float scale) { return kFirstSigma * std::exp2(scale / kScalesPerOctave); }

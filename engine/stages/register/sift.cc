@@ -5,9 +5,9 @@
 #include <cmath>
 #include <numbers>
 
-#include "engine/stages/register/scale_space.h"
 #include "engine/simd/gradient.h"
 #include "engine/simd/sample.h"
+#include "engine/stages/register/scale_space.h"
 
 namespace fathom {
 namespace {

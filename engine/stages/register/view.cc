@@ -31,14 +31,14 @@ GridGeometry::GridGeometry(float aspect, Grid grid)
       centre((grid.width - 1) / 2.0f, (grid.height - 1) / 2.0f) {}
 
 View MakeView(const Frame& frame) {
- const Camera& camera = frame.image.camera;
- View view{camera, FindSiftFeatures(UndistortedGrey(frame, camera.aspect()), kKeypoints)};
+  const Camera& camera = frame.image.camera;
+  View view{camera, FindSiftFeatures(UndistortedGrey(frame, camera.aspect()), kKeypoints)};
   cv::resize(frame.grey, view.grey, kViewGrid.size(), 0, 0, cv::INTER_AREA);
   return view;
 }
 
 StoredView Store(const View& view, const cv::Mat1f& log_depth) {
-  StoredView stored{.camera =  view.camera, .depth = Pack(log_depth)};
+  StoredView stored{.camera = view.camera, .depth = Pack(log_depth)};
   std::ranges::copy(view.grey, stored.grey.begin());
   const GridGeometry geometry(view.camera.aspect(), kViewGrid);
   for (int i = 0; i < view.features.keypoints.size(); ++i) {

@@ -6,8 +6,8 @@
 
 #include <opencv2/core.hpp>
 
-#include "engine/stages/rectify/frame.h"
 #include "engine/base/camera.h"
+#include "engine/stages/rectify/frame.h"
 #include "engine/stages/register/sift.h"
 #include "engine/stages/transfer/depth_maps.h"
 

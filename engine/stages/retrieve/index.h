@@ -1,11 +1,11 @@
 // The searchable part of the database.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <span>
 #include <vector>
-#include <algorithm>
 
 #include "engine/stages/describe/signature.h"
 #include "engine/stages/retrieve/sketches.h"

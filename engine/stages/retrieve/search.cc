@@ -155,8 +155,10 @@ SearchResult Search(const Index& index, const Signature& query, const SearchOpti
   return searcher.Compare(searcher.LikeliestEntries(budget));
 }
 
-std::vector<Candidate> Reweigh(std::vector<Candidate> candidates, const DescriptorWeights& weights) {
-  for (Candidate& candidate : candidates) candidate.similarity = Weigh(candidate.correlations, weights);
+std::vector<Candidate> Reweigh(std::vector<Candidate> candidates,
+                               const DescriptorWeights& weights) {
+  for (Candidate& candidate : candidates)
+    candidate.similarity = Weigh(candidate.correlations, weights);
   std::ranges::sort(candidates, kIsCloser);
   return candidates;
 }

@@ -5,8 +5,8 @@
 #include <array>
 #include <cstdint>
 
-#include "engine/stages/describe/signature.h"
 #include "engine/simd/matrix.h"
+#include "engine/stages/describe/signature.h"
 
 namespace fathom {
 

@@ -7,8 +7,8 @@
 #include <array>
 #include <span>
 
-#include "engine/stages/retrieve/neighbours.h"
 #include "engine/simd/matrix.h"
+#include "engine/stages/retrieve/neighbours.h"
 
 namespace fathom {
 

@@ -1,8 +1,8 @@
 #include "engine/stages/stack/stack.h"
 
+#include "engine/simd/interpolate.h"
 #include "engine/stages/describe/embedding.h"
 #include "engine/stages/describe/tiles.h"
-#include "engine/simd/interpolate.h"
 
 namespace fathom {
 
@@ -64,7 +64,7 @@ RowVector RegressionInputs(const Signature& signature) {
 }
 
 Level0 PredictLevel0(const Stack& stack, const Cues& cues, const Signature& signature,
-                   const Fusion& fusion) {
+                     const Fusion& fusion) {
   return {.cue_guesses = CueGuesses(stack, cues, kCueCount),
           .regressed = Multiply(RegressionInputs(signature), stack.regression).transpose(),
           .fused = TileMeans(fusion.log_depth, kPatchGrid.size()),
@@ -81,8 +81,8 @@ Matrix FastInputs(const Cues& cues, const Level0& level0) {
 Matrix AccurateInputs(const Level0& level0, const cv::Mat1f& decoded) {
   const Eigen::VectorXf own = AtPatches(decoded);
   Matrix channels(kPatchGrid.cells(), kAccurateChannels);
-  channels << level0.cue_guesses.colwise() - own, level0.regressed - own, level0.fused - own,
-      own, level0.spread;
+  channels << level0.cue_guesses.colwise() - own, level0.regressed - own, level0.fused - own, own,
+      level0.spread;
   return WithSurroundings(channels);
 }
 
@@ -98,9 +98,9 @@ cv::Mat1f PredictPaper(const Stack& stack, const Cues& cues, std::span<const Nei
 
 cv::Mat1f PredictFast(const Stack& stack, const Cues& cues, const Level0& level0,
                       const Fusion& fusion) {
-  const cv::Mat1f correction = AsPlane(stack.fast_combiner.Predict(FastInputs(cues, level0)) -
-                                           kNearLean * level0.spread.cwiseAbs2(),
-                                       kPatchGrid);
+  const cv::Mat1f correction = AsPlane(
+      stack.fast_combiner.Predict(FastInputs(cues, level0)) - kNearLean * level0.spread.cwiseAbs2(),
+      kPatchGrid);
   return fusion.log_depth + ResizePlane(correction, kCoarseGrid.size());
 }
 

@@ -74,7 +74,7 @@ struct Level0 {
 };
 
 Level0 PredictLevel0(const Stack& stack, const Cues& cues, const Signature& signature,
-                   const Fusion& fusion);
+                     const Fusion& fusion);
 
 // Its combiner predicts the difference from `members.fused`.
 Matrix FastInputs(const Cues& cues, const Level0& level0);

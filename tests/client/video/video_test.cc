@@ -4,8 +4,8 @@
 #include <absl/strings/str_split.h>
 #include <opencv2/imgcodecs.hpp>
 
-#include "engine/io/image/image.h"
 #include "engine/base/bytes.h"
+#include "engine/io/image/image.h"
 #include "tests/support/process.h"
 
 namespace fathom {

@@ -5,11 +5,11 @@
 #include <jpeglib.h>
 #include <opencv2/imgcodecs.hpp>
 
+#include "engine/base/bytes.h"
+#include "engine/io/formats/mark.h"
 #include "engine/io/image/header.h"
 #include "engine/io/image/image.h"
 #include "engine/io/image/png.h"
-#include "engine/base/bytes.h"
-#include "engine/io/formats/mark.h"
 #include "tests/engine/io/image_files.h"
 #include "tests/support/support.h"
 

@@ -1,14 +1,14 @@
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
-#include "engine/base/checksums.h"
-#include "engine/io/image/exif_camera.h"
 #include "engine/base/bytes.h"
+#include "engine/base/checksums.h"
 #include "engine/io/formats/encode.h"
 #include "engine/io/formats/mark.h"
 #include "engine/io/formats/ply.h"
 #include "engine/io/formats/png_writer.h"
 #include "engine/io/formats/preview.h"
+#include "engine/io/image/exif_camera.h"
 #include "tests/support/support.h"
 
 namespace fathom {

@@ -1,5 +1,5 @@
-#include "engine/io/image/header.h"
 #include "engine/base/bytes.h"
+#include "engine/io/image/header.h"
 #include "tests/engine/io/image_files.h"
 #include "tests/support/support.h"
 

@@ -1,9 +1,9 @@
 #include <sstream>
 
 #include "engine/base/checksums.h"
-#include "engine/simd/matrix.h"
 #include "engine/io/tensors/reader.h"
 #include "engine/io/tensors/writer.h"
+#include "engine/simd/matrix.h"
 #include "tests/support/support.h"
 
 namespace fathom {

@@ -3,9 +3,9 @@
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
-#include "engine/stages/refine/outlines.h"
 #include "engine/simd/filter.h"
 #include "engine/simd/interpolate.h"
+#include "engine/stages/refine/outlines.h"
 #include "tests/support/random_backbone.h"
 #include "tests/support/support.h"
 

@@ -6,8 +6,8 @@
 #include "engine/dataset/pair.h"
 #include "engine/estimator.h"
 #include "engine/model/store.h"
-#include "engine/stages/rectify/crop.h"
 #include "engine/simd/interpolate.h"
+#include "engine/stages/rectify/crop.h"
 #include "tests/support/support.h"
 
 namespace fathom {

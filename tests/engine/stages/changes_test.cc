@@ -2,10 +2,10 @@
 #include <opencv2/imgproc.hpp>
 
 #include "engine/model/store.h"
-#include "engine/simd/interpolate.h"
-#include "engine/stream/depth_stream.h"
 #include "engine/rooms/rearrange.h"
 #include "engine/rooms/render.h"
+#include "engine/simd/interpolate.h"
+#include "engine/stream/depth_stream.h"
 #include "tests/support/support.h"
 
 namespace fathom {

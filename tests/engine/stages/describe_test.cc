@@ -2,12 +2,12 @@
 
 #include <opencv2/imgcodecs.hpp>
 
-#include "engine/stages/rectify/frame.h"
+#include "engine/model/store.h"
+#include "engine/simd/filter.h"
 #include "engine/stages/describe/binary_patterns.h"
 #include "engine/stages/describe/embedding.h"
 #include "engine/stages/describe/gabor.h"
-#include "engine/model/store.h"
-#include "engine/simd/filter.h"
+#include "engine/stages/rectify/frame.h"
 #include "tests/support/support.h"
 
 namespace fathom {

@@ -4,9 +4,9 @@
 #include "engine/dataset/pair.h"
 #include "engine/dataset/scores.h"
 #include "engine/estimator.h"
-#include "engine/stages/judge/uncertainty.h"
 #include "engine/model/store.h"
 #include "engine/rooms/render.h"
+#include "engine/stages/judge/uncertainty.h"
 #include "tests/support/support.h"
 
 namespace fathom {

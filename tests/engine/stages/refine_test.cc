@@ -3,11 +3,11 @@
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
+#include "engine/simd/interpolate.h"
+#include "engine/simd/resize.h"
 #include "engine/stages/refine/segmentation.h"
 #include "engine/stages/refine/superpixels.h"
 #include "engine/stages/refine/weighted_median.h"
-#include "engine/simd/interpolate.h"
-#include "engine/simd/resize.h"
 #include "tests/support/support.h"
 
 namespace fathom {

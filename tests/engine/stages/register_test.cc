@@ -3,9 +3,9 @@
 #include <Eigen/Geometry>
 #include <opencv2/imgproc.hpp>
 
+#include "engine/rooms/render.h"
 #include "engine/stages/register/extrema.h"
 #include "engine/stages/register/registration.h"
-#include "engine/rooms/render.h"
 #include "tests/support/support.h"
 
 namespace fathom {

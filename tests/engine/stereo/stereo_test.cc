@@ -3,9 +3,9 @@
 #include <opencv2/imgproc.hpp>
 
 #include "engine/base/camera.h"
+#include "engine/rooms/render.h"
 #include "engine/stereo/anaglyph.h"
 #include "engine/stereo/eyes.h"
-#include "engine/rooms/render.h"
 #include "tests/support/support.h"
 
 namespace fathom {

@@ -42,8 +42,8 @@ TEST(Flow, FindsAPanAndStandsStillUnderNoise) {
     EXPECT_LT(cv::mean(cv::abs(flow.x(inner) - by.x / 4.0))[0], 0.1) << by;
     EXPECT_LT(cv::mean(cv::abs(flow.y(inner) - by.y / 4.0))[0], 0.1) << by;
   }
-  EXPECT_EQ(MeasureChange(FlowFrame(Grainy(Photo(), 1)), FlowFrame(Grainy(Photo(), 2))).camera_speed,
-            0);
+  EXPECT_EQ(
+      MeasureChange(FlowFrame(Grainy(Photo(), 1)), FlowFrame(Grainy(Photo(), 2))).camera_speed, 0);
 }
 
 TEST(Steady, LeavesNoGhostBehindAMovingThing) {
