@@ -7,8 +7,7 @@
 #include "common/flags.h"
 #include "common/run.h"
 #include "engine/dataset/scores.h"
-#include "engine/estimator.h"
-#include "engine/io/formats/encode.h"
+#include "engine/pipeline.h"
 #include "engine/model/store.h"
 #include "engine/simd/resize.h"
 #include "trainer/fit/cluster.h"
@@ -34,11 +33,12 @@ class Table {
     std::cout << "| | AbsRel | RMSE | δ1 | corr | compared |\n|---|---|---|---|---|---|\n";
   }
 
-  void Row(std::string_view name, const Model& model, const EstimateOptions& options) const {
+  void Row(std::string_view name, const ModelParameters& model, Method method, const Overrides& overrides = {}) const {
     std::vector<Scores> scores(pairs_.size());
     std::atomic<int64_t> comparisons = 0;
     ParallelFor(pairs_.size(), [&](int i) {
-      const Estimate estimate = EstimateDepth(model, pairs_[i].image_file, options).value();
+      
+const TracedEstimate estimate = EstimateFrame(model, pairs_[i].frame, {method}, overrides);
       scores[i] = Score(estimate.depth_m, pairs_[i].depth_m, eigen_crop_).value();
       comparisons += estimate.trace.comparisons;
     });
@@ -54,57 +54,58 @@ class Table {
 };
 
 // The middle of the pair, as a longer lens would show it.
-Pair Zoomed(const Pair& pair) {
+Pair Zoomed(const Pair& pair, double fov_degrees) {
   const auto middle = [](const cv::Mat& whole) {
     const cv::Point margin(whole.cols * (1 - 1 / kZoom) / 2, whole.rows * (1 - 1 / kZoom) / 2);
     return whole(cv::Rect(margin, cv::Point(whole.size()) - margin)).clone();
   };
   const cv::Mat3b image = DecodeImage(pair.image_file)->pixels;
-  return {.image_file = *EncodeImage(".jpg", ResizeImage(middle(image), image.size())),
+  const Image zoomed{ResizeImage(middle(image), image.size()), Camera::FromFov(image.size(), FovDegrees(1 / kZoom, FocalPixels(1, fov_degrees)))};
+return {.frame = MakeFrame(zoomed),
           .depth_m = middle(pair.depth_m)};
 }
 
-void ScoreZoomed(const Model& model, std::vector<Pair> pairs, double fov_degrees) {
-  std::ranges::transform(pairs, pairs.begin(), Zoomed);
+void ScoreZoomed(const ModelParameters& model, std::vector<Pair> pairs, double fov_degrees) {
+  for (Pair& pair : pairs) pair = Zoomed(pair, fov_degrees);
   const Table table(std::move(pairs), /*eigen_crop=*/false);  // The zoom has cut off more.
-  const double fov = std::atan(std::tan(fov_degrees * CV_PI / 360) / kZoom) * 360 / CV_PI;
+  
   for (const Method method : MethodsOf(model)) {
-    table.Row(absl::StrCat("`", Name(method), "`, zoomed"), model, {method, fov});
+    table.Row(absl::StrCat("`", Name(method), "`, zoomed"), model, method);
   }
 }
 
-void AblateStages(const Table& table, const Model& model) {
+void AblateStages(const Table& table, const ModelParameters& model) {
   for (const Method method : MethodsOf(model)) {
-    table.Row(absl::StrCat("**`", Name(method), "`**"), model, {.method = method});
-    table.Row("without refinement", model, {.method = method, .refinement = false});
+    table.Row(absl::StrCat("**`", Name(method), "`**"), model, method);
+    table.Row("without refinement", model, method, {.refinement = false});
     if (method == Method::kStack) {
-      table.Row("all images, not the 50 similar", model, {.method = method, .adaptation = false});
+      table.Row("all images, not the 50 similar", model, method, {.adaptation = false});
     } else {
-      table.Row("without registration", model, {.method = method, .registration = false});
-      table.Row("exhaustive search", model, {.method = method, .search = {.exhaustive = true}});
+      table.Row("without registration", model, method, {.registration = false});
+      table.Row("exhaustive search", model, method, {.search = {.exhaustive = true}});
     }
   }
 }
 
-void AblateRetrieval(const Table& table, const Model& model) {
+void AblateRetrieval(const Table& table, const ModelParameters& model) {
   constexpr Method kMethod = Method::kTransfer;
   for (const Descriptor& descriptor : kDescriptors) {
-    Model alone = model;
+    ModelParameters alone = model;
     alone.index.weights = OnlyDescriptor(descriptor.name);
     for (Entry& entry : alone.index.entries) entry.parameters.weights = alone.index.weights;
     table.Row(absl::StrCat("`transfer`, exhaustive, ", descriptor.name, " alone"), alone,
-              {.method = kMethod, .search = {.exhaustive = true}});
+              kMethod, {.search = {.exhaustive = true}});
   }
   for (const int clusters : {10, 30, 100, 300}) {
-    Model reclustered = model;
+    ModelParameters reclustered = model;
     Cluster(reclustered.index, clusters, {});
     table.Row(absl::StrCat("`transfer`, the nearest 5 of ", clusters, " clusters"), reclustered,
-              {.method = kMethod, .search = {.nearest_clusters = 5}});
+              kMethod, {.search = {.nearest_clusters = 5}});
   }
 }
 
 // Each row trains anew, on images and their mirrors only, which takes a tenth of the time.
-absl::Status AblateNetworks(const Table& table, const Model& model, const fs::path& folder) {
+absl::Status AblateNetworks(const Table& table, const ModelParameters& model, const fs::path& folder) {
   ASSIGN_OR_RETURN(const Dataset dataset, OpenDataset(folder));
   TrainingSet set{.folders = {folder}};
   for (const PairFiles& files : dataset.pairs) set.pairs.push_back({files});
@@ -122,15 +123,16 @@ absl::Status AblateNetworks(const Table& table, const Model& model, const fs::pa
   for (const auto& [name, options] : variations) {
     ASSIGN_OR_RETURN(const std::vector<Stack> stacks,
                      FitStacks(set, model, SplitIntoFolds(model.index.scene_of_pair), options, {}));
-    table.Row("`stack`, " + name, model, {.method = Method::kStack, .stack = &stacks.back()});
+    table.Row("`stack`, " + name, model, Method::kStack, {.stack = &stacks.back()});
     if (options.without_cue || options.without_level_0) continue;
-    table.Row("`fast`, " + name, model, {.method = Method::kFast, .stack = &stacks.back()});
+    table.Row("`fast`, " + name, model, Method::kFast, {.stack = &stacks.back()});
   }
   return absl::OkStatus();
 }
 
 absl::Status Ablate(const Flags& flags) {
-  ASSIGN_OR_RETURN(const Model model, LoadVersion(flags.models, 1));
+  ASSIGN_OR_RETURN(const Model stored, LoadVersion(flags.models, 1));
+const ModelParameters& model = *stored.parameters;
   ASSIGN_OR_RETURN(const Dataset dataset, OpenDataset(flags.scored));
   std::vector<Pair> pairs;
   for (const PairFiles& files : dataset.pairs) {

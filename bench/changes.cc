@@ -76,7 +76,7 @@ absl::Status Measure(const Model& model, Method method, const std::vector<Trial>
   cv::RNG random = SeededRandom(1);
   for (const Trial& trial : trials) {
     const auto estimate = [&](const cv::Mat3b& image) {
-      return EstimateImage(model, {image, image.size()}, {.method = method, .uncertainty = true});
+      return EstimateImage(model, {image, {image.size()}}, {.method = method, .uncertainty = true});
     };
     const auto whole = [&](const cv::Mat1f& plane) {
       return plane.empty() ? cv::Mat1f(trial.mask.size(), 0)

@@ -7,14 +7,14 @@
 
 #include "bench/timings.h"
 #include "common/run.h"
-#include "engine/estimator.h"
+#include "engine/pipeline.h"
 #include "engine/model/store.h"
 
 namespace fathom {
 namespace {
 
 // The share of the exhaustive search's top k that the usual one fuses too.
-void PrintRecall(const Model& model, const std::vector<std::string>& photos) {
+void PrintRecall(const ModelParameters& model, const std::vector<std::string>& photos) {
   double recall = 0;
   double comparisons = 0;
   for (const std::string& photo : photos) {
@@ -37,7 +37,7 @@ void Measure(const std::vector<fs::path>& stores, const fs::path& folder) {
   Timings timings(folder);
   std::vector<Model> models(stores.size());
   const auto column = [](const Model& model) {
-    return absl::StrCat(model.cameras.size(), " pairs");
+    return absl::StrCat(model.parameters->cameras.size(), " pairs");
   };
   for (size_t i = 0; i < stores.size(); ++i) {
     const double seconds = SecondsOf([&] { models[i] = LoadVersion(stores[i], 1).value(); });
@@ -53,7 +53,7 @@ void Measure(const std::vector<fs::path>& stores, const fs::path& folder) {
     }
   }
   timings.Print();
-  for (const Model& model : models) PrintRecall(model, photos);
+  for (const Model& model : models) PrintRecall(*model.parameters, photos);
 }
 
 }  // namespace

@@ -6,7 +6,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "common/run.h"
-#include "engine/estimator.h"
+#include "engine/pipeline.h"
 #include "engine/io/formats/preview.h"
 #include "engine/model/store.h"
 #include "engine/rooms/render.h"
@@ -49,7 +49,7 @@ struct Subject {
     Viewpoint viewpoint = MakeViewpoint(room, 1000L * seed);
     if (revisit) Revisit(room, viewpoint, 1000L * seed);
     const Rendering rendering = Render(room, viewpoint);
-    frame = MakeFrame({rendering.image, viewpoint.size});
+    frame = MakeFrame({rendering.image, {viewpoint.size}});
     range = RangeOf(rendering.depth_m);
     truth = Colourise(rendering.depth_m, range);
   }
@@ -79,10 +79,10 @@ cv::Mat Outlines(const Frame& frame, int level) {
   return drawn;
 }
 
-void DrawNewPlace(const Model& model, const fs::path& out) {
+void DrawNewPlace(const ModelParameters& model, const fs::path& out) {
   const Subject room(9003, false);
   const Frame& frame = room.frame;
-  const Estimate fast = EstimateFrame(model, frame, {.uncertainty = true});
+  const TracedEstimate fast = EstimateFrame(model, frame, {.uncertainty = true});
   const Trace& trace = fast.trace;
   const Pyramid pyramid(frame.grey);
   Save({{"photograph", frame.colour},
@@ -134,7 +134,7 @@ void DrawNewPlace(const Model& model, const fs::path& out) {
        out / "judge.jpg");
 }
 
-void DrawRevisit(const Model& model, const fs::path& out) {
+void DrawRevisit(const ModelParameters& model, const fs::path& out) {
   const Subject room(7, true);
   const Trace trace = EstimateFrame(model, room.frame, {}).trace;
   Save({{"recorded", Subject(7, false).frame.colour},
@@ -158,6 +158,6 @@ int main(int argc, char** argv) {
     std::cerr << model.status().message() << "\n";
     return 1;
   }
-  fathom::DrawNewPlace(*model, argv[2]);
-  fathom::DrawRevisit(*model, argv[2]);
+  fathom::DrawNewPlace(*model->parameters, argv[2]);
+  fathom::DrawRevisit(*model->parameters, argv[2]);
 }

@@ -22,7 +22,7 @@ namespace {
 
 constexpr StreamOptions kFrameByFrame{.steady = false, .key_interval = 1};
 
-Image ImageOf(const cv::Mat3b& pixels) { return {pixels, pixels.size()}; }
+Image ImageOf(const cv::Mat3b& pixels) { return {pixels, {pixels.size()}}; }
 
 double LogDifference(const cv::Mat1f& a, const cv::Mat1f& b) {
   return (Flat(a) / Flat(b)).log().abs().mean();

@@ -8,6 +8,7 @@
 
 #include "engine/io/image/image.h"
 #include "engine/io/results/outputs.h"
+#include "engine/base/files.h"
 
 namespace fathom {
 
@@ -18,8 +19,6 @@ struct Result {
   bool metric = false;
   double png16_units_per_metre;
   Image image;  // Only a point cloud reads it.
-};
-bool known_lens = false;
 };
 
 struct OutputFormat {

@@ -114,9 +114,9 @@ void VisitViews(auto& views, auto& tensors) {
 void VisitDatabase(auto& model, auto& tensors) {
   VisitEmbedding(model.embedding, tensors);
   VisitIndex(model.index, tensors);
-  tensors.VisitField("lenses.width", model.lenses, FATHOM_FIELD(size.width));
-  tensors.VisitField("lenses.height", model.lenses, FATHOM_FIELD(size.height));
-  tensors.VisitField("lenses.focal_length", model.lenses, &Camera::focal_length);
+  tensors.VisitField("lenses.width", model.cameras, FATHOM_FIELD(size.width));
+  tensors.VisitField("lenses.height", model.cameras, FATHOM_FIELD(size.height));
+  tensors.VisitField("lenses.focal_length", model.cameras, &Camera::focal_length);
   tensors.VisitField("coarse_depths.mean", model.coarse_depths, &CoarseDepth::mean);
   tensors.VisitField("coarse_depths.levels", model.coarse_depths, &CoarseDepth::levels);
   VisitViews(model.views, tensors);

@@ -104,7 +104,7 @@ absl::Status Validate(const ModelParameters& model) {
   if (!EntriesFit(model.index)) return invalid("entries");
   if (!ClustersFit(model.index)) return invalid("clusters");
   if (!std::ranges::all_of(model.views, ViewFits)) return invalid("views");
-  if (!std::ranges::all_of(model.lenses, CameraFits)) return invalid("cameras");
+  if (!std::ranges::all_of(model.cameras, CameraFits)) return invalid("cameras");
   if (!StackFits(model.stack, pairs)) return invalid("networks");
   if (!std::ranges::all_of(model.calibrations, CalibrationFits)) return invalid("calibrations");
   if (!GaussiansFit(model.gaussians, kStatistics)) return invalid("populations");

@@ -53,7 +53,7 @@ class GrpcCaller : public Reactor, public CallerKind {
 
 class UnaryReactor final : public GrpcCaller<grpc::ServerUnaryReactor, Caller> {
  public:
-  UnaryReactor(Service& core, Context& context, const v1::EstimateDepthRequest& request,
+  UnaryReactor(fathom::Service& core, Context& context, const v1::EstimateDepthRequest& request,
                v1::EstimateDepthResponse& reply)
       : GrpcCaller(context), call_(core, *this, request, reply) {
     call_.Start();
@@ -65,7 +65,7 @@ class UnaryReactor final : public GrpcCaller<grpc::ServerUnaryReactor, Caller> {
 
 class StreamReactor final : public GrpcCaller<BidiReactor, StreamCaller> {
  public:
-  StreamReactor(Service& core, Context& context)
+  StreamReactor(fathom::Service& core, Context& context)
       : GrpcCaller(context), call_(std::make_shared<StreamCall>(core, *this)) {
     call_->Start();
   }

@@ -8,7 +8,7 @@ namespace fathom {
 // Hands gRPC's calls to the service core, which must outlive it.
 class DepthService final : public v1::DepthService::CallbackService {
  public:
-  explicit DepthService(Service& core) : core_(core) {}
+  explicit DepthService(fathom::Service& core) : core_(core) {}
 
   grpc::ServerUnaryReactor* EstimateDepth(grpc::CallbackServerContext* context,
                                           const v1::EstimateDepthRequest* request,
@@ -22,7 +22,7 @@ class DepthService final : public v1::DepthService::CallbackService {
                                          v1::GetModelInfoResponse* reply) override;
 
  private:
-  Service& core_;
+  fathom::Service& core_;
 };
 
 }  // namespace fathom

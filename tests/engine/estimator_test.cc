@@ -8,18 +8,20 @@
 #include "engine/model/store.h"
 #include "engine/rooms/render.h"
 #include "tests/support/support.h"
+#include "tests/support/editable_model.h"
+#include "engine/pipeline.h"
 
 namespace fathom {
 namespace {
 
 class Estimator : public testing::Test {
  protected:
-  double AbsRel(const std::string& set, const EstimateOptions& options) const {
+  double AbsRel(const std::string& set, const EstimateOptions& options, const Overrides& overrides = {}) const {
     std::vector<Scores> scores;
     for (const PairFiles& files : Must(OpenDataset(Rooms(set))).pairs) {
       const Pair pair = Must(ReadPair(files, {}));
-      scores.push_back(
-          Must(Score(Must(EstimateDepth(model, pair.image_file, options)).depth_m, pair.depth_m)));
+      const Estimate estimate = EstimateFrame(*model.parameters, pair.frame, options, overrides);
+scores.push_back(Must(Score(estimate.depth_m, pair.depth_m)));
     }
     return Average(scores).abs_rel;
   }
@@ -38,7 +40,7 @@ TEST_F(Estimator, NewRoomsAreRoughlyRightAndUnharmedByRegistration) {
   for (const Method method : MethodsOf(model)) {
     const double abs_rel = AbsRel("new", {.method = method});
     EXPECT_LT(abs_rel, method == Method::kStack ? 0.22 : 0.18) << Name(method);
-    EXPECT_EQ(abs_rel, AbsRel("new", {.method = method, .registration = false}));
+    EXPECT_EQ(abs_rel, AbsRel("new", {method}, {.registration = false}));
   }
 }
 
@@ -46,17 +48,17 @@ TEST_F(Estimator, FastBeatsBothPapersAndAdaptationChangesStack) {
   EXPECT_LT(AbsRel("new", {}), AbsRel("new", {Method::kTransfer}));
   EXPECT_LT(AbsRel("new", {}), AbsRel("new", {Method::kStack}));
   EXPECT_NE(AbsRel("new", {Method::kStack}),
-            AbsRel("new", {.method = Method::kStack, .adaptation = false}));
+            AbsRel("new", {Method::kStack}, {.adaptation = false}));
 }
 
 TEST_F(Estimator, RegistrationMakesARevisitAccurate) {
   EXPECT_LT(AbsRel("revisit", {}), 0.035);
-  EXPECT_GT(AbsRel("revisit", {.registration = false}), 1.5 * AbsRel("revisit", {}));
+  EXPECT_GT(AbsRel("revisit", {}, {.registration = false}), 1.5 * AbsRel("revisit", {}));
 }
 
 TEST_F(Estimator, ABlankImageIsRelativeHoweverLenientTheModel) {
-  Model lenient = model;
-  for (FeatureGaussian& gaussian : lenient.gaussians) gaussian.limit = INFINITY;
+  const EditableModel lenient{model};
+  for (FeatureGaussian& gaussian : lenient->gaussians) gaussian.limit = INFINITY;
   for (const int level : {0, 255}) {
     const cv::Mat3b blank(480, 640, cv::Vec3b::all(level));
     EXPECT_FALSE(TextOf(Must(EstimateDepth(lenient, Encoded(".jpg", blank))).verdict).metric);
@@ -70,8 +72,8 @@ TEST_F(Estimator, AnyShapeOrContentGivesFinitePositiveDepth) {
     cv::resize(cv::imread(RoomPhoto()), photo, size);
     for (const cv::Mat& image : {photo, Noise(size, CV_8UC3, 1), Noise(size, CV_8UC3, 1, 0, 1),
                                  Noise(size, CV_8UC3, 1, 255, 256)}) {
-      Model always_registering = model;
-      always_registering.index.revisit_margin = -9;
+      const EditableModel always_registering{model};
+      always_registering->index.revisit_margin = -9;
       for (const Method method : MethodsOf(model)) {
         const Estimate estimate = Must(EstimateDepth(always_registering, Encoded(".png", image),
                                                      {.method = method, .uncertainty = true}));

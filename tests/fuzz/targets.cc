@@ -37,7 +37,7 @@ bool ParseTensors(std::string_view bytes) {
 bool ParseModelData(ByteSource& file, absl::StatusOr<TensorTable> table) {
   if (!table.ok()) return false;
   TensorReader reader(file, *std::move(table));
-  Model model;
+  ModelParameters model;
   BackboneWeights backbone;
   VisitModel(model, backbone, reader);
   return reader.Finish().ok() && !backbone.Consistent();

@@ -15,6 +15,7 @@
 #include "engine/model/store.h"
 #include "tests/server/calls.h"
 #include "tests/support/http.h"
+#include "tests/support/editable_model.h"
 
 namespace fathom {
 namespace {
@@ -146,12 +147,12 @@ TEST(Workers, FollowTheCgroupsQuota) {
 // Each version has depth of its own, so a reply that mixed two would match neither.
 TEST(Swaps, AHundredUnderLoadFailNoRequestAndMixNoVersions) {
   const TempDir temp;
-  Model model = Must(LoadVersion(Rooms("models"), 1));
+  const EditableModel model{Must(LoadVersion(Rooms("models"), 1))};
   Must(Publish(model, temp / "models"));
-  for (CoarseDepth& depth : model.coarse_depths) {
+  for (CoarseDepth& depth : model->coarse_depths) {
     for (int16_t& level : depth.levels) level -= 500;
   }
-  model.stack.fast_combiner.layers[2].bias[0] += 0.1f;
+  model->stack.fast_combiner.layers[2].bias[0] += 0.1f;
   Must(Publish(model, temp / "spare"));
   const ServerProcess server(temp / "models", {"--poll-seconds", "0.01"});
   const Client client = Client::Connect(server.address());
@@ -188,8 +189,8 @@ TEST(Swaps, NothingDoneToTheFilesStopsTheVersionInMemory) {
   const auto refusals_reach = [&](int count) {
     return Eventually([&] { return server.Metric("fathom_model_load_failures_total") >= count; });
   };
-  Model useless = Must(LoadVersion(models, 1));
-  useless.CalibrationOf(Method::kFast).zoom_response = NAN;
+  const EditableModel useless{Must(LoadVersion(models, 1))};
+  useless->CalibrationOf(Method::kFast).zoom_response = NAN;
   Must(Publish(useless, models));
   EXPECT_TRUE(refusals_reach(1));
   temp.Write("models/3/manifest.json", R"({"format_version": 99})");

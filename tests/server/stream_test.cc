@@ -12,6 +12,7 @@
 #include "starter/starter.h"
 #include "tests/server/calls.h"
 #include "tests/support/random_backbone.h"
+#include "tests/support/editable_model.h"
 
 namespace fathom {
 namespace {
@@ -111,8 +112,8 @@ TEST(Streams, OneThatIsNotReadIsHeldBackAndThenCancelled) {
 
 // The JPEG's decoder halves it to the size of the PNG, but the backbone gives it another grid.
 TEST(Streams, FramesOfAnySequenceOfSizesGiveFiniteDepth) {
-  Model model = Must(LoadStarter({"none"}));
-  model.pretrained.backbone =
+  const EditableModel model{Must(LoadStarter({"none"}))};
+  model->pretrained.backbone =
       std::make_shared<Backbone>(Must(ConvertDinov2(AsSafetensors(RandomDinov2(384)))));
   DepthStream stream(model, {}, {.key_interval = 1});
   for (const auto& [extension, size] : {std::pair(".png", cv::Size(985, 600)),
@@ -219,7 +220,7 @@ TEST_F(Streaming, RawPixelsGiveTheDepthOfTheirFile) {
 TEST_F(Streaming, AStereoReplyFitsAStockClientUnlessAskedNotTo) {
   v1::EstimateDepthRequest request = Request();
   v1::Stereo& stereo = *request.mutable_stereo();
-  EXPECT_EQ(Must(DecodeImage(Must(client.Estimate(request)).stereo().data())).size,
+  EXPECT_EQ(Must(DecodeImage(Must(client.Estimate(request)).stereo().data())).size(),
             cv::Size(1280, 480));
   request.set_image(Encoded(".jpg", Noise({1500, 1000}, CV_8UC3, 1)));
   for (const auto encoding : {v1::PICTURE_ENCODING_PNG, v1::PICTURE_ENCODING_BGR}) {

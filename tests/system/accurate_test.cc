@@ -2,12 +2,14 @@
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
-#include "engine/estimator.h"
+#include "engine/pipeline.h"
 #include "engine/model/store.h"
 #include "engine/stream/depth_stream.h"
 #include "starter/starter.h"
 #include "tests/support/process.h"
 #include "tests/support/random_backbone.h"
+#include "tests/support/editable_model.h"
+#include "engine/model/parameters.h"
 
 namespace fathom {
 namespace {
@@ -40,10 +42,10 @@ TEST_F(Offline, AVersionHoldsItsBackboneAndDefaultsToAccurate) {
   const cv::Mat3b photo = cv::imread(RoomPhoto());
   std::vector<bool> keys;
   for (int x = 0; x < 5; ++x) {
-    const Image image{photo.colRange(4 * x, 4 * x + 600), {600, 480}};
+    const Image image{photo.colRange(4 * x, 4 * x + 600), {{600, 480}}};
     const StreamedFrame frame = stream.Next(image);
     keys.push_back(frame.key);
-    EXPECT_LT(cv::norm(frame.estimate.depth_m, EstimateFrame(model, MakeFrame(image), {}).depth_m,
+    EXPECT_LT(cv::norm(frame.estimate.depth_m, EstimateFrame(*model.parameters, MakeFrame(image)).depth_m,
                        cv::NORM_L1 | cv::NORM_RELATIVE),
               0.1);
   }
@@ -90,14 +92,14 @@ TEST_F(Offline, TheDemoPrintsThePathOfAPicture) {
 TEST(Starter, IsSmallAndHoldsNoPair) {
   EXPECT_LT(fs::file_size(SourceFile("starter/model/model.bin")), 4'990'000);
   const Model starter = Must(LoadStarter({"none"}));
-  EXPECT_THAT(starter.views, IsEmpty());
-  EXPECT_LT(starter.coarse_depths.size(), 795 / 3);
+  EXPECT_THAT(starter.parameters->views, IsEmpty());
+  EXPECT_LT(starter.parameters->coarse_depths.size(), 795 / 3);
   EXPECT_THAT(starter.manifest, HasSubstr("Silberman"));
 }
 
 TEST(Accurate, AnyShapeGivesFinitePositiveDepthAsFineAsAsked) {
-  Model model = Must(LoadStarter({"none"}));
-  model.pretrained.backbone =
+  const EditableModel model{Must(LoadStarter({"none"}))};
+  model->pretrained.backbone =
       std::make_shared<Backbone>(Must(ConvertDinov2(AsSafetensors(RandomDinov2(384)))));
   for (const cv::Size size :
        {cv::Size(1, 1), {31, 33}, {480, 640}, {1242, 375}, {900'000, 2}, {3, 9000}}) {

@@ -10,6 +10,7 @@
 #include "tests/support/random_backbone.h"
 #include "trainer/cache/token_cache.h"
 #include "trainer/cache/warm_start.h"
+#include "engine/model/parameters.h"
 
 namespace fathom {
 namespace {
@@ -53,7 +54,7 @@ TEST_F(Retraining, AnAddedPairKeepsTheTokensAndMovesTheNetworksALittle) {
     written[file] = fs::last_write_time(file);
   const Model second = Train(12);
   EXPECT_TRUE(WentOn(second));
-  EXPECT_EQ(second.views.size(), 12);
+  EXPECT_EQ(second.parameters->views.size(), 12);
   const auto untouched = [](const auto& file) {
     return fs::exists(file.first) && fs::last_write_time(file.first) == file.second;
   };
@@ -66,9 +67,9 @@ TEST_F(Retraining, AnAddedPairKeepsTheTokensAndMovesTheNetworksALittle) {
   };
   const auto small = AllOf(testing::Gt(0), testing::Lt(0.4));
   EXPECT_THAT(
-      change(first.pretrained.decoders[0].layers[0], second.pretrained.decoders[0].layers[0]),
+      change(first.parameters->pretrained.decoders[0].layers[0], second.parameters->pretrained.decoders[0].layers[0]),
       small);
-  EXPECT_THAT(change(first.stack.fast_combiner.layers[1], second.stack.fast_combiner.layers[1]),
+  EXPECT_THAT(change(first.parameters->stack.fast_combiner.layers[1], second.parameters->stack.fast_combiner.layers[1]),
               small);
 
   Train(11);
@@ -103,7 +104,7 @@ TEST_F(Retraining, SoDoesAWarmStartThatCannotBeRead) {
   EXPECT_GT(fs::file_size(temp / "models/.cache/head-start"), 1000);
 }
 
-TEST(WarmStart, EarlierPairsKeepTheirPartsAndAddedOnesFollowTheirScenes) {
+TEST(WarmStart, EarlierPairsKeepTheirFoldsAndAddedOnesFollowTheirScenes) {
   constexpr int kAdded = WarmStart::kAdded;
   const WarmStart start{.folds = {2, {kAdded, 0, 0, 0, 1, kAdded, kAdded}}};
   EXPECT_THAT(ExtendFolds(start, std::vector{0, 0, 0, 1, 2, 3, 3}).value_or(Folds()).of_pair,
@@ -132,6 +133,17 @@ TEST(TokenCache, GivesTheBackbonesTokensWhateverStateItsFilesAreIn) {
 
   TokenCache(backbone, temp.path()).DropUnused();
   EXPECT_TRUE(fs::is_empty(temp.path()));
+}
+
+TEST(TokenCache, KeepsNoMoreThanItsLimitOnDisk) {
+  const TempDir temp;
+  const Backbone backbone(Must(ConvertDinov2(AsSafetensors(RandomDinov2()))));
+  constexpr int64_t kLimit = 150'000;
+  TokenCache cache(backbone, temp.path(), kLimit);
+  for (int seed = 0; seed < 8; ++seed) cache.Run(Noise({64, 48}, CV_8UC3, seed), {8, 6});
+  uintmax_t bytes = 0;
+  for (const fs::path& file : ListFiles(temp.path()).files) bytes += fs::file_size(file);
+  EXPECT_THAT(bytes, AllOf(testing::Gt(kLimit / 2), testing::Le(kLimit)));
 }
 
 }  // namespace

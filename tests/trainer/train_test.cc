@@ -2,10 +2,11 @@
 
 #include <nlohmann/json.hpp>
 
-#include "engine/estimator.h"
+#include "engine/pipeline.h"
 #include "engine/model/store.h"
 #include "engine/rooms/room_set.h"
 #include "tests/support/support.h"
+#include "engine/model/parameters.h"
 
 namespace fathom {
 namespace {
@@ -28,7 +29,7 @@ class Training : public testing::Test {
 TEST_F(Training, TheSameDataGivesTheSameBytesOnAnyNumberOfThreads) {
   const fs::path data = Render("data", {.rooms = 12});
   for (const int threads : {1, 3}) {
-    Must(Publish(Must(Train({.datasets = {data}, .workers = {threads}})), temp / "models"));
+    Must(Publish(Must(Train({.ingest = {{data}}, .workers = {threads}})), temp / "models"));
   }
   for (const std::string file : {"model.bin", "manifest.json"}) {
     EXPECT_TRUE(Must(ReadFile(temp / "models/1" / file)) ==
@@ -48,14 +49,14 @@ TEST_F(Training, CrossValidationBeatsTheMeanAndRevisitsScoreBest) {
 
 TEST_F(Training, UnlabelledViewsOfARoomFormOneScene) {
   const Model model =
-      Must(Train({.datasets = {Render("data", {.rooms = 4, .views_per_room = 8})}}));
+      Must(Train({{.datasets = {Render("data", {.rooms = 4, .views_per_room = 8})}}}));
   for (int pair = 0; pair < 32; ++pair)
-    EXPECT_EQ(model.index.scene_of_pair[pair], pair / 8) << pair;
+    EXPECT_EQ(model.parameters->index.scene_of_pair[pair], pair / 8) << pair;
 }
 
 TEST_F(Training, SeveralDataSetsAreScoredApart) {
   const Model model = Must(Train(
-      {.datasets = {Render("a", {.rooms = 3}), Render("b", {.first_room = 50, .rooms = 2})}}));
+      {{.datasets = {Render("a", {.rooms = 3}), Render("b", {.first_room = 50, .rooms = 2})}}}));
   const json manifest = json::parse(model.manifest);
   EXPECT_EQ(manifest["pairs"], 15);
   EXPECT_EQ(manifest["data"][0]["cross_validation"]["pair_left_out"]["transfer"]["images"], 9);
@@ -69,12 +70,12 @@ TEST_F(Training, LabelsBelongToTheirDataSetAndAPairListedTwiceCountsOnce) {
     Must(WriteFile(Render(stem, {.first_room = 0UL + room, .rooms = 1}) / "pairs.csv",
                    absl::StrCat("image,depth,scene\n", row, row)));
   }
-  const Model model = Must(Train({.datasets = {temp / "room00000_000", temp / "room00001_000"}}));
-  EXPECT_THAT(model.index.scene_of_pair, ElementsAre(0, 1));
+  const Model model = Must(Train({{.datasets = {temp / "room00000_000", temp / "room00001_000"}}}));
+  EXPECT_THAT(model.parameters->index.scene_of_pair, ElementsAre(0, 1));
 }
 
 TEST_F(Training, TooFewPairsGiveCautiousAnswersAndSaySo) {
-  const Model model = Must(Train({.datasets = {Render("data", {.rooms = 3})}}));
+  const Model model = Must(Train({{.datasets = {Render("data", {.rooms = 3})}}}));
   EXPECT_THAT(model.manifest, AllOf(HasSubstr("need 10 pairs"), HasSubstr("cautious default")));
   const std::string photo = Must(ReadFile(RoomPhoto()));
   EXPECT_THAT(Outcome(EstimateDepth(model, photo, {Method::kFast})),
@@ -88,14 +89,14 @@ TEST_F(Training, OnePlaceAndAStrayFrameStillTellAStranger) {
   const fs::path data = Render("data", {.rooms = 1, .views_per_room = 14});
   temp.Write("data/rgb/stray.png", Encoded(".png", cv::Mat3b::zeros(240, 320)));
   temp.Copy(data / "depth/room00000_000.png", "data/depth/stray.png");
-  const Model model = Must(Train({.datasets = {data}}));
+  const Model model = Must(Train({{.datasets = {data}}}));
   EXPECT_EQ(Must(EstimateDepth(model, Encoded(".png", Noise({320, 240}, CV_8UC3, 1)))).verdict,
             Verdict::kUnfamiliarScene);
 }
 
 TEST_F(Training, OnePairIsEnough) {
   const Model model =
-      Must(Train({.datasets = {Render("data", {.rooms = 1, .views_per_room = 1})}}));
+      Must(Train({{.datasets = {Render("data", {.rooms = 1, .views_per_room = 1})}}}));
   EXPECT_THAT(model.manifest, HasSubstr("one pair is too few to tune or score"));
   EXPECT_EQ(Must(EstimateDepth(model, Must(ReadFile(temp / "data/rgb/room00000_000.jpg"))))
                 .registered_views,
@@ -105,33 +106,32 @@ TEST_F(Training, OnePairIsEnough) {
 }
 
 TEST_F(Training, BadPairsAreNamedAndLeftOutUnlessStrict) {
-  TrainOptions options{.datasets = {Render("data", {.rooms = 3})}};
+  TrainOptions options{{.datasets = {Render("data", {.rooms = 3})}}};
   temp.Write("data/rgb/room00000_001.jpg", "not a picture");
   fs::remove(temp / "data/depth/room00002_000.png");
   std::vector<std::string> named;
-  options.warn = [&](std::string_view problem) { named.emplace_back(problem); };
+  options.ingest.warn = [&](std::string_view problem) { named.emplace_back(problem); };
   const Model model = Must(Train(options));
   EXPECT_THAT(named, ElementsAre(HasSubstr("room00002_000.jpg: no depth map"),
                                  HasSubstr("room00000_001.jpg: not a JPEG")));
-  EXPECT_EQ(model.views.size(), 7);
+  EXPECT_EQ(model.parameters->views.size(), 7);
   // The records after a gap still belong to their images.
-  const Estimate last =
-      Must(EstimateDepth(model, Must(ReadFile(temp / "data/rgb/room00002_002.jpg"))));
+  const TracedEstimate last = EstimateFrame(*model.parameters, Must(DecodeFrame(Must(ReadFile(temp / "data/rgb/room00002_002.jpg")))));
   EXPECT_EQ(last.trace.neighbours[0].entry, EntryOf(6));
   EXPECT_GE(last.registered_views, 1);
-  options.strict = true;
+  options.ingest.strict = true;
   EXPECT_THAT(Outcome(Train(options)), HasSubstr("unreadable or unmatched pairs: 2"));
 }
 
 TEST_F(Training, OnePictureOfDepthStopsIt) {
-  const TrainOptions options{.datasets = {Render("data", {.rooms = 2})}};
+  const TrainOptions options{{.datasets = {Render("data", {.rooms = 2})}}};
   temp.Write("data/depth/room00001_001.png", Encoded(".png", Noise({64, 48}, CV_8UC3, 1)));
   EXPECT_THAT(Outcome(Train(options)), HasSubstr("room00001_001.png: a colour picture"));
 }
 
 TEST_F(Training, DepthThatCannotBeMetresNamesTheFlag) {
   EXPECT_THAT(
-      Outcome(Train({.datasets = {Render("data", {.rooms = 1})}, .depth_units_per_metre = 1})),
+      Outcome(Train({{.datasets = {Render("data", {.rooms = 1})}, .depth_units_per_metre = 1}})),
       AllOf(HasSubstr("unlikely to be metres"), HasSubstr("--depth-scale")));
 }
 

@@ -23,8 +23,8 @@ TEST(TrainingSet, GivesThePictureInsideBarsWithItsDepthAndItsLens) {
   for (const Frame& frame : {pair.frame, Must(set.ReadFrame(0))}) {
     EXPECT_GT(cv::PSNR(frame.image.pixels, picture), 40);
     const double side = std::sqrt(640 * 480);
-    EXPECT_FLOAT_EQ(LensOf(frame.image).focal_length, 500 / side);
-    EXPECT_FLOAT_EQ(LensOf(frame.image, 90).focal_length, 400 / side);
+    EXPECT_FLOAT_EQ(frame.image.camera.focal_length, 500 / side);
+    EXPECT_FLOAT_EQ(WithFov(frame.image, 90).camera.focal_length, 400 / side);
   }
 }
 

@@ -7,6 +7,7 @@
 
 #include "engine/base/files.h"
 #include "engine/stages/backbone/backbone.h"
+#include "engine/stages/backbone/weights.h"
 
 namespace fathom {
 

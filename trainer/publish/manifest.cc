@@ -23,7 +23,7 @@ Json Notes(const ModelParameters& model, int left_out) {
   } else if (!IsPossible(index, FoldKind::kSceneLeftOut)) {
     notes.push_back("every pair shows one place, so nothing measures the model in a new one");
   }
-  if (std::ranges::all_of(model.lenses, [](const Lens& lens) { return lens.focal_length == 0; })) {
+  if (std::ranges::none_of(model.cameras, &Camera::known)) {
     notes.push_back(
         "the lens is not known from --fov, EXIF or the data set, so a new place is metric only "
         "with --same-camera");

@@ -12,7 +12,7 @@ using std::string_view_literals::operator""sv;
 
 constexpr size_t kHeaderEnd = 33;  // The signature and IHDR.
 
-std::string MarMarkChunk()() {
+std::string MarkChunk() {
   std::string chunk;
   AddPngChunk("tEXt", "Software\0Fathom"sv, chunk);
   return chunk;

@@ -109,7 +109,7 @@ TEST_F(Units, AListGivesEachPairItsLens) {
   const Dataset dataset = Must(OpenDataset(temp.path()));
   const Pair pair = Must(ReadPair(dataset.pairs.at(0), {}));
   EXPECT_NEAR(pair.fov_degrees.value_or(0), 90, 1e-9);
-  EXPECT_FLOAT_EQ(LensOf(pair.frame.image).focal_length, 20 / std::sqrt(1200.0));
+  EXPECT_FLOAT_EQ(pair.frame.image.camera.focal_length, 20 / std::sqrt(1200.0));
   EXPECT_EQ(Must(ReadPair(dataset.pairs.at(1), {})).fov_degrees, std::nullopt);
   EXPECT_THAT(Outcome(ReadPair(dataset.pairs.at(2), {})), HasSubstr("for another resolution"));
   EXPECT_THAT(Outcome(ReadPair(dataset.pairs.at(3), {})), HasSubstr("field of view from fx"));

@@ -165,7 +165,7 @@ TEST(Decode, CameraRawIsRefusedByName) {
 }
 
 TEST(Decode, BytesAfterAJpegAreIgnored) {
-  EXPECT_EQ(Must(DecodeImage(Encoded(".jpg", Photo()) + "a phone's video")).size,
+  EXPECT_EQ(Must(DecodeImage(Encoded(".jpg", Photo()) + "a phone's video")).size(),
             cv::Size(640, 480));
 }
 

@@ -67,11 +67,12 @@ std::vector<cv::Vec3f> PointsOf(const std::string& ply) {
 }
 
 TEST(PointCloud, KeepsASteepFloorAndDropsWhatHangsBetweenSurfaces) {
-  const Intrinsics camera{500, 400, 320, -20};
+  const Intrinsics intrinsics{500, 400, 320, -20};
   const cv::Mat3b image(240, 640, cv::Vec3b(1, 2, 3));
-  cv::Mat1f depth(image.size());
-  for (int y = 0; y < depth.rows; ++y) depth.row(y) = 1.5 * camera.fy / (y - camera.cy);
-  const std::string ply = EncodePly(depth, image, camera, {.metric = true});
+  const Camera camera = Camera::FromIntrinsics(image.size(), intrinsics);
+cv::Mat1f depth(image.size());
+for (int y = 0; y < depth.rows; ++y) depth.row(y) = 1.5 * intrinsics.fy / (y - intrinsics.cy);
+  const std::string ply = EncodePly(depth, image, camera, /*metric=*/true);
   EXPECT_THAT(ply, HasSubstr("comment Fathom: metres"));
   EXPECT_TRUE(ply.ends_with("\3\2\1"));
   const std::vector<cv::Vec3f> floor = PointsOf(ply);
@@ -81,20 +82,17 @@ TEST(PointCloud, KeepsASteepFloorAndDropsWhatHangsBetweenSurfaces) {
   depth = 3;
   depth(cv::Rect(200, 60, 200, 100)) = 2;
   cv::blur(depth, depth, {7, 7});
-  const std::vector<cv::Vec3f> card = PointsOf(EncodePly(depth, image, camera, {}));
+  const std::vector<cv::Vec3f> card = PointsOf(EncodePly(depth, image, camera, /*metric=*/false));
   EXPECT_GT(card.size(), 0.95 * depth.total());
   EXPECT_EQ(
       std::ranges::count_if(card, [](const cv::Vec3f& p) { return p[2] > 2.03 && p[2] < 2.97; }),
       0);
 }
 
-TEST(PointCloud, TheCameraIsFromTheFlagThenExifThenTheDefault) {
-  Image image{.size = {2400, 3600}};
-  EXPECT_NEAR(FovDegrees(3600, IntrinsicsOf(image, {}).fy), kDefaultFovDegrees, 1e-3);
-  image.exif.focal_length_35mm = 50;
-  ReadExifCamera(image.size(), image);
-  EXPECT_NEAR(IntrinsicsOf(image, {}).fx, 5000, 0.1);
-  EXPECT_NEAR(IntrinsicsOf(image, 90).fx, 1200, 0.1);
+TEST(PointCloud, AnUnknownCameraHasTheDefaultAngleAlongItsLongerSide) {
+  const cv::Mat3b image = cv::Mat3b::zeros(360, 240);
+  const std::string ply = EncodePly(cv::Mat1f(image.size(), 1), image, {image.size()}, true);
+  EXPECT_NEAR(FovDegrees(2 * PointsOf(ply).back()[1], 1), kDefaultFovDegrees, 0.2);
 }
 
 TEST(Crc32c, HasTheStandardCheckValueInAnyPieces) {

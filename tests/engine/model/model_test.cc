@@ -4,6 +4,7 @@
 #include "engine/model/format.h"
 #include "engine/model/store.h"
 #include "tests/support/support.h"
+#include "tests/support/editable_model.h"
 
 namespace fathom {
 namespace {
@@ -23,7 +24,7 @@ class ModelFiles : public testing::Test {
 
   const TempDir temp;
   const fs::path folder = temp.Copy(Rooms("models/1"), "1");
-  Model model = Must(ReadModel(folder));
+  EditableModel model{Must(ReadModel(folder))};
 };
 
 TEST_F(ModelFiles, ComeBackByteForByte) {
@@ -36,7 +37,7 @@ TEST_F(ModelFiles, HalfPrecisionIsSmallerAndNearlyTheSame) {
   const uintmax_t single = fs::file_size(folder / "model.bin");
   Must(WriteModel(model, folder, Precision::kHalf));
   EXPECT_LT(fs::file_size(folder / "model.bin"), single - 1'000'000);
-  EXPECT_TRUE(Must(ReadModel(folder)).stack.regression.isApprox(model.stack.regression, 1e-3));
+  EXPECT_TRUE(Must(ReadModel(folder)).parameters->stack.regression.isApprox(model->stack.regression, 1e-3));
 }
 
 TEST_F(ModelFiles, AnyChangedByteIsNoticed) {
@@ -75,9 +76,15 @@ TEST_F(ModelFiles, ANewerFormatAsksForAnUpgrade) {
 }
 
 TEST_F(ModelFiles, AnIndexOutOfRangeIsRefusedDespiteAValidChecksum) {
-  model.index.members[3] = 1'000'000;
+  model->index.members[3] = 1'000'000;
   Must(WriteModel(model, folder));
   EXPECT_THAT(Outcome(ReadModel(folder)), HasSubstr("inconsistent clusters"));
+}
+
+TEST_F(ModelFiles, TooFewEntriesAreRefusedDespiteAValidChecksum) {
+  model->index.entries.pop_back();
+  Must(WriteModel(model, folder));
+  EXPECT_THAT(Outcome(ReadModel(folder)), HasSubstr("inconsistent entries"));
 }
 
 TEST_F(ModelFiles, NumbersAreNeverReused) {

@@ -89,9 +89,9 @@ class PlainDinov2 {
 TEST(Backbone, MatchesThePlainNetworkOnAnyGrid) {
   const Tensors tensors = RandomDinov2();
   const Backbone backbone(Must(ConvertDinov2(AsSafetensors(tensors))));
-  for (const Grid grid : {Grid{24, 18}, {9, 49}, {3, 2}}) {
+  for (const Grid grid : {Grid{24, 18}, {9, 49}, {3, 2}, {32, 24}}) {
     cv::Mat3b image;
-    cv::resize(cv::imread(RoomPhoto()), image, grid.size() * kTokenSide);
+    cv::resize(cv::imread(RoomPhoto()), image, grid.size() * backbone.patch_side());
     const Matrix expected = PlainDinov2(tensors).Run(image, grid);
     OnEveryInstructionSet([&] {
       const Tokens tokens = backbone.Run(image, grid);
@@ -106,9 +106,10 @@ TEST(Backbone, TheGridKeepsTheImagesShapeAndItsCost) {
   cv::RNG random(1);
   for (int trial = 0; trial < 200; ++trial) {
     const cv::Size size(random.uniform(500, 3000), random.uniform(500, 3000));
-    const Grid grid = TokenGrid(size);
+    const int max_tokens = random.uniform(400, kMaxTokens);
+const Grid grid = TokenGrid(size, max_tokens);
     EXPECT_NEAR(grid.size().aspectRatio() / size.aspectRatio(), 1, 0.15);
-    EXPECT_THAT(grid.cells(), AllOf(testing::Ge(420), testing::Le(447)));
+    EXPECT_THAT(grid.cells(), AllOf(testing::Ge(0.9 * max_tokens), testing::Le(max_tokens)));
   }
 }
 

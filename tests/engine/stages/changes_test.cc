@@ -7,6 +7,7 @@
 #include "engine/simd/interpolate.h"
 #include "engine/stream/depth_stream.h"
 #include "tests/support/support.h"
+#include "tests/support/editable_model.h"
 
 namespace fathom {
 namespace {
@@ -34,7 +35,7 @@ double ShareOf(const cv::Mat& mask, const cv::Mat& within = {}) {
 class ChangedPlace : public testing::TestWithParam<Method> {
  protected:
   Estimate Of(const cv::Mat3b& image) const {
-    return EstimateImage(model, {image, image.size()}, options);
+    return EstimateImage(model, {image, {image.size()}}, options);
   }
 
   const Model model = Must(LoadVersion(Rooms("models"), 1));
@@ -106,7 +107,7 @@ TEST_P(ChangedPlace, AFlatThingAlongOneSideIsAnObstacleAndNoBar) {
     cv::Mat3b image = empty.image.clone();
     image(band) = cv::Vec3b::all(0);
     DepthStream stream(model, options);
-    for (const Estimate& estimate : {Of(image), stream.Next({image, image.size()}).estimate}) {
+    for (const Estimate& estimate : {Of(image), stream.Next({image, {image.size()}}).estimate}) {
       const cv::Mat1f ratio = ResizePlane(estimate.depth_m, image.size()) / empty.depth_m;
       EXPECT_LT(cv::mean(ratio(band))[0], 0.95) << band;
       EXPECT_LT(cv::mean(cv::abs(ratio(cv::Rect(140, 0, 500, 360)) - 1))[0], 0.02) << band;
@@ -125,7 +126,7 @@ TEST_P(ChangedPlace, AStreamShowsANewThingAtOnceAndForgetsItAtOnce) {
   entered(thing) = cv::Vec3b(30, 40, 170);
   DepthStream stream(model, options);
   const auto nearness = [&](const cv::Mat3b& image) {
-    const Estimate estimate = stream.Next({image, image.size()}).estimate;
+    const Estimate estimate = stream.Next({image, {image.size()}}).estimate;
     return cv::mean(Whole(estimate.depth_m)(middle) / empty.depth_m(middle))[0];
   };
   for (int frame = 0; frame < 8; ++frame) EXPECT_NEAR(nearness(empty.image), 1, 0.03);
@@ -136,13 +137,13 @@ TEST_P(ChangedPlace, AStreamShowsANewThingAtOnceAndForgetsItAtOnce) {
 
 TEST_P(ChangedPlace, AStreamThatHasRegisteredNeedNotPassTheGateAgain) {
   const cv::Mat3b image = Render(Visit(3).room, Visit(3).viewpoint).image;
-  Model gated = model;
-  gated.index.revisit_margin = -1;
+  const EditableModel gated{model};
+  gated->index.revisit_margin = -1;
   DepthStream stream(gated, options);
-  ASSERT_GT(stream.Next({image, image.size()}).estimate.registered_views, 0);
-  gated.index.revisit_margin = 10;
-  EXPECT_EQ(EstimateImage(gated, {image, image.size()}, options).registered_views, 0);
-  EXPECT_GT(stream.Next({image, image.size()}).estimate.registered_views, 0);
+  ASSERT_GT(stream.Next({image, {image.size()}}).estimate.registered_views, 0);
+  gated->index.revisit_margin = 10;
+  EXPECT_EQ(EstimateImage(gated, {image, {image.size()}}, options).registered_views, 0);
+  EXPECT_GT(stream.Next({image, {image.size()}}).estimate.registered_views, 0);
 }
 
 INSTANTIATE_TEST_SUITE_P(EachMethodThatRegisters, ChangedPlace,

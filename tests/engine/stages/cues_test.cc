@@ -8,7 +8,7 @@
 namespace fathom {
 namespace {
 
-CueSource Source(const cv::Mat3b& image) { return CueSource(MakeFrame({image, image.size()})); }
+CueSource Source(const cv::Mat3b& image) { return CueSource(MakeFrame({image, {image.size()}})); }
 
 constexpr int kMiddlePatch = 7 * kPatchGrid.width + 10;
 

@@ -3,11 +3,12 @@
 
 #include "engine/dataset/pair.h"
 #include "engine/dataset/scores.h"
-#include "engine/estimator.h"
+#include "engine/pipeline.h"
 #include "engine/model/store.h"
 #include "engine/rooms/render.h"
 #include "engine/stages/judge/uncertainty.h"
 #include "tests/support/support.h"
+#include "tests/support/editable_model.h"
 
 namespace fathom {
 namespace {
@@ -18,24 +19,23 @@ class Judging : public testing::Test {
     return Must(EstimateDepth(model, Encoded(".jpg", image), options));
   }
 
-  static cv::Mat Resized(const cv::Mat& image, cv::Size size = {800, 600}) {
+  Trace TraceOf(const cv::Mat& image) const {
+ return EstimateFrame(*model.parameters, Must(DecodeFrame(Encoded(".jpg", image)))).trace;
+}
+
+cv::Mat1f UncertaintyOf(const Trace& trace) const {
+ return Uncertainty(model->CalibrationOf(Method::kFast).uncertainty, trace.error_cues(), trace.shift);
+}
+
+static cv::Mat Resized(const cv::Mat& image, cv::Size size = {800, 600}) {
     cv::Mat resized;
     cv::resize(image, resized, size, 0, 0, cv::INTER_CUBIC);
     return resized;
   }
 
-  Model model = Must(LoadVersion(Rooms("models"), 1));  // Trained with --fov 63.
+  const EditableModel model{Must(LoadVersion(Rooms("models"), 1))};  // Trained with --fov 63.
   const cv::Mat photo = cv::imread(RoomPhoto());
 };
-
-TEST(Lens, ComesFromTheFieldOfViewOrElseFromExif) {
-  const Image image =
-      Must(DecodeImage(WithExif(Encoded(".jpg", cv::Mat3b::zeros(240, 360)), 6, 36)));
-  const float unit = std::sqrt(240.0f * 360);
-  EXPECT_FLOAT_EQ(LensOf(image).focal_length * unit, 360);  // The long side is the film's 36 mm.
-  EXPECT_FLOAT_EQ(LensOf(image, 90).focal_length * unit, 120);  // Across the upright image.
-  EXPECT_EQ(LensOf({.size = {4, 3}}).focal_length, 0);
-}
 
 TEST_F(Judging, ScaleNeedsAFamiliarSceneAndAKnownLens) {
   for (const Method method : MethodsOf(model)) {
@@ -58,14 +58,14 @@ TEST_F(Judging, ScaleNeedsAFamiliarSceneAndAKnownLens) {
 }
 
 TEST_F(Judging, ALensIsOfNoUseIfTheModelsIsUnknown) {
-  for (Lens& lens : model.cameras) lens.focal_length = 0;
+  for (Camera& camera : model->cameras) camera.focal_length = 0;
   const Estimate estimate = Of(Resized(photo), {.fov_degrees = 40});
   EXPECT_EQ(estimate.verdict, Verdict::kUnknownLens);
   EXPECT_EQ(LargestDifference(estimate.depth_m, Of(Resized(photo)).depth_m), 0);
 }
 
 TEST_F(Judging, TheSameCameraIsNotPresumedOfAnImageThatNamesItsLens) {
-  for (Lens& lens : model.cameras) lens.focal_length = 0;
+  for (Camera& camera : model->cameras) camera.focal_length = 0;
   const std::string jpeg = Encoded(".jpg", photo);
   const EstimateOptions presumed{.presume_same_camera = true};
   EXPECT_EQ(Must(EstimateDepth(model, jpeg, presumed)).verdict, Verdict::kSameCamera);
@@ -76,34 +76,33 @@ TEST_F(Judging, TheSameCameraIsNotPresumedOfAnImageThatNamesItsLens) {
 }
 
 TEST_F(Judging, AModelOfOnePlaceCallsAnotherRelative) {
-  std::ranges::fill(model.index.scene_of_pair, 0);
-  model.CalibrationOf(Method::kFast).uncertainty.factors[0] = 0;
+  std::ranges::fill(model->index.scene_of_pair, 0);
+  model->CalibrationOf(Method::kFast).uncertainty.factors[0] = 0;
   EXPECT_EQ(Of(photo, {.fov_degrees = 63}).verdict, Verdict::kTooFewScenes);
   EXPECT_EQ(Of(cv::imread(Rooms("revisit/rgb/room00000_000.jpg"))).verdict, Verdict::kKnownPlace);
 }
 
 TEST_F(Judging, TheIntervalGrowsWithNoveltyAndScarcityButNotInAKnownPlace) {
   const auto width = [&](Trace trace, float novelty, int scenes) {
-    trace.novelty = novelty;
-    trace.training_scenes = scenes;
-    return cv::mean(
-        Uncertainty(model.CalibrationOf(Method::kFast).uncertainty, Method::kFast, trace))[0];
+    trace.shift.novelty = novelty;
+    trace.shift.training_scenes = scenes;
+    return cv::mean(UncertaintyOf(trace))[0];
   };
-  const Trace fresh = Of(photo).trace;
+  const Trace fresh = TraceOf(photo);
   EXPECT_GT(width(fresh, 0.95f, 500), 2 * width(fresh, 0.6f, 500));
   EXPECT_GT(width(fresh, 0.6f, 5), 1.5 * width(fresh, 0.6f, 500));
-  const Trace known = Of(cv::imread(Rooms("revisit/rgb/room00000_000.jpg"))).trace;
+  const Trace known = TraceOf(cv::imread(Rooms("revisit/rgb/room00000_000.jpg")));
   EXPECT_EQ(width(known, 0.95f, 1), width(known, 0.6f, 500));
 }
 
 TEST_F(Judging, TheIntervalIsWiderWhereTheDecodersDisagree) {
-  const UncertaintyModel& errors = model.CalibrationOf(Method::kFast).uncertainty;
-  Trace trace = Of(photo).trace;
-  trace.training_scenes = 500;
-  const cv::Mat1f even = Uncertainty(errors, Method::kAccurate, trace);
-  trace.decoder_spread = cv::Mat1f(72, 96, 0.02f);
-  trace.decoder_spread.colRange(48, 96) = 0.2f;
-  const cv::Mat1f ratio = Uncertainty(errors, Method::kAccurate, trace) / even;
+  
+  Trace trace = TraceOf(photo);
+  trace.shift.training_scenes = 500;
+  const cv::Mat1f even = UncertaintyOf(trace);
+  trace.shift.decoder_spread = cv::Mat1f(72, 96, 0.02f);
+  trace.shift.decoder_spread.colRange(48, 96) = 0.2f;
+  const cv::Mat1f ratio = UncertaintyOf(trace) / even;
   EXPECT_LT(ratio(30, 10), 0.8);
   EXPECT_GT(ratio(30, 70), 1.25);
 }
@@ -132,7 +131,7 @@ TEST_F(Judging, AGivenZoomCorrectsDepthInNewAndKnownPlaces) {
     return sum / 10;
   };
   EXPECT_LT(abs_rel(600, 44), 0.95 * abs_rel(600, {}));
-  model.index.revisit_margin = -1;
+  model->index.revisit_margin = -1;
   EXPECT_LT(abs_rel(0, 44), 0.06);
 }
 
@@ -148,7 +147,7 @@ TEST_F(Judging, TheIntervalCoversWithoutBeingVastAndRanksErrors) {
       for (const PairFiles& files : dataset.pairs) {
         const Pair pair = Must(ReadPair(files, {}));
         const Estimate estimate =
-            EstimateFrame(model, pair.frame, {.method = method, .uncertainty = true});
+            EstimateFrame(*model.parameters, pair.frame, {.method = method, .uncertainty = true});
         const UncertaintyScores scores =
             ScoreUncertainty(estimate.depth_m, estimate.uncertainty, pair.depth_m);
         coverage += scores.coverage / dataset.pairs.size();

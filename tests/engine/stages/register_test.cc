@@ -18,8 +18,8 @@ struct Shot {
 
 Shot Shoot(const Room& room, const Viewpoint& viewpoint) {
   const Rendering rendering = Render(room, viewpoint);
-  const Frame frame = MakeFrame({rendering.image, viewpoint.size});
-  return {MakeView(frame, LensOf(frame.image)),
+  const Frame frame = MakeFrame({rendering.image, {viewpoint.size}});
+  return {MakeView(frame),
           ResampleMeasured(rendering.depth_m, kViewGrid.size())};
 }
 

@@ -95,7 +95,7 @@ TEST(Bars, AreFoundUnderNoiseAndSubtitlesButNotInTheDark) {
 class Stream : public testing::Test {
  protected:
   static StreamedFrame Next(DepthStream& stream, const cv::Mat3b& image) {
-    return stream.Next({image, image.size()});
+    return stream.Next({image, {image.size()}});
   }
 
   StreamedFrame Alone(const cv::Mat3b& image) const {
