@@ -7,8 +7,8 @@
 #include "common/flags.h"
 #include "common/run.h"
 #include "engine/dataset/scores.h"
-#include "engine/pipeline.h"
 #include "engine/model/store.h"
+#include "engine/pipeline.h"
 #include "engine/simd/resize.h"
 #include "trainer/fit/cluster.h"
 #include "trainer/fit/fit_stack.h"
@@ -33,12 +33,12 @@ class Table {
     std::cout << "| | AbsRel | RMSE | δ1 | corr | compared |\n|---|---|---|---|---|---|\n";
   }
 
-  void Row(std::string_view name, const ModelParameters& model, Method method, const Overrides& overrides = {}) const {
+  void Row(std::string_view name, const ModelParameters& model, Method method,
+           const Overrides& overrides = {}) const {
     std::vector<Scores> scores(pairs_.size());
     std::atomic<int64_t> comparisons = 0;
     ParallelFor(pairs_.size(), [&](int i) {
-      
-const TracedEstimate estimate = EstimateFrame(model, pairs_[i].frame, {method}, overrides);
+      const TracedEstimate estimate = EstimateFrame(model, pairs_[i].frame, {method}, overrides);
       scores[i] = Score(estimate.depth_m, pairs_[i].depth_m, eigen_crop_).value();
       comparisons += estimate.trace.comparisons;
     });
@@ -60,15 +60,16 @@ Pair Zoomed(const Pair& pair, double fov_degrees) {
     return whole(cv::Rect(margin, cv::Point(whole.size()) - margin)).clone();
   };
   const cv::Mat3b image = DecodeImage(pair.image_file)->pixels;
-  const Image zoomed{ResizeImage(middle(image), image.size()), Camera::FromFov(image.size(), FovDegrees(1 / kZoom, FocalPixels(1, fov_degrees)))};
-return {.frame = MakeFrame(zoomed),
-          .depth_m = middle(pair.depth_m)};
+  const Image zoomed{
+      ResizeImage(middle(image), image.size()),
+      Camera::FromFov(image.size(), FovDegrees(1 / kZoom, FocalPixels(1, fov_degrees)))};
+  return {.frame = MakeFrame(zoomed), .depth_m = middle(pair.depth_m)};
 }
 
 void ScoreZoomed(const ModelParameters& model, std::vector<Pair> pairs, double fov_degrees) {
   for (Pair& pair : pairs) pair = Zoomed(pair, fov_degrees);
   const Table table(std::move(pairs), /*eigen_crop=*/false);  // The zoom has cut off more.
-  
+
   for (const Method method : MethodsOf(model)) {
     table.Row(absl::StrCat("`", Name(method), "`, zoomed"), model, method);
   }
@@ -93,8 +94,8 @@ void AblateRetrieval(const Table& table, const ModelParameters& model) {
     ModelParameters alone = model;
     alone.index.weights = OnlyDescriptor(descriptor.name);
     for (Entry& entry : alone.index.entries) entry.parameters.weights = alone.index.weights;
-    table.Row(absl::StrCat("`transfer`, exhaustive, ", descriptor.name, " alone"), alone,
-              kMethod, {.search = {.exhaustive = true}});
+    table.Row(absl::StrCat("`transfer`, exhaustive, ", descriptor.name, " alone"), alone, kMethod,
+              {.search = {.exhaustive = true}});
   }
   for (const int clusters : {10, 30, 100, 300}) {
     ModelParameters reclustered = model;
@@ -105,7 +106,8 @@ void AblateRetrieval(const Table& table, const ModelParameters& model) {
 }
 
 // Each row trains anew, on images and their mirrors only, which takes a tenth of the time.
-absl::Status AblateNetworks(const Table& table, const ModelParameters& model, const fs::path& folder) {
+absl::Status AblateNetworks(const Table& table, const ModelParameters& model,
+                            const fs::path& folder) {
   ASSIGN_OR_RETURN(const Dataset dataset, OpenDataset(folder));
   TrainingSet set{.folders = {folder}};
   for (const PairFiles& files : dataset.pairs) set.pairs.push_back({files});
@@ -132,7 +134,7 @@ absl::Status AblateNetworks(const Table& table, const ModelParameters& model, co
 
 absl::Status Ablate(const Flags& flags) {
   ASSIGN_OR_RETURN(const Model stored, LoadVersion(flags.models, 1));
-const ModelParameters& model = *stored.parameters;
+  const ModelParameters& model = *stored.parameters;
   ASSIGN_OR_RETURN(const Dataset dataset, OpenDataset(flags.scored));
   std::vector<Pair> pairs;
   for (const PairFiles& files : dataset.pairs) {

@@ -7,8 +7,8 @@
 
 #include "bench/timings.h"
 #include "common/run.h"
-#include "engine/pipeline.h"
 #include "engine/model/store.h"
+#include "engine/pipeline.h"
 
 namespace fathom {
 namespace {

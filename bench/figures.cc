@@ -6,9 +6,9 @@
 #include <opencv2/imgproc.hpp>
 
 #include "common/run.h"
-#include "engine/pipeline.h"
 #include "engine/io/formats/preview.h"
 #include "engine/model/store.h"
+#include "engine/pipeline.h"
 #include "engine/rooms/render.h"
 #include "engine/stages/describe/binary_patterns.h"
 #include "engine/stages/describe/gabor.h"

@@ -6,9 +6,9 @@
 
 #include <opencv2/core.hpp>
 
+#include "engine/base/files.h"
 #include "engine/io/image/image.h"
 #include "engine/io/results/outputs.h"
-#include "engine/base/files.h"
 
 namespace fathom {
 

@@ -6,22 +6,23 @@
 #include "engine/dataset/pair.h"
 #include "engine/dataset/scores.h"
 #include "engine/model/store.h"
-#include "engine/rooms/render.h"
-#include "tests/support/support.h"
-#include "tests/support/editable_model.h"
 #include "engine/pipeline.h"
+#include "engine/rooms/render.h"
+#include "tests/support/editable_model.h"
+#include "tests/support/support.h"
 
 namespace fathom {
 namespace {
 
 class Estimator : public testing::Test {
  protected:
-  double AbsRel(const std::string& set, const EstimateOptions& options, const Overrides& overrides = {}) const {
+  double AbsRel(const std::string& set, const EstimateOptions& options,
+                const Overrides& overrides = {}) const {
     std::vector<Scores> scores;
     for (const PairFiles& files : Must(OpenDataset(Rooms(set))).pairs) {
       const Pair pair = Must(ReadPair(files, {}));
       const Estimate estimate = EstimateFrame(*model.parameters, pair.frame, options, overrides);
-scores.push_back(Must(Score(estimate.depth_m, pair.depth_m)));
+      scores.push_back(Must(Score(estimate.depth_m, pair.depth_m)));
     }
     return Average(scores).abs_rel;
   }

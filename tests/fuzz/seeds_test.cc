@@ -5,11 +5,11 @@
 #include "engine/io/formats/npy.h"
 #include "engine/io/results/ledger.h"
 #include "engine/model/format.h"
+#include "engine/model/parameters.h"
 #include "tests/engine/io/image_files.h"
 #include "tests/fuzz/targets.h"
 #include "tests/support/random_backbone.h"
 #include "tests/support/support.h"
-#include "engine/model/parameters.h"
 
 namespace fathom {
 namespace {
@@ -22,9 +22,10 @@ std::string Section(std::string name, uint64_t rows, uint64_t row_bytes) {
 
 std::map<std::string_view, std::vector<std::string>> Seeds() {
   const TempDir temp;
-  const ModelParameters parameters{.coarse_depths = {{}}, .gaussians = {{RowVector::Ones(3), Matrix::Ones(3, 3)}}};
-const Model tiny{std::make_shared<ModelParameters>(parameters), "{}"};
-Must(WriteModel(tiny, temp.path(), Precision::kHalf));
+  const ModelParameters parameters{.coarse_depths = {{}},
+                                   .gaussians = {{RowVector::Ones(3), Matrix::Ones(3, 3)}}};
+  const Model tiny{std::make_shared<ModelParameters>(parameters), "{}"};
+  Must(WriteModel(tiny, temp.path(), Precision::kHalf));
   const cv::Mat image = Noise({9, 7}, CV_8UC3, 1);
   return {
       {"csv", {"\xef\xbb\xbfTitle\r\nDepth;image\r\n\r\n\"a;\"\"b\";c\\d\r\n"}},

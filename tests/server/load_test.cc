@@ -14,8 +14,8 @@
 #include "engine/model/format.h"
 #include "engine/model/store.h"
 #include "tests/server/calls.h"
-#include "tests/support/http.h"
 #include "tests/support/editable_model.h"
+#include "tests/support/http.h"
 
 namespace fathom {
 namespace {

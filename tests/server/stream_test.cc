@@ -11,8 +11,8 @@
 #include "server/core/reply.h"
 #include "starter/starter.h"
 #include "tests/server/calls.h"
-#include "tests/support/random_backbone.h"
 #include "tests/support/editable_model.h"
+#include "tests/support/random_backbone.h"
 
 namespace fathom {
 namespace {

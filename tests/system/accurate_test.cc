@@ -2,14 +2,14 @@
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
-#include "engine/pipeline.h"
+#include "engine/model/parameters.h"
 #include "engine/model/store.h"
+#include "engine/pipeline.h"
 #include "engine/stream/depth_stream.h"
 #include "starter/starter.h"
+#include "tests/support/editable_model.h"
 #include "tests/support/process.h"
 #include "tests/support/random_backbone.h"
-#include "tests/support/editable_model.h"
-#include "engine/model/parameters.h"
 
 namespace fathom {
 namespace {
@@ -45,9 +45,10 @@ TEST_F(Offline, AVersionHoldsItsBackboneAndDefaultsToAccurate) {
     const Image image{photo.colRange(4 * x, 4 * x + 600), {{600, 480}}};
     const StreamedFrame frame = stream.Next(image);
     keys.push_back(frame.key);
-    EXPECT_LT(cv::norm(frame.estimate.depth_m, EstimateFrame(*model.parameters, MakeFrame(image)).depth_m,
-                       cv::NORM_L1 | cv::NORM_RELATIVE),
-              0.1);
+    EXPECT_LT(
+        cv::norm(frame.estimate.depth_m, EstimateFrame(*model.parameters, MakeFrame(image)).depth_m,
+                 cv::NORM_L1 | cv::NORM_RELATIVE),
+        0.1);
   }
   EXPECT_THAT(keys, ElementsAre(true, false, false, true, false));
 }

@@ -4,13 +4,13 @@
 #include <absl/strings/str_format.h>
 #include <opencv2/imgcodecs.hpp>
 
+#include "engine/model/parameters.h"
 #include "engine/model/store.h"
 #include "engine/rooms/room_set.h"
 #include "tests/support/process.h"
 #include "tests/support/random_backbone.h"
 #include "trainer/cache/token_cache.h"
 #include "trainer/cache/warm_start.h"
-#include "engine/model/parameters.h"
 
 namespace fathom {
 namespace {
@@ -23,10 +23,10 @@ class Retraining : public testing::Test {
 
   // On the first `pairs` of the twelve.
   Model Train(int pairs, std::vector<std::string> flags = {}) {
-    std::string rows = "image,depth\n";
+    std::string rows = "image,depth,scene\n";
     for (int room = 0; room < pairs; ++room)
-      rows += absl::StrFormat("rgb/room%05d_000.jpg,depth/room%05d_000.png\n", room, room);
-    temp.Write("data/pairs.csv", rows);
+      rows += absl::StrFormat("rgb/room%05d_000.jpg,depth/room%05d_000.png,%d\n", room, room, room);
+    temp.Write("data/pairs.csv", rows + added_rows);
     flags.insert(flags.begin(),
                  {"fathom-train", temp / "data", "--out", temp / "models", "--backbone", backbone});
     MustExecute(flags);
@@ -43,6 +43,7 @@ class Retraining : public testing::Test {
 
   const TempDir temp;
   std::string backbone = "none";
+  std::string added_rows;
   int versions = 0;
 };
 
@@ -66,10 +67,11 @@ TEST_F(Retraining, AnAddedPairKeepsTheTokensAndMovesTheNetworksALittle) {
     return (a.weights - b.weights).norm() / a.weights.norm();
   };
   const auto small = AllOf(testing::Gt(0), testing::Lt(0.4));
-  EXPECT_THAT(
-      change(first.parameters->pretrained.decoders[0].layers[0], second.parameters->pretrained.decoders[0].layers[0]),
-      small);
-  EXPECT_THAT(change(first.parameters->stack.fast_combiner.layers[1], second.parameters->stack.fast_combiner.layers[1]),
+  EXPECT_THAT(change(first.parameters->pretrained.decoders[0].layers[0],
+                     second.parameters->pretrained.decoders[0].layers[0]),
+              small);
+  EXPECT_THAT(change(first.parameters->stack.fast_combiner.layers[1],
+                     second.parameters->stack.fast_combiner.layers[1]),
               small);
 
   Train(11);
@@ -97,7 +99,18 @@ TEST_F(Retraining, SoDoAStrangePairAndTheFlag) {
   EXPECT_FALSE(WentOn(Train(12)));
 }
 
-TEST_F(Retraining, SoDoesAWarmStartThatCannotBeRead) {
+TEST_F(Retraining, AWarmStartThatIsRefusedLateLeavesNoTrace) {
+  // The added pair shows room 1 under room 0's label, which joins scenes of two folds.
+  temp.Copy(temp / "data/rgb/room00001_000.jpg", "data/again.jpg");
+  temp.Copy(temp / "data/depth/room00001_000.png", "data/again.png");
+  Train(12);
+  added_rows = "again.jpg,again.png,0\n";
+  EXPECT_FALSE(WentOn(Train(12)));
+  Train(12, {"--afresh"});
+  EXPECT_TRUE(Bytes(2) == Bytes(3));
+}
+
+TEST_F(Retraining, AWarmStartThatCannotBeReadIsReplaced) {
   Train(11);
   fs::resize_file(temp / "models/.cache/head-start", 1000);
   EXPECT_FALSE(WentOn(Train(12)));

@@ -2,11 +2,11 @@
 
 #include <nlohmann/json.hpp>
 
-#include "engine/pipeline.h"
+#include "engine/model/parameters.h"
 #include "engine/model/store.h"
+#include "engine/pipeline.h"
 #include "engine/rooms/room_set.h"
 #include "tests/support/support.h"
-#include "engine/model/parameters.h"
 
 namespace fathom {
 namespace {
@@ -116,7 +116,8 @@ TEST_F(Training, BadPairsAreNamedAndLeftOutUnlessStrict) {
                                  HasSubstr("room00000_001.jpg: not a JPEG")));
   EXPECT_EQ(model.parameters->views.size(), 7);
   // The records after a gap still belong to their images.
-  const TracedEstimate last = EstimateFrame(*model.parameters, Must(DecodeFrame(Must(ReadFile(temp / "data/rgb/room00002_002.jpg")))));
+  const TracedEstimate last = EstimateFrame(
+      *model.parameters, Must(DecodeFrame(Must(ReadFile(temp / "data/rgb/room00002_002.jpg")))));
   EXPECT_EQ(last.trace.neighbours[0].entry, EntryOf(6));
   EXPECT_GE(last.registered_views, 1);
   options.ingest.strict = true;

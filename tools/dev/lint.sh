@@ -6,6 +6,7 @@ cd "$(dirname "$0")/../.."
 sources() { git ls-files -z --cached --others --exclude-standard "$@"; }
 
 sources '*.cc' '*.h' '*.proto' | xargs -0 clang-format --dry-run --Werror
+sources '*.cc' '*.h' | xargs -0 python tools/dev/check_includes.py
 buf lint proto
 sources '*.sh' dev .ci/run | xargs -0 shellcheck --external-sources
 sources '*.py' | xargs -0 ruff format --quiet --line-length 100 --check --no-cache

@@ -70,8 +70,8 @@ TEST(PointCloud, KeepsASteepFloorAndDropsWhatHangsBetweenSurfaces) {
   const Intrinsics intrinsics{500, 400, 320, -20};
   const cv::Mat3b image(240, 640, cv::Vec3b(1, 2, 3));
   const Camera camera = Camera::FromIntrinsics(image.size(), intrinsics);
-cv::Mat1f depth(image.size());
-for (int y = 0; y < depth.rows; ++y) depth.row(y) = 1.5 * intrinsics.fy / (y - intrinsics.cy);
+  cv::Mat1f depth(image.size());
+  for (int y = 0; y < depth.rows; ++y) depth.row(y) = 1.5 * intrinsics.fy / (y - intrinsics.cy);
   const std::string ply = EncodePly(depth, image, camera, /*metric=*/true);
   EXPECT_THAT(ply, HasSubstr("comment Fathom: metres"));
   EXPECT_TRUE(ply.ends_with("\3\2\1"));

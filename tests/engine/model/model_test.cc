@@ -3,8 +3,8 @@
 #include "engine/base/parallel.h"
 #include "engine/model/format.h"
 #include "engine/model/store.h"
-#include "tests/support/support.h"
 #include "tests/support/editable_model.h"
+#include "tests/support/support.h"
 
 namespace fathom {
 namespace {
@@ -37,7 +37,8 @@ TEST_F(ModelFiles, HalfPrecisionIsSmallerAndNearlyTheSame) {
   const uintmax_t single = fs::file_size(folder / "model.bin");
   Must(WriteModel(model, folder, Precision::kHalf));
   EXPECT_LT(fs::file_size(folder / "model.bin"), single - 1'000'000);
-  EXPECT_TRUE(Must(ReadModel(folder)).parameters->stack.regression.isApprox(model->stack.regression, 1e-3));
+  EXPECT_TRUE(
+      Must(ReadModel(folder)).parameters->stack.regression.isApprox(model->stack.regression, 1e-3));
 }
 
 TEST_F(ModelFiles, AnyChangedByteIsNoticed) {

@@ -107,7 +107,7 @@ TEST(Backbone, TheGridKeepsTheImagesShapeAndItsCost) {
   for (int trial = 0; trial < 200; ++trial) {
     const cv::Size size(random.uniform(500, 3000), random.uniform(500, 3000));
     const int max_tokens = random.uniform(400, kMaxTokens);
-const Grid grid = TokenGrid(size, max_tokens);
+    const Grid grid = TokenGrid(size, max_tokens);
     EXPECT_NEAR(grid.size().aspectRatio() / size.aspectRatio(), 1, 0.15);
     EXPECT_THAT(grid.cells(), AllOf(testing::Ge(0.9 * max_tokens), testing::Le(max_tokens)));
   }

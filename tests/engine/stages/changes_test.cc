@@ -6,8 +6,8 @@
 #include "engine/rooms/render.h"
 #include "engine/simd/interpolate.h"
 #include "engine/stream/depth_stream.h"
-#include "tests/support/support.h"
 #include "tests/support/editable_model.h"
+#include "tests/support/support.h"
 
 namespace fathom {
 namespace {

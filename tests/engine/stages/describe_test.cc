@@ -2,6 +2,7 @@
 
 #include <opencv2/imgcodecs.hpp>
 
+#include "engine/model/parameters.h"
 #include "engine/model/store.h"
 #include "engine/simd/filter.h"
 #include "engine/stages/describe/binary_patterns.h"
@@ -9,7 +10,6 @@
 #include "engine/stages/describe/gabor.h"
 #include "engine/stages/rectify/frame.h"
 #include "tests/support/support.h"
-#include "engine/model/parameters.h"
 
 namespace fathom {
 namespace {
@@ -102,7 +102,8 @@ TEST(Describe, CorrelationMatchesFloats) {
 TEST(Describe, ExposureMattersLessThanThePlace) {
   const Model model = Must(LoadVersion(Rooms("models"), 1));
   const auto signature = [&](const cv::Mat& image) {
-    return Embed(model.parameters->embedding, Describe(Must(DecodeFrame(Encoded(".png", image))).grey));
+    return Embed(model.parameters->embedding,
+                 Describe(Must(DecodeFrame(Encoded(".png", image))).grey));
   };
   const cv::Mat photo = cv::imread(RoomPhoto());
   const Correlations dimmed = Correlate(signature(photo), signature(photo * 0.7));

@@ -3,12 +3,12 @@
 
 #include "engine/dataset/pair.h"
 #include "engine/dataset/scores.h"
-#include "engine/pipeline.h"
 #include "engine/model/store.h"
+#include "engine/pipeline.h"
 #include "engine/rooms/render.h"
 #include "engine/stages/judge/uncertainty.h"
-#include "tests/support/support.h"
 #include "tests/support/editable_model.h"
+#include "tests/support/support.h"
 
 namespace fathom {
 namespace {
@@ -20,14 +20,15 @@ class Judging : public testing::Test {
   }
 
   Trace TraceOf(const cv::Mat& image) const {
- return EstimateFrame(*model.parameters, Must(DecodeFrame(Encoded(".jpg", image)))).trace;
-}
+    return EstimateFrame(*model.parameters, Must(DecodeFrame(Encoded(".jpg", image)))).trace;
+  }
 
-cv::Mat1f UncertaintyOf(const Trace& trace) const {
- return Uncertainty(model->CalibrationOf(Method::kFast).uncertainty, trace.error_cues(), trace.shift);
-}
+  cv::Mat1f UncertaintyOf(const Trace& trace) const {
+    return Uncertainty(model->CalibrationOf(Method::kFast).uncertainty, trace.error_cues(),
+                       trace.shift);
+  }
 
-static cv::Mat Resized(const cv::Mat& image, cv::Size size = {800, 600}) {
+  static cv::Mat Resized(const cv::Mat& image, cv::Size size = {800, 600}) {
     cv::Mat resized;
     cv::resize(image, resized, size, 0, 0, cv::INTER_CUBIC);
     return resized;
@@ -96,7 +97,6 @@ TEST_F(Judging, TheIntervalGrowsWithNoveltyAndScarcityButNotInAKnownPlace) {
 }
 
 TEST_F(Judging, TheIntervalIsWiderWhereTheDecodersDisagree) {
-  
   Trace trace = TraceOf(photo);
   trace.shift.training_scenes = 500;
   const cv::Mat1f even = UncertaintyOf(trace);

@@ -19,8 +19,7 @@ struct Shot {
 Shot Shoot(const Room& room, const Viewpoint& viewpoint) {
   const Rendering rendering = Render(room, viewpoint);
   const Frame frame = MakeFrame({rendering.image, {viewpoint.size}});
-  return {MakeView(frame),
-          ResampleMeasured(rendering.depth_m, kViewGrid.size())};
+  return {MakeView(frame), ResampleMeasured(rendering.depth_m, kViewGrid.size())};
 }
 
 std::vector<RegisteredView> RegisterTo(const Shot& query, const Shot& reference) {
