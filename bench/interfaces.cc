@@ -1,11 +1,5 @@
 // The library, gRPC and the command line, at each size and in each format, in and out.
 
-#include <fcntl.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-#include <absl/strings/str_join.h>
 #include <CLI/CLI.hpp>
 #include <opencv2/imgcodecs.hpp>
 
@@ -17,6 +11,7 @@
 #include "engine/model/store.h"
 #include "engine/stream/depth_stream.h"
 #include "proto/conversions.h"
+#include "tests/support/process.h"
 
 namespace fathom {
 namespace {
@@ -28,19 +23,6 @@ struct Flags {
   std::string server;
   fs::path work;
 };
-
-void Execute(std::vector<std::string> words) {
-  std::vector<char*> arguments(words.size() + 1);
-  std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
-  posix_spawn_file_actions_t quiet;
-  posix_spawn_file_actions_init(&quiet);
-  posix_spawn_file_actions_addopen(&quiet, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
-  pid_t child = 0;
-  int status = posix_spawnp(&child, arguments[0], &quiet, nullptr, arguments.data(), environ);
-  posix_spawn_file_actions_destroy(&quiet);
-  if (status == 0) waitpid(child, &status, 0);
-  if (status != 0) throw std::runtime_error("failed: " + absl::StrJoin(words, " "));
-}
 
 class Bench {
  public:
@@ -95,7 +77,7 @@ class Bench {
     words.insert(words.begin(), "fathom");
     words.insert(words.end(), {"--models", flags_.models});
     fs::remove_all(flags_.work);
-    timings_.Time(row, column, [&] { Execute(words); });
+    timings_.Time(row, column, [&] { MustExecute(words); });
   }
 
   void TimeMethods(const Picture& picture) {
@@ -105,7 +87,7 @@ class Bench {
       Repeat(row, "library",
              [&] { std::ignore = EstimateDepth(model_, picture.bytes, {method}).value(); });
       v1::EstimateDepthRequest request;
-      request.set_method(ToProto(method));
+      request.set_method(kApiMethods.ToProto(method));
       TimeCall(row, "gRPC", picture, request);
       TimeCommand(row, "command line",
                   {"estimate", picture.path, "--method", name, "--out", flags_.work});
@@ -152,7 +134,7 @@ class Bench {
         for (int i = 0; i < kFrames; ++i) stream.Next({frame_at(i), picture.pixels.size()});
       });
       v1::StreamSettings settings;
-      settings.mutable_each_frame()->set_method(ToProto(method));
+      settings.mutable_each_frame()->set_method(kApiMethods.ToProto(method));
       int sent = 0;
       const auto source = [&](v1::StreamDepthRequest& frame) {
         if (sent == kFrames) return false;

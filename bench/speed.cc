@@ -10,8 +10,10 @@
 #include "engine/model/store.h"
 #include "engine/simd/filter.h"
 #include "engine/simd/interpolate.h"
+#include "engine/stages/rectify/frame.h"
 #include "engine/stages/refine/segmentation.h"
 #include "engine/stages/refine/weighted_median.h"
+#include "engine/stages/register/sift.h"
 #include "proto/conversions.h"
 
 namespace fathom {
@@ -30,7 +32,7 @@ void TimeRequest(const Model& model, const Client& client, Method method, const 
                  Timings& timings) {
   v1::EstimateDepthRequest request;
   request.set_image(image);
-  request.set_method(ToProto(method));
+  request.set_method(kApiMethods.ToProto(method));
   Estimate estimate{};
   const double library =
       SecondsOf([&] { estimate = EstimateDepth(model, image, {.method = method}).value(); });

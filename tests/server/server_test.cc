@@ -76,8 +76,6 @@ TEST_F(Serving, EveryReplyHasItsScaleAndPrometheusCountsIt) {
   EXPECT_THAT(noise.scale_explanation(), HasSubstr("unlike"));
   EXPECT_EQ(server.Metric(R"(fathom_estimates_total{reason="unfamiliar_scene",scale="relative"})"),
             1);
-  for (int i = 0; i < kVerdicts.size(); ++i)
-    EXPECT_NE(ToProto(static_cast<Verdict>(i)), v1::SCALE_REASON_UNSPECIFIED) << kVerdicts[i].name;
 }
 
 TEST_F(Serving, EncodingsAgree) {

@@ -5,6 +5,7 @@
 #include "engine/model/parameters.h"
 #include "engine/model/store.h"
 #include "engine/pipeline.h"
+#include "engine/stages/backbone/weights.h"
 #include "engine/stream/depth_stream.h"
 #include "starter/starter.h"
 #include "tests/support/editable_model.h"
@@ -27,7 +28,7 @@ TEST_F(Offline, AVersionHoldsItsBackboneAndDefaultsToAccurate) {
   MustExecute({"fathom-train", Rooms("revisit"), "--out", temp / "models", "--backbone", weights});
   fs::remove(weights);
   // With so few places, none may be missing from what serves.
-  EXPECT_EQ(Must(LoadVersion(temp / "models", 1)).pretrained.decoders.size(), 1);
+  EXPECT_EQ(Must(LoadVersion(temp / "models", 1)).parameters->pretrained.decoders.size(), 1);
   const auto eval = [&](const std::string& set) {
     return MustExecute({"fathom", "eval", Rooms(set), "--models", temp / "models", "--json"})
         .JsonLines()

@@ -18,8 +18,8 @@ LAYERS = [
     ["server"],
     ["client", "trainer"],
     ["tools"],
-    ["bench", "examples"],
     ["tests"],
+    ["bench", "examples"],
 ]
 LAYER_OF = {Path(folder): layer for layer, folders in enumerate(LAYERS) for folder in folders}
 TRANSPORT = re.compile(r"grpc")

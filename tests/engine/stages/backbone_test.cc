@@ -5,6 +5,7 @@
 
 #include "engine/simd/filter.h"
 #include "engine/simd/interpolate.h"
+#include "engine/stages/backbone/weights.h"
 #include "engine/stages/refine/outlines.h"
 #include "tests/support/random_backbone.h"
 #include "tests/support/support.h"

@@ -144,8 +144,8 @@ TEST_F(Stream, NothingCrossesACut) {
 TEST_F(Stream, AFrameThatADecoderReducedToTheShotsSizeBeginsAnother) {
   DepthStream stream(model, {});
   Next(stream, Photo());
-  EXPECT_TRUE(stream.Next({Photo(), {1280, 959}}).cut);
-  EXPECT_FALSE(stream.Next({Photo(), {1280, 959}}).cut);
+  EXPECT_TRUE(stream.Next({Photo(), {{1280, 959}}}).cut);
+  EXPECT_FALSE(stream.Next({Photo(), {{1280, 959}}}).cut);
 }
 
 TEST_F(Stream, BarsStayFlatAndChangeNothing) {

@@ -10,6 +10,7 @@
 #include <thread>
 
 #include "engine/base/parallel.h"
+#include "engine/model/parameters.h"
 #include "server/core/memory_budget.h"
 #include "server/core/model_source.h"
 #include "server/core/token_check.h"
@@ -123,7 +124,8 @@ TEST(ModelSource, ReadersKeepTheirVersionAndTheOldOneIsFreedByRefresh) {
   const std::weak_ptr<const Model> first = source.Current();
   {
     const std::jthread reader([&](const std::stop_token& stop) {
-      while (!stop.stop_requested()) ASSERT_EQ(source.Current()->cameras.back().width, 640);
+      while (!stop.stop_requested())
+        ASSERT_EQ(source.Current()->parameters->cameras.back().size.width, 640);
     });
     for (int version = 2; version <= 10; ++version) {
       fs::rename(store / std::to_string(version - 1), store / std::to_string(version));
