@@ -6,6 +6,7 @@
 #include "client/client.h"
 #include "common/flags.h"
 #include "common/run.h"
+#include "engine/base/grids.h"
 #include "engine/estimator.h"
 #include "engine/model/store.h"
 #include "engine/simd/filter.h"
