@@ -1,4 +1,5 @@
-// Turns one photograph into depth in metres.
+// Turns one photograph into depth in metres. photograph.cc decodes the image, and estimator.cc
+// takes it through the stages.
 #pragma once
 
 #include <optional>

@@ -42,7 +42,7 @@ void FitTransfer(const TrainingSet& set, const Workers& workers, ModelParameters
 constexpr std::string_view kTokensFolder = "tokens";
 constexpr std::string_view kWarmStartFile = "head-start";
 
-// What rehearsals use in place of the parts of the model that learned from every pair.
+// Held-out estimation uses these in place of the networks that learned from every pair.
 struct LeftOut {
   std::vector<Stack> stacks;
   std::vector<BackboneOutput> backbone_outputs;
@@ -70,10 +70,14 @@ absl::StatusOr<LeftOut> FitNetworks(const TrainingSet& set, const Folds& folds,
 
 TrainedParameters TrainedParametersOf(const ModelParameters& model, LeftOut left_out,
                                       const std::string& scores) {
-  TrainedParameters trained{
-      model.embedding,    std::move(left_out.stacks),    model.pretrained.decoders,
-      model.gaussians,    model.pretrained.gaussians,    model.pretrained.edge_strength,
-      model.calibrations, {scores.begin(), scores.end()}};
+  TrainedParameters trained{.embedding = model.embedding,
+                            .stacks = std::move(left_out.stacks),
+                            .decoders = model.pretrained.decoders,
+                            .gaussians = model.gaussians,
+                            .backbone_gaussians = model.pretrained.gaussians,
+                            .edge_strength = model.pretrained.edge_strength,
+                            .calibrations = model.calibrations,
+                            .scores = {scores.begin(), scores.end()}};
   for (Stack& stack : trained.stacks) stack.adaptations = std::vector<Adaptation>();
   trained.stacks.push_back(model.stack);
   trained.stacks.back().adaptations.clear();

@@ -87,7 +87,7 @@ void VisitIndex(auto& index, auto& tensors) {
   tensors.VisitField("entries.units", index.entries, FATHOM_FIELD(signature.unit));
   tensors.VisitField("entries.weights", index.entries, FATHOM_FIELD(parameters.weights));
   tensors.VisitField("entries.k", index.entries, FATHOM_FIELD(parameters.k));
-  tensors.VisitField("entries.handicap", index.entries, &Entry::hubness);
+  tensors.VisitField("entries.hubness", index.entries, &Entry::hubness);
   tensors.Visit("scenes", index.scene_of_pair);
   tensors.Visit("search_weights", index.weights);
   tensors.VisitField("centroids.components", index.centroids, &Signature::components);
@@ -131,7 +131,7 @@ void VisitLearned(auto& model, auto& tensors) {
   tensors.Visit("accurate.max_tokens", model.pretrained.max_tokens);
   tensors.Visit("accurate.retrieval.weights", model.pretrained.retrieval.weights);
   tensors.Visit("accurate.retrieval.k", model.pretrained.retrieval.k);
-  tensors.Visit("accurate.boldness", model.pretrained.edge_strength);
+  tensors.Visit("accurate.edge_strength", model.pretrained.edge_strength);
   VisitNetwork("accurate", model.stack.accurate_combiner, tensors);
   VisitGaussians("accurate.populations", model.pretrained.gaussians, tensors);
   VisitCalibrations(model.calibrations, tensors);

@@ -31,7 +31,7 @@ constexpr auto kFields = std::to_array<Field>({
     {"entries", 688, "units", 640, 20},
     {"entries", 688, "weights", 660, 20},
     {"entries", 688, "k", 680, 4},
-    {"entries", 688, "handicap", 684, 4},
+    {"entries", 688, "hubness", 684, 4},
     {"centroids", 660, "components", 0, 640},
     {"centroids", 660, "units", 640, 20},
     {"lenses", 12, "width", 0, 4},
@@ -56,7 +56,8 @@ constexpr auto kFields = std::to_array<Field>({
 });
 
 absl::Status AddSection(const SectionHeader& header, uint64_t offset, TensorTable& table) {
-  const std::string name(header.name.data(), strnlen(header.name.data(), header.name.size()));
+  std::string name(header.name.data(), strnlen(header.name.data(), header.name.size()));
+  if (name == "accurate.boldness") name = "accurate.edge_strength";
   bool has_fields = false;
   for (const Field& field : kFields) {
     if (field.section != name) continue;

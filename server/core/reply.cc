@@ -71,7 +71,7 @@ absl::Status FillToFit(cv::Size size, double known_bytes_per_pixel,
 
 absl::Status FillMaps(const Estimate& estimate, ViewRange range,
                       const v1::EstimateDepthRequest& request, v1::EstimateDepthResponse& reply) {
-  const v1::Encoding encoding = std::max(request.encoding(), v1::ENCODING_FLOAT32);
+  const v1::Encoding encoding = EncodingOf(request);
   const double units =
       request.png16_units_per_metre() > 0 ? request.png16_units_per_metre() : kMillimetresPerMetre;
   const int float_maps = (encoding == v1::ENCODING_FLOAT32) + request.uncertainty();
@@ -90,7 +90,9 @@ absl::Status FillStereo(const Scene& scene, const v1::EstimateDepthRequest& requ
                         v1::EstimateDepthResponse& reply) {
   ASSIGN_OR_RETURN(const StereoOptions options, ReadStereo(request.stereo()));
   v1::Picture& picture = *reply.mutable_stereo();
-  picture.set_encoding(std::max(request.stereo().encoding(), v1::PICTURE_ENCODING_JPEG));
+  const v1::PictureEncoding asked = request.stereo().encoding();
+  picture.set_encoding(asked == v1::PICTURE_ENCODING_UNSPECIFIED ? v1::PICTURE_ENCODING_JPEG
+                                                                 : asked);
   const bool raw = picture.encoding() == v1::PICTURE_ENCODING_BGR;
   const double growth = static_cast<double>(StereoSize({2, 2}, options.layout).area()) / 4;
   return FillToFit(

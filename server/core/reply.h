@@ -12,6 +12,11 @@ namespace fathom {
 inline constexpr int kStockMessageBytes = 4 << 20;
 inline constexpr int kReplyBudgetBytes = kStockMessageBytes - 1024;  // The other fields need less.
 
+// Returns the encoding that `request` asks for, or the default.
+inline v1::Encoding EncodingOf(const v1::EstimateDepthRequest& request) {
+  return request.encoding() == v1::ENCODING_UNSPECIFIED ? v1::ENCODING_FLOAT32 : request.encoding();
+}
+
 // Resizes `values` straight into the message.
 void FillFloats(const cv::Mat1f& values, cv::Size size, v1::Map& map);
 

@@ -82,7 +82,7 @@ absl::StatusOr<int64_t> BytesNeeded(SentPicture picture, const v1::EstimateDepth
   const int64_t pixels = header->width * header->height;
   const bool two = request.uncertainty() || request.changed() || request.has_stereo();
   const bool whole =
-      request.full_size() || request.has_stereo() || request.encoding() > v1::ENCODING_FLOAT32;
+      request.full_size() || request.has_stereo() || EncodingOf(request) != v1::ENCODING_FLOAT32;
   const int64_t reply_pixels =
       whole ? pixels * (1 + two) : std::min<int64_t>(pixels, kReplyBudgetBytes / 4);
   return picture.bytes() + kPerPixel * pixels + kPerReplyPixel * reply_pixels +

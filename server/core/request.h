@@ -1,4 +1,4 @@
-// From a request to what the engine takes.
+// Checks a request, and turns it into the engine's options and image.
 #pragma once
 
 #include <string_view>
@@ -8,7 +8,7 @@
 
 namespace fathom {
 
-// The picture of a request, or of one frame of a stream. It refers to the message.
+// Refers to the picture in a request, or in one frame of a stream. The message must outlive it.
 struct SentPicture {
   template <class Message>
   explicit SentPicture(const Message& message)
@@ -21,19 +21,19 @@ struct SentPicture {
   const v1::Pixels* pixels;
 };
 
-// Returns `options` as the request changes them. Every edge's requests are checked here and only
-// here, but for the picture, and for what CheckOptions() needs a model to decide.
+// Returns `options` as the request changes them. This checks what only a message can get wrong,
+// such as an unknown enum number. CheckOptions() checks the values, for the library's callers too.
 absl::StatusOr<EstimateOptions> ReadOptions(const v1::EstimateDepthRequest& request,
                                             EstimateOptions options);
 
 absl::StatusOr<StereoOptions> ReadStereo(const v1::Stereo& stereo);
 absl::StatusOr<StreamOptions> ReadSettings(const v1::StreamSettings& settings);
 
-// At most what answering takes in memory, by the picture's header. An over-large one is an error.
+// Bounds the memory that answering takes, from the picture's header. Refuses an over-large picture.
 absl::StatusOr<int64_t> BytesNeeded(SentPicture picture, const v1::EstimateDepthRequest& request,
                                     int64_t max_pixels);
 
-// No larger than `request` needs. It may share the message's memory.
+// Decodes the picture no larger than `request` needs. The result may share the message's memory.
 absl::StatusOr<Image> ReadPicture(SentPicture picture, const v1::EstimateDepthRequest& request,
                                   DecodeOptions options,
                                   decltype(&DecodeImage) decode = DecodeImage);

@@ -71,8 +71,8 @@ absl::Status UnaryCall::Answer() {
                                                   DecodingFor(*model, options_), DecodeStill));
   if (request_.has_stereo()) {
     times.Finish(Stage::kDecode);
-    StreamedFrame shot = DepthStream(*model, options_).Next(image, times);  // It knows of bars.
-    return FillReply(*model, shot.estimate, shot.scene, request_, service_.metrics_, reply_);
+    StreamedFrame frame = DepthStream(*model, options_).Next(image, times);  // It knows of bars.
+    return FillReply(*model, frame.estimate, frame.scene, request_, service_.metrics_, reply_);
   }
   Estimate estimate = EstimateImage(*model, image, options_, times);
   return FillReply(*model, estimate, {image.pixels, estimate.depth_m}, request_, service_.metrics_,

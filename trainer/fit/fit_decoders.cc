@@ -99,7 +99,7 @@ absl::StatusOr<std::vector<Example>> MakeExamples(const TrainingSet& set,
     }
     return absl::OkStatus();
   }));
-  workers.Run("Adding lessons", sources.auxiliary.count, [&](int i) {
+  workers.Run("Adding auxiliary scenes", sources.auxiliary.count, [&](int i) {
     const Pair extra = sources.auxiliary.make(i);
     const Grid grid = model.pretrained.GridFor(extra.frame.image);
     examples[pairs.size() * variants + i].sample = {
