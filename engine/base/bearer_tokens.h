@@ -8,7 +8,8 @@
 
 namespace fathom {
 
-// Bearer tokens, one on each line that is not blank; there is at least one. No error quotes them.
+// Returns the bearer token on each line that is not blank, and fails if there is none. Tokens are
+// secrets, so error messages never quote them.
 absl::StatusOr<std::vector<std::string>> ParseTokens(std::string_view text);
 absl::StatusOr<std::vector<std::string>> ReadTokens(const fs::path& file);
 

@@ -15,12 +15,12 @@ std::string_view BytesOf(const T* values, size_t count = 1) {
   return {reinterpret_cast<const char*>(values), count * sizeof(T)};
 }
 
-// `bytes` as cv::imdecode takes them. Some of its decoders refuse signed characters.
+// Wraps `bytes` as an unsigned array, because some of cv::imdecode's decoders refuse signed bytes.
 inline cv::_InputArray AsBuffer(std::string_view bytes) {
   return {reinterpret_cast<const uint8_t*>(bytes.data()), static_cast<int>(bytes.size())};
 }
 
-// Zero where the file ends first.
+// Reads the 32-bit integer at `offset`. Returns 0 if `bytes` is too short to hold it.
 inline uint32_t ReadUint32(std::string_view bytes, size_t offset, std::endian order) {
   uint32_t value = 0;
   if (bytes.size() >= offset + 4) std::memcpy(&value, bytes.data() + offset, 4);

@@ -60,7 +60,7 @@ Camera Camera::Cropped(cv::Rect window) const {
   return cropped;
 }
 
-// Brown and Conrady's model has no closed inverse, so this iterates to its fixed point.
+// The Brown-Conrady model has no closed-form inverse, so this uses fixed-point iteration.
 cv::Point2d Camera::Undistort(cv::Point2d point) const {
   constexpr int kIterations = 20;
   if (distortion == decltype(distortion){}) return point;

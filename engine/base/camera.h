@@ -10,7 +10,8 @@ namespace fathom {
 inline constexpr double kMinFovDegrees = 1;
 inline constexpr double kMaxFovDegrees = 170;
 
-// These convert between a pinhole camera's focal length and its angle along a side of `pixels`.
+// Convert between a pinhole camera's focal length and its field of view along an image side that is
+// `pixels` long.
 double FocalPixels(double pixels, double fov_degrees);
 double FovDegrees(double pixels, double focal_pixels);
 
@@ -22,17 +23,17 @@ struct Intrinsics {
 enum class CameraSource : uint8_t {
   kUnknown,
   kExif,
-  kUntrustedExif,  // EXIF names a lens that may not fit the picture, so the camera has none.
+  kUntrustedExif,  // The EXIF focal length may not match the image, so it is not used.
   kGiven,          // The user or a data set gave the camera, which overrules EXIF.
 };
 
-// The camera behind an upright image. Lengths are in units of the square root of the image's area,
-// so resizing the image or turning it on its side leaves them as they are.
+// Describes the camera of an upright image. Lengths are in units of the square root of the image's
+// area, so they do not change when the image is resized or rotated by 90 degrees.
 struct Camera {
-  cv::Size size;                // This is the image's full size, however few pixels were decoded.
-  float focal_length = 0;       // This is the geometric mean of fx and fy, or 0 if it is unknown.
-  float anisotropy = 1;         // This is the square root of fx / fy.
-  cv::Point2f principal_point;  // It is measured from the image's centre.
+  cv::Size size;           // The image's full size, even if it was decoded at a lower resolution.
+  float focal_length = 0;  // The geometric mean of fx and fy, or 0 if unknown.
+  float anisotropy = 1;    // The square root of fx / fy.
+  cv::Point2f principal_point;        // The offset is measured from the image's centre.
   std::array<float, 5> distortion{};  // The order is OpenCV's: k1, k2, p1, p2 and k3.
   CameraSource source = CameraSource::kUnknown;
 
@@ -47,13 +48,15 @@ struct Camera {
   double fov_degrees() const { return FovDegrees(size.width, focal_pixels()); }
   Intrinsics intrinsics() const;
 
-  // Returns the camera of an image that is cut out of this camera's at `window`.
+  // Returns the camera of the image after a crop to `window`.
   Camera Cropped(cv::Rect window) const;
 
-  // Takes a pixel as ((x - cx) / fx, (y - cy) / fy), and returns where its ray meets z = 1.
+  // Removes lens distortion from a point in normalized coordinates, ((x - cx) / fx, (y - cy) / fy).
+  // Returns where the point's ray meets the plane z = 1.
   cv::Point2d Undistort(cv::Point2d point) const;
 
-  // Returns whether both images could be whole frames of one camera, perhaps turned on its side.
+  // Returns whether the aspect ratios match, allowing for a 90-degree rotation, so that both images
+  // could be uncropped frames of one camera.
   bool HasShapeOf(const Camera& other) const;
 };
 

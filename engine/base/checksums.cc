@@ -16,9 +16,9 @@ std::string Sha256(std::string_view bytes) {
   return absl::BytesToHexString(BytesOf(&digest));
 }
 
-// Abseil has one too, but its packaged builds do not use the CPU's instruction.
+// This uses ISA-L because packaged builds of Abseil's CRC32C do not use the CPU's CRC instruction.
 uint32_t Crc32c(std::string_view bytes, uint32_t before) {
-  constexpr size_t kMaxAtOnce = 1 << 30;  // ISA-L counts in an int.
+  constexpr size_t kMaxAtOnce = 1 << 30;  // ISA-L takes the length as an int.
   uint32_t state = ~before;
   for (size_t done = 0; done < bytes.size(); done += kMaxAtOnce) {
     const std::string_view piece = bytes.substr(done, kMaxAtOnce);

@@ -16,7 +16,7 @@ class DisjointSets {
     return member;
   }
 
-  // False if they were in one set already.
+  // Merges the sets of `a` and `b`. Returns false if they were already the same set.
   bool Join(int a, int b) {
     a = Find(a);
     b = Find(b);
@@ -24,7 +24,7 @@ class DisjointSets {
     return a != b;
   }
 
-  // Each member's set, numbered from 0 in order of first appearance.
+  // Returns each member's set label. Sets are numbered from 0 in order of first appearance.
   std::vector<int> Labels() {
     std::vector<int> labels(parent_.size());
     for (int member = 0, next = 0; member < parent_.size(); ++member) {

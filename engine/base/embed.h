@@ -1,8 +1,9 @@
 #pragma once
 
-// Declares `name`_begin and `name`_end around the bytes of the file at `path`. The assembler
-// includes a file at once, where the compiler would parse megabytes of digits. The build must name
-// the file's checksum in the command, or a compiler cache would miss a change to it.
+// Embeds the file at `path` between the symbols `name`_begin and `name`_end. The assembler's
+// .incbin is fast, whereas the compiler would have to parse an array of megabytes of digits. The
+// build must put the file's checksum on the command line, or a compiler cache would miss a change
+// to the file.
 #define FATHOM_EMBED(name, path)                                                                   \
   asm(".pushsection .rodata\n" #name "_begin: .incbin \"" path "\"\n" #name "_end:\n.popsection"); \
   extern "C" [[gnu::visibility("hidden")]] const char name##_begin[], name##_end[]

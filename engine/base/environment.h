@@ -6,7 +6,7 @@
 
 namespace fathom {
 
-// An empty variable counts as unset.
+// Returns the value of an environment variable. An empty variable counts as unset.
 inline std::optional<std::string> Environment(const char* name) {
   // NOLINTNEXTLINE(concurrency-mt-unsafe): none is set after start-up.
   const char* value = std::getenv(name);

@@ -20,7 +20,8 @@ absl::Status FileError(const fs::path& path, std::error_code error) {
   return absl::ErrnoToStatus(error.value(), path.string());
 }
 
-// A hidden name beside `path`, which no other thread, process or machine will choose.
+// Returns a hidden name beside `path`. The name is random, so concurrent writers do not collide,
+// even from different machines.
 fs::path PartialName(const fs::path& path) {
   std::random_device random;
   return path.parent_path() / absl::StrCat(".partial-", random(), random());
@@ -78,7 +79,7 @@ absl::Status CreateFolders(const fs::path& path) {
 
 Listing ListFiles(const fs::path& folder) {
   Listing listing;
-  std::set<fs::path> walked;  // Links can lead in a circle.
+  std::set<fs::path> walked;  // Symbolic links can form a cycle.
   for (std::deque<fs::path> pending = {folder}; !pending.empty(); pending.pop_front()) {
     std::error_code error;
     if (!walked.insert(fs::canonical(pending.front(), error)).second) continue;

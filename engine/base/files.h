@@ -17,7 +17,8 @@ namespace fs = std::filesystem;
 // Refuses a file of more than `max_bytes` without reading it.
 absl::StatusOr<std::string> ReadFile(const fs::path& path, int64_t max_bytes = int64_t{1} << 31);
 
-// A hidden file that takes the place of `path` once it is whole, or else goes with this object.
+// Owns a hidden temporary file for an atomic write. Commit() renames the file to `path`; without a
+// commit, the destructor deletes it.
 class PartialFile {
  public:
   explicit PartialFile(fs::path path);
@@ -33,7 +34,7 @@ class PartialFile {
   const fs::path hidden_;
 };
 
-// Readers see the old file or the whole new one, never a part.
+// Writes a file atomically: readers see either the old file or the complete new one.
 absl::Status WriteFile(const fs::path& path, std::span<const std::string_view> pieces);
 absl::Status WriteFile(const fs::path& path, std::string_view contents);
 
@@ -43,17 +44,18 @@ absl::Status Sync(const fs::path& path);
 absl::Status CreateFolders(const fs::path& path);
 
 struct Listing {
-  std::vector<fs::path> files;         // Sorted.
-  std::vector<absl::Status> problems;  // One for each folder that could not be read.
+  std::vector<fs::path> files;         // The paths are sorted.
+  std::vector<absl::Status> problems;  // Each unreadable folder adds one error.
 };
 
-// Every file under `folder`, through links too. Hidden files and folders are passed over.
+// Lists the files under `folder` recursively, following symbolic links. Skips hidden files and
+// folders.
 Listing ListFiles(const fs::path& folder);
 
-// The extension with its dot, in lower case.
+// Returns the extension with its dot, in lower case.
 std::string Extension(const fs::path& path);
 
-// Names `path` and the present errno.
+// Converts the current errno to a status whose message names `path`.
 absl::Status SystemError(const fs::path& path);
 
 }  // namespace fathom

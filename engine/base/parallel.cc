@@ -12,7 +12,7 @@
 
 namespace fathom {
 
-// OpenCV takes the least of the affinity mask and the cgroup's limits.
+// OpenCV's count respects both the affinity mask and the cgroup's limits.
 int AvailableCpus() { return cv::getNumberOfCPUs(); }
 
 void ParallelFor(int count, absl::FunctionRef<void(int)> work, int threads) {

@@ -4,7 +4,7 @@
 
 namespace fathom {
 
-// The CPUs that this process may run on.
+// Returns the number of CPUs that this process may use.
 int AvailableCpus();
 
 // Calls `work` for 0..count-1 on `threads` threads, in no fixed order, and waits. An exception

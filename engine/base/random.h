@@ -6,7 +6,8 @@
 
 namespace fathom {
 
-// Small consecutive seeds would start a plain cv::RNG on nearly equal draws.
+// Returns a generator with a scrambled seed. Without scrambling, small consecutive seeds give
+// cv::RNG nearly equal first values.
 inline cv::RNG SeededRandom(uint64_t seed) {
   cv::RNG random((seed + 1) * 0x9E3779B97F4A7C15);
   random.next();

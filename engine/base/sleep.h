@@ -1,4 +1,4 @@
-// Waiting that a request to stop cuts short.
+// Sleeps and periodic tasks that a std::stop_token can interrupt.
 #pragma once
 
 #include <chrono>
@@ -10,7 +10,7 @@
 
 namespace fathom {
 
-// Returns false, at once, if a stop is requested.
+// Sleeps for `seconds` and returns true, or returns false as soon as a stop is requested.
 inline bool SleepUnlessStopped(double seconds, const std::stop_token& stop) {
   std::mutex mutex;
   std::unique_lock lock(mutex);

@@ -1,4 +1,4 @@
-// How long each stage of one request took.
+// Measures how long each stage of a request takes.
 #pragma once
 
 #include <array>
@@ -29,14 +29,14 @@ inline constexpr auto kStageNames =
 
 class StageTimes {
  public:
-  // Books the time since the last call, or since construction, to `stage`.
+  // Adds the time since the last call, or since construction, to the total of `stage`.
   void Finish(Stage stage) {
     const Clock::time_point now = Clock::now();
     seconds_[static_cast<int>(stage)] += std::chrono::duration<double>(now - last_).count();
     last_ = now;
   }
 
-  // In the order of kStageNames; zero for a stage that did not run.
+  // Returns the totals in the order of kStageNames. A stage that did not run has zero.
   const auto& seconds() const { return seconds_; }
 
  private:

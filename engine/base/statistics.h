@@ -5,7 +5,8 @@
 
 namespace fathom {
 
-// The value below which `share` of `values` lie, interpolated between ranks. `values` is not empty.
+// Returns the quantile at `share` (0 to 1), interpolated linearly between ranks. `values` must not
+// be empty.
 template <class T>
 T Quantile(std::vector<T> values, double share) {
   const double rank = share * (values.size() - 1);

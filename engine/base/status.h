@@ -40,14 +40,15 @@ absl::StatusOr<T> About(std::string_view subject, absl::StatusOr<T> result) {
   return About(subject, result.status());
 }
 
-// INVALID_ARGUMENT, naming the rule, unless `value` is within the range.
+// Returns INVALID_ARGUMENT, with the name, value and range, unless least <= value <= most.
 inline absl::Status CheckRange(std::string_view name, double value, double least, double most) {
   if (value >= least && value <= most) return absl::OkStatus();
   return absl::InvalidArgumentError(
       absl::StrCat(name, " is ", value, ", and must be from ", least, " to ", most));
 }
 
-// Runs `function`, which returns a status, and turns a library's exception into one with `code`.
+// Runs `function`, which returns a status, and converts a library's exception to a status with
+// `code`. Running out of memory is always RESOURCE_EXHAUSTED.
 template <class Function>
 auto CatchAs(absl::StatusCode code, const Function& function) -> decltype(function()) {
   try {

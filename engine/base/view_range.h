@@ -4,13 +4,14 @@
 
 namespace fathom {
 
-// The depths at the two ends of a colour scale, or of the parallax between two eyes.
+// The depth range that a preview's colour scale or a stereo pair's disparity range covers.
 struct ViewRange {
   float near_m;
   float far_m;
 };
 
-// All but the nearest and farthest 1% of the map; 0 counts as no depth.
+// Returns the range from the 1st to the 99th percentile of a subsample of the map. Pixels with a
+// depth of 0 are missing, and are ignored.
 ViewRange RangeOf(const cv::Mat1f& depth_m);
 
 }  // namespace fathom

@@ -4,8 +4,8 @@
 
 namespace fathom {
 
-// Turns off OpenCV's Intel primitives on this thread, for a scope. Each call to one asks the CPU
-// for its vendor, which in a virtual machine takes longer than the work on planes as small as ours.
+// Turns off OpenCV's use of Intel IPP on this thread, for a scope. Each IPP call queries the CPU's
+// vendor, which in a virtual machine takes longer than processing images as small as ours.
 class WithoutIpp {
  public:
   WithoutIpp() { cv::ipp::setUseIPP(false); }
