@@ -1,4 +1,4 @@
-// Checks for flags that several programs have.
+// Command-line flags and validators that several programs share.
 #pragma once
 
 #include <absl/strings/numbers.h>
@@ -11,7 +11,8 @@
 
 namespace fathom {
 
-// CLI11's own range checks let NaN through, and print their bounds to 300 digits.
+// Accepts a number from `least` to `most`. CLI11's own range checks let NaN through, and print
+// their bounds to 300 digits.
 inline CLI::Validator Between(double least, double most) {
   return {[=](const std::string& text) {
             double value = 0;
@@ -21,7 +22,8 @@ inline CLI::Validator Between(double least, double most) {
           ""};
 }
 
-// An unset shell variable must not quietly select the starter model, or turn off TLS.
+// Rejects an empty value, so that an unset shell variable cannot silently select the starter model
+// or turn off TLS.
 inline CLI::Validator NotEmpty() {
   return {[](const std::string& text) { return text.empty() ? "it is empty" : ""; }, ""};
 }
@@ -31,7 +33,7 @@ inline CLI::Option* AddPath(CLI::App& app, const std::string& name, fs::path& pa
   return app.add_option(name, path, help)->type_name("FILE")->check(NotEmpty())->default_str("");
 }
 
-// Returns the certificate's flag.
+// Adds --tls-cert and --tls-key, which require each other. Returns the --tls-cert option.
 inline CLI::Option* AddIdentity(CLI::App& app, fs::path& certificate, fs::path& key) {
   CLI::Option* option =
       AddPath(app, "--tls-cert", certificate, "This side's TLS certificate, in PEM");

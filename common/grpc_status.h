@@ -7,10 +7,10 @@
 
 namespace fathom {
 
-// A busy server names in this trailer the milliseconds after which to try again.
+// A busy server uses this trailer to tell the client how many milliseconds to wait before a retry.
 inline constexpr std::string_view kRetryHintKey = "grpc-retry-pushback-ms";
 
-// Abseil defines its status codes to be gRPC's.
+// The casts are safe because Abseil's status codes have the same values as gRPC's.
 inline grpc::Status ToGrpc(const absl::Status& status) {
   return {static_cast<grpc::StatusCode>(status.code()), std::string(status.message())};
 }

@@ -12,12 +12,14 @@ namespace {
 
 struct Character {
   std::string_view bytes;
-  std::optional<uint32_t> code;  // Empty for a single byte that is not UTF-8.
+  std::optional<uint32_t> code;  // The code point is absent if the byte is not valid UTF-8.
 };
 
-// Removes the first character of `text`. Overlong forms and surrogates are not UTF-8 (RFC 3629).
+// Removes and returns the first character of `text`. Overlong forms and surrogates are not valid
+// UTF-8 (RFC 3629).
 Character TakeCharacter(std::string_view& text) {
-  constexpr std::array<uint32_t, 5> kMinCode = {0, 0, 0x80, 0x800, 0x10000};  // By length.
+  // The smallest valid code point, indexed by the length of the encoding in bytes.
+  constexpr std::array<uint32_t, 5> kMinCode = {0, 0, 0x80, 0x800, 0x10000};
   const auto lead = static_cast<uint8_t>(text[0]);
   const size_t ones = std::countl_one(lead);
   uint32_t code = lead & (0x7f >> ones);
@@ -32,7 +34,7 @@ Character TakeCharacter(std::string_view& text) {
   return {bytes, valid ? std::optional(code) : std::nullopt};
 }
 
-// The C0 and C1 controls, the line separators, and the overrides of the writing direction.
+// Returns true for C0 and C1 controls, Unicode line separators and bidirectional overrides.
 bool IsControl(uint32_t code) {
   return code < 0x20 || (code >= 0x7f && code < 0xa0) || (code >= 0x2028 && code <= 0x202e) ||
          (code >= 0x2066 && code <= 0x2069);

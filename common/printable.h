@@ -1,4 +1,4 @@
-// Names come from users' disks and may hold any bytes. These make them safe to show.
+// File names come from users' disks and may hold any bytes. These functions make them safe to show.
 #pragma once
 
 #include <string>
@@ -8,14 +8,15 @@ namespace fathom {
 
 bool IsUtf8(std::string_view text);
 
-// Valid UTF-8 that a terminal or a page shows as one line of text. Each byte of a control character
-// or of a code that reorders text, and each byte that is not UTF-8, is spelled as \xNN.
+// Returns valid UTF-8 that a terminal or a web page shows as one line. Control characters,
+// bidirectional overrides and invalid UTF-8 are escaped byte by byte as \xNN.
 std::string Printable(std::string_view text);
 
-// The same, but for line ends, which are kept.
+// Escapes text like Printable(), but keeps newlines.
 std::string PrintableLines(std::string_view text);
 
-// For JSON that is valid UTF-8: spells those characters as \uNNNN, which parses to the same value.
+// Escapes control characters and bidirectional overrides as \uNNNN, so the JSON still parses to the
+// same value. `json` must be valid UTF-8.
 std::string PrintableJson(std::string_view json);
 
 }  // namespace fathom

@@ -28,7 +28,7 @@ class Progress::Display {
              option::ShowPercentage(true), option::ShowElapsedTime(true),
              option::ShowRemainingTime(true), option::Stream(std::cerr)) {}
 
-  // Without `done`, one more is.
+  // Sets the number of finished items to `done`, or adds one if `done` is absent.
   void Show(std::optional<int> done) {
     const std::scoped_lock lock(mutex_);
     const int next = std::min(done.value_or(done_ + 1), count_);

@@ -11,8 +11,8 @@
 
 namespace fathom {
 
-// On standard error, with the time that remains: as a bar on a terminal, and as plain lines in a
-// log. Thread-safe.
+// Reports progress and the remaining time on standard error: as a bar on a terminal, and as plain
+// lines in a log. Thread-safe.
 class Progress {
  public:
   Progress(std::string_view label, int count);
@@ -26,18 +26,19 @@ class Progress {
   std::unique_ptr<Display> display_;
 };
 
-// Shows the backbone's download.
+// Returns a callback that shows the progress of the backbone's download.
 DownloadProgress ShowDownload();
 
-// Runs the long loops of a program.
+// Runs a program's long loops in parallel.
 struct Workers {
   int threads = AvailableCpus();
   bool show_progress = false;
 
-  // ParallelFor, with its progress.
+  // Calls ParallelFor, and reports progress under `label` if `show_progress` is set.
   void Run(std::string_view label, int count, absl::FunctionRef<void(int)> work) const;
 
-  // The same for work that can fail. Returns the failure with the lowest index.
+  // Works like Run() for work that can fail. Runs every index, and returns the failure with the
+  // lowest one.
   absl::Status Try(std::string_view label, int count,
                    absl::FunctionRef<absl::Status(int)> work) const;
 };

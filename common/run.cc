@@ -26,7 +26,7 @@ namespace fathom {
 
 namespace {
 
-// Takes the place of Abseil's own output, which passes escape codes on to the terminal.
+// Replaces Abseil's own log output, which would pass escape codes on to the terminal.
 class PrintableLog final : public absl::LogSink {
  public:
   void Send(const absl::LogEntry& entry) override {
@@ -38,7 +38,8 @@ class PrintableLog final : public absl::LogSink {
   }
 };
 
-// CLI11 has its own way, but it passes over a bad value in silence.
+// Adds flags from environment variables to `words`, unless the command line gives or excludes them.
+// CLI11's own support for environment variables silently ignores a bad value.
 void AddFromEnvironment(CLI::App& app, std::string_view prefix, std::vector<std::string>& words) {
   const auto commands = app.get_subcommands(
       [&](CLI::App* command) { return !words.empty() && command->check_name(words[0]); });
@@ -72,7 +73,8 @@ void PrepareProcess() {
   mallopt(M_MMAP_THRESHOLD, 16 << 20);
   mallopt(M_TRIM_THRESHOLD, 32 << 20);
   if (Environment("FATHOM_ONLY_AVX2")) LimitToAvx2();
-  // A write past the file size limit then fails like any other, with a message and a clean-up.
+  // With SIGXFSZ ignored, a write past the file size limit fails like any other write, with a
+  // message and a clean-up.
   std::signal(SIGXFSZ, SIG_IGN);
   setenv("OPENCV_IO_ENABLE_OPENEXR", "1", /*replace=*/0);
 
@@ -109,7 +111,7 @@ int RunProgram(CLI::App& app, int argc, char** argv, absl::FunctionRef<absl::Sta
 
 void GiveWayToOtherThreads() {
   constexpr int kNiceness = 5;
-  // Linux has a priority for each thread.
+  // On Linux, this sets the priority of the calling thread only.
   setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + kNiceness);
 }
 

@@ -1,4 +1,4 @@
-// How every Fathom program starts and ends.
+// Start-up and exit code that every Fathom program shares.
 #pragma once
 
 #include <string_view>
@@ -22,10 +22,10 @@ void PrepareProcess();
 int RunProgram(CLI::App& app, int argc, char** argv, absl::FunctionRef<absl::Status()> run,
                std::string_view environment_prefix = "");
 
-// Lowers the priority of this thread, and of those that it starts.
+// Lowers the priority of the calling thread and of the threads that it starts later.
 void GiveWayToOtherThreads();
 
-// One Printable() line on standard error. Thread-safe.
+// Writes `message` to standard error as one line, escaped by Printable(). Thread-safe.
 void PrintProblem(std::string_view message);
 
 }  // namespace fathom

@@ -1,4 +1,4 @@
-// Scores as text, for the trainer and the command line alike.
+// Formats depth metrics as text tables, for both the trainer and the command line.
 #pragma once
 
 #include <array>
@@ -9,7 +9,7 @@
 
 namespace fathom {
 
-// Each figure's JSON key and heading.
+// The JSON key and the column heading of each metric.
 inline constexpr auto kScoreColumns =
     std::to_array<std::pair<const char*, const char*>>({{"abs_rel", "AbsRel"},
                                                         {"rmse", "RMSE"},
@@ -25,7 +25,7 @@ std::string ScoreHeading(std::string_view title);
 // `scores` is the result of ToJson(Scores).
 std::string ScoreRow(std::string_view label, const nlohmann::ordered_json& scores);
 
-// What a model's manifest says of its data and its cross-validation.
+// Summarizes the training data and the cross-validation scores in a model's manifest.
 std::string DescribeManifest(const nlohmann::ordered_json& manifest);
 
 }  // namespace fathom

@@ -11,15 +11,16 @@ namespace tls = grpc::experimental;
 
 constexpr int kRefreshSeconds = 1;
 
-// gRPC would start with unusable files, and then fail every handshake.
+// Validates the files up front. gRPC would start with unusable files, and then fail every
+// handshake.
 absl::Status Check(const TlsFiles& files) {
   for (const fs::path& file : {files.certificate, files.key, files.authority}) {
     if (!file.empty()) RETURN_IF_ERROR(ReadFile(file).status());
   }
   const std::unique_ptr<SSL_CTX, decltype(&SSL_CTX_free)> context(SSL_CTX_new(TLS_method()),
                                                                   SSL_CTX_free);
-  SSL_CTX_set_default_passwd_cb(context.get(),
-                                [](char*, int, int, void*) { return 0; });  // Never ask.
+  // Keeps OpenSSL from prompting for the password of an encrypted key.
+  SSL_CTX_set_default_passwd_cb(context.get(), [](char*, int, int, void*) { return 0; });
   const auto refuse = [](const fs::path& file, std::string_view wanted) {
     return absl::InvalidArgumentError(absl::StrCat("'", file.string(), "' is not ", wanted));
   };

@@ -1,4 +1,4 @@
-// TLS from files, for the server and the client alike.
+// Builds gRPC's TLS credentials from files, for both the server and the client.
 #pragma once
 
 #include <filesystem>
@@ -11,17 +11,19 @@
 
 namespace fathom {
 
-// PEM files. They are read again every second, so new connections follow a rotation.
+// The paths of PEM files. The files are reloaded every second, so new connections pick up rotated
+// certificates.
 struct TlsFiles {
-  std::filesystem::path certificate;  // This side's, with any intermediate ones after it.
+  std::filesystem::path certificate;  // This side's certificate, followed by any intermediates.
   std::filesystem::path key;
-  std::filesystem::path authority;  // What the other side's certificate must chain to.
+  std::filesystem::path authority;  // The CA that the peer's certificate must chain to.
 };
 
-// With an authority, clients need a certificate too. Without any file, connections are plain.
+// Returns server credentials. If `authority` is set, clients must present a certificate (mutual
+// TLS). If no file is set, connections are unencrypted.
 absl::StatusOr<std::shared_ptr<grpc::ServerCredentials>> ServerTls(const TlsFiles& files);
 
-// Without an authority, the system's are trusted.
+// Returns client credentials. If `authority` is empty, the system's root certificates are trusted.
 absl::StatusOr<std::shared_ptr<grpc::ChannelCredentials>> ClientTls(const TlsFiles& files);
 
 }  // namespace fathom
