@@ -11,15 +11,17 @@
 namespace fathom {
 
 struct StarterOptions {
-  // This names the backbone on its hub, or is the path of its weights, or is kNoBackbone.
+  // The backbone's name on the model hub, the path of its weights, or kNoBackbone.
   std::string backbone{kDefaultBackboneName};
   DownloadProgress progress;
-  // Told, in one line, why the model lacks `accurate` after all.
+  // Receives a one-line reason when the backbone can't be downloaded, which leaves the model
+  // without the `accurate` method.
   std::function<void(std::string_view)> on_offline = [](std::string_view) {};
   DownloadLimits limits;
 };
 
-// A backbone that can't be downloaded is no failure: the model then serves `fast`.
+// Loads the built-in model. If the backbone can't be downloaded, loading still succeeds, and the
+// model serves only the `fast` method.
 absl::StatusOr<Model> LoadStarter(const StarterOptions& options = {});
 
 }  // namespace fathom
