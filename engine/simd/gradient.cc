@@ -10,7 +10,8 @@ HWY_BEFORE_NAMESPACE();
 namespace fathom::HWY_NAMESPACE {
 namespace {
 
-// atan2 in turns, to within 0.1 degrees: an odd polynomial on the first octant, then reflections.
+// Approximates atan2 in turns, to within 0.1 degrees, by an odd polynomial on the first octant and
+// reflections for the others.
 HWY_INLINE Floats Turns(Floats dy, Floats dx) {
   const Floats run = hn::Abs(dx);
   const Floats rise = hn::Abs(dy);

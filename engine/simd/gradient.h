@@ -10,15 +10,16 @@ struct Gradient {
   cv::Mat1f turns;  // Direction from +x towards +y, in [0, 1].
 };
 
-// Central differences at the pixels of `padded` that are not on its border: at least 16 a row.
-// Reuses the memory of `gradient`.
+// Computes central differences at the interior pixels of `padded`, of which a row must have at
+// least 16. Reuses the memory of `gradient`.
 void ComputeGradient(const cv::Mat1f& padded, Gradient& gradient);
 
-// At every pixel of `plane`, reflected at its border.
+// Returns the gradient at every pixel of `plane`, reflecting the plane at its border.
 Gradient GradientOf(const cv::Mat1f& plane);
 
-// Each pixel's magnitude, shared linearly between its two nearest bins of `bins`, which span
-// `period` turns (0.5 ignores the gradient's sign). Writes the share of `bin` to `out`.
+// Splits each pixel's magnitude linearly between its two nearest orientation bins, and writes the
+// part that falls in `bin` to `out`. The `bins` bins span `period` turns; a period of 0.5 ignores
+// the gradient's sign.
 void OrientationShare(const Gradient& gradient, int bin, int bins, float period, float* out);
 
 }  // namespace fathom

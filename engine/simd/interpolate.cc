@@ -16,7 +16,7 @@ HWY_BEFORE_NAMESPACE();
 namespace fathom::HWY_NAMESPACE {
 namespace {
 
-// A result lies `share` of the way from source pixel `before` to the next.
+// An output pixel lies the fraction `share` of the way from source pixel `before` to the next.
 struct Between {
   int before;
   float share;
@@ -63,7 +63,7 @@ class RowResizer {
 
 void Interpolate(const cv::Mat1f& plane, cv::Size size, int first_row, cv::Mat1f& out) {
   RowResizer resizer(plane.cols, size.width);
-  std::array<std::vector<float>, 2> rows;  // An even source row and an odd one, resized.
+  std::array<std::vector<float>, 2> rows;  // Caches one even and one odd resized source row.
   std::array held = {-1, -1};
   const auto row = [&](int y) {
     y = std::min(y, plane.rows - 1);

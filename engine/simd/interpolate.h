@@ -4,21 +4,21 @@
 
 namespace fathom {
 
-// Bilinear, with pixel centres aligned, as cv::resize. OpenCV's own asks the CPU for its vendor on
-// every call, which in a virtual machine takes longer than resizing a small plane.
+// Resizes bilinearly with pixel centres aligned, like cv::resize. OpenCV's version queries the CPU
+// vendor on every call, which in a virtual machine takes longer than resizing a small plane.
 cv::Mat1f ResizePlane(const cv::Mat1f& plane, cv::Size size);
 
-// Pools where `size` divides the plane's, and otherwise resizes. Returns `plane` itself if it has
-// `size`.
+// Average-pools if `size` divides the plane's size, and otherwise resizes bilinearly. Returns
+// `plane` itself if it already has `size`.
 cv::Mat1f ResamplePlane(const cv::Mat1f& plane, cv::Size size);
 
-// Adds `column`, stretched to the height of `plane`, to each of its columns.
+// Stretches `column` to the height of `plane` and adds it to every column of `plane`.
 void AddToRows(const cv::Mat1f& column, cv::Mat1f& plane);
 
-// As ResizePlane, into memory that has the wanted size.
+// Resizes like ResizePlane into `out`, which must already have the target size.
 void ResizePlaneInto(const cv::Mat1f& plane, cv::Mat1f& out);
 
-// Only those rows of ResizePlane(plane, size) that fit in `out`, from `first_row` on.
+// Fills `out` with the rows of ResizePlane(plane, size) that start at `first_row`.
 void ResizeRowsInto(const cv::Mat1f& plane, cv::Size size, int first_row, cv::Mat1f& out);
 
 }  // namespace fathom

@@ -12,7 +12,7 @@
 
 #include <hwy/highway.h>
 
-// Returns the result of the best version of `function` that this CPU runs.
+// Calls the best version of `function` that this CPU supports, and returns its result.
 #define FATHOM_DISPATCH(function, ...) \
   HWY_EXPORT_T(Versions, function);    \
   return HWY_DYNAMIC_DISPATCH_T(Versions)(__VA_ARGS__)
@@ -22,7 +22,7 @@ namespace fathom::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-// At most 16 lanes, so that a vector divides every row whose width is a multiple of 16.
+// Vectors have at most 16 lanes, so they evenly divide any row whose width is a multiple of 16.
 inline constexpr hn::CappedTag<float, 16> kF;
 inline constexpr hn::RebindToSigned<decltype(kF)> kI;
 inline constexpr hn::Rebind<uint8_t, decltype(kF)> kBytes;
@@ -47,8 +47,8 @@ HWY_INLINE Floats Mix(Floats from, Floats to, Floats share) {
   return hn::MulAdd(to - from, share, from);
 }
 
-// The start of the vector that covers `x`. The last one of a row steps back to end with the row,
-// so a row needs 16 floats and its output must not be its input.
+// Returns the start of the vector that covers `x`. The last vector of a row steps back to end with
+// the row, so a row needs at least 16 floats and cannot be processed in place.
 HWY_INLINE int Within(int x, int width) { return std::min(x, width - kLanes); }
 
 }  // namespace fathom::HWY_NAMESPACE

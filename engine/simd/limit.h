@@ -2,8 +2,8 @@
 
 namespace fathom {
 
-// Keeps our kernels and oneDNN's from using anything later, to measure what older CPUs get. Call it
-// before either has run.
+// Restricts our kernels and oneDNN's to AVX2, to measure performance on older CPUs. Call this
+// before any kernel has run.
 void LimitToAvx2();
 
 }  // namespace fathom

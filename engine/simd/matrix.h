@@ -13,12 +13,12 @@ using Matrix = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMa
 using RowVector = Eigen::RowVectorXf;
 using MatrixRef = Eigen::Ref<const Matrix>;
 
-// The pixels of a continuous plane, for arithmetic without temporaries.
+// Views the pixels of a continuous plane as an Eigen array, for arithmetic without temporaries.
 inline Eigen::Map<Eigen::ArrayXf> Flat(const cv::Mat1f& plane) {
   return {reinterpret_cast<float*>(plane.data), int64_t{plane.rows} * plane.cols};
 }
 
-// out = a b. `a` is any matrix in memory, a transposed one too.
+// Computes out = a * b. `a` may be any matrix stored in memory, including a transposed view.
 template <class A>
 void MultiplyInto(const A& a, const MatrixRef& b, Eigen::Ref<Matrix> out) {
   MatrixProduct({.a = a.data(),

@@ -1,11 +1,15 @@
-// The kernel behind engine/simd/matrix.h.
+// The float matrix multiplication kernel behind engine/simd/matrix.h.
+//
+// oneDNN's sgemm is as fast at these sizes (measured with AVX2), but its first call spends about 23
+// ms generating code, several times as long as a whole `fast` request.
 #pragma once
 
 #include <cstdint>
 
 namespace fathom {
 
-// Steps count floats.
+// Describes out = a * b, where `a` is rows x inner and `b` is inner x columns. The steps are
+// strides, counted in floats.
 struct ProductOperands {
   const float* a;
   int64_t a_row_step;

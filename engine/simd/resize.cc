@@ -14,8 +14,8 @@ HWY_BEFORE_NAMESPACE();
 namespace fathom::HWY_NAMESPACE {
 namespace {
 
-// The share of each source pixel in each result, along one axis: their overlap with a box as wide
-// as a result pixel. A box no narrower than a source pixel makes enlarging bilinear.
+// Holds the resampling weights along one axis. A source pixel's weight is its overlap with a box as
+// wide as an output pixel. The box is at least one source pixel wide, so enlarging is bilinear.
 struct Taps {
   Taps(int from, int to) {
     const double scale = static_cast<double>(from) / to;

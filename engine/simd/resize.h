@@ -4,8 +4,8 @@
 
 namespace fathom {
 
-// Averages where an axis shrinks and interpolates where it grows, so that a picture comes out
-// the same whatever size it arrived at. Returns `image` itself if it has `size`.
+// Averages along an axis that shrinks and interpolates along one that grows, so the result is the
+// same whatever the input resolution. Returns `image` itself if it already has `size`.
 cv::Mat3b ResizeImage(const cv::Mat3b& image, cv::Size size);
 
 }  // namespace fathom

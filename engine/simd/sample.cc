@@ -10,7 +10,7 @@ HWY_BEFORE_NAMESPACE();
 namespace fathom::HWY_NAMESPACE {
 namespace {
 
-// NaN becomes 0, so that no coordinate reads outside the plane.
+// Clamps a coordinate to the plane. NaN becomes 0, so that no read is out of bounds.
 HWY_INLINE Floats Inside(Floats position, int pixels) {
   return hn::Min(hn::IfThenElseZero(position > All(0), position), All(pixels - 1));
 }
@@ -25,7 +25,7 @@ void Sample(const cv::Mat1f& plane, const float* xs, const float* ys, int count,
     const Floats column = hn::Min(hn::Floor(x), All(plane.cols - 2));
     const Floats row = hn::Min(hn::Floor(y), All(plane.rows - 2));
     const Ints at = hn::ConvertTo(kI, hn::MulAdd(row, All(plane.cols), column));
-    // Under a smooth motion the sources mostly lie in a row, and a load beats a gather.
+    // Under smooth motion the source pixels are mostly consecutive, and a load beats a gather.
     const int first = hn::GetLane(at);
     const bool in_a_row = hn::AllTrue(kI, at == hn::Iota(kI, first));
     const auto fetch = [&](const float* base) HWY_ATTR {

@@ -4,8 +4,8 @@
 
 namespace fathom {
 
-// `plane` at the points (x, y), bilinearly, into `out`. Points outside take the nearest edge.
-// All four are continuous, and there are at least 16 points.
+// Samples `plane` bilinearly at the points (x, y), clamping outside points to the nearest edge. All
+// four matrices must be continuous, and there must be at least 16 points.
 void SampleBilinear(const cv::Mat1f& plane, const cv::Mat1f& x, const cv::Mat1f& y, cv::Mat1f& out);
 
 }  // namespace fathom
