@@ -12,7 +12,8 @@ HWY_BEFORE_NAMESPACE();
 namespace fathom::HWY_NAMESPACE {
 namespace {
 
-// Blue, green and red, from the left eye's blue, green and red and then the right eye's.
+// The rows give the output's blue, green and red. The columns weight the left eye's blue, green and
+// red, and then the right eye's.
 constexpr std::array<std::array<float, 6>, 3> kDubois = {
     {{-0.017f, -0.050f, -0.048f, 1.234f, -0.093f, -0.026f},
      {-0.024f, -0.062f, -0.062f, 0.009f, 0.761f, 0.377f},
@@ -26,7 +27,7 @@ HWY_INLINE Floats Polynomial(Floats x, const std::array<float, kCount>& from_hig
   return sum;
 }
 
-// The curved parts of sRGB are polynomial fits, good to a tenth of a level.
+// ToLight and ToLevel approximate the sRGB curves by polynomials, to a tenth of an 8-bit level.
 HWY_INLINE Floats ToLight(Floats level) {
   constexpr std::array kCurve = {0.07873101f, -0.2856737f, 0.6480524f,
                                  0.5262974f,  0.03179152f, 0.000954417f};

@@ -15,7 +15,7 @@ HWY_BEFORE_NAMESPACE();
 namespace fathom::HWY_NAMESPACE {
 namespace {
 
-// Neighbours that land further apart than this are on two surfaces.
+// Adjacent pixels that land more than this many pixels apart belong to different surfaces.
 constexpr float kMaxStretch = 1.5f;
 
 struct Offsets {
@@ -23,7 +23,7 @@ struct Offsets {
   int most = std::numeric_limits<int>::min();
 };
 
-// One channel of packed colours.
+// Interpolates the channel at bit offset `kBits` of four packed colours.
 template <int kBits>
 HWY_INLINE hn::Vec<decltype(kBytes)> Blend(const std::array<Ints, 4>& taps,
                                            const std::array<Floats, 4>& weights) {
@@ -35,8 +35,8 @@ HWY_INLINE hn::Vec<decltype(kBytes)> Blend(const std::array<Ints, 4>& taps,
                                      hn::MulAdd(level(2), weights[2], level(3) * weights[3])));
 }
 
-// A vector of results draws on few distinct whole offsets. Trying each of them in turn, from far to
-// near, needs neither a depth buffer nor a gather.
+// Renders one row. A vector of output pixels draws on only a few distinct integer offsets, so
+// trying each offset from far to near needs neither a depth buffer nor a gather.
 class RowRenderer {
  public:
   RowRenderer(int width, int reach)
@@ -70,14 +70,14 @@ class RowRenderer {
       const Floats low = hn::Floor(hn::Min(before, after));
       const Floats high = hn::Ceil(hn::Max(before, after));
       const float first = hn::GetLane(low);
-      // Most vectors stay between two whole offsets, and need no reduction.
+      // Most vectors lie between two consecutive integer offsets, and need no reduction.
       const bool even = hn::AllTrue(kF, hn::And(low >= All(first), high <= All(first + 1)));
       leaving_[x / kLanes] = {static_cast<int>(even ? first : hn::ReduceMin(kF, low)),
                               static_cast<int>(even ? first + 1 : hn::ReduceMax(kF, high))};
     }
   }
 
-  // `way` is 1 where a positive shift moves pixels right, and -1 where left.
+  // `way` is 1 if a positive shift moves pixels right, and -1 if it moves them left.
   void Render(int way, cv::Vec3b* out) {
     FindArrivals(way);
     std::array<cv::Vec3b, kLanes> last;
@@ -110,7 +110,7 @@ class RowRenderer {
 
   HWY_INLINE void RenderVector(int way, int x, uint8_t* out) const {
     const Offsets offsets = arriving_[x / kLanes];
-    // The result lies between the landings of taps[1] and taps[2], `short_by` before the second.
+    // The output pixel lies between where taps[1] and taps[2] land, `short_by` before taps[2].
     std::array<Ints, 4> taps = {hn::Zero(kI), hn::Zero(kI), hn::Zero(kI), hn::Zero(kI)};
     Floats short_by = All(0);
     Floats stretch = All(1);
@@ -143,8 +143,8 @@ class RowRenderer {
   const int padded_;
   std::vector<int32_t> colours_;
   std::vector<float> shifts_;
-  std::vector<Offsets> leaving_;   // For each vector of sources.
-  std::vector<Offsets> arriving_;  // For each vector of results.
+  std::vector<Offsets> leaving_;   // The range of offsets in each vector of source pixels.
+  std::vector<Offsets> arriving_;  // The range of offsets that reach each output vector.
 };
 
 void RenderRows(const cv::Mat3b& image, const cv::Mat1f& shift, cv::Mat3b left, cv::Mat3b right) {

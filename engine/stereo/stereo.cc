@@ -15,10 +15,11 @@
 namespace fathom {
 namespace {
 
-// `scale` * (n - `zero`), where n is inverse depth, from 0 at the far end of the range to 1 at the
-// near end.
+// Returns `scale` * (n - `zero`), where n is inverse depth, normalised to 0 at the far end of the
+// scene's range and 1 at the near end.
 cv::Mat1f Nearness(const Scene& scene, float scale, float zero) {
-  constexpr float kMinRatio = 1.25f;  // Or a flat wall's noise would fill the range.
+  // The far-to-near ratio has a floor, or the noise on a flat wall would fill the range.
+  constexpr float kMinRatio = 1.25f;
   const float middle = (1 / scene.range.near_m + 1 / scene.range.far_m) / 2;
   const float span = std::max(1 / scene.range.near_m - 1 / scene.range.far_m,
                               2 * middle * (kMinRatio - 1) / (kMinRatio + 1));
@@ -29,18 +30,19 @@ cv::Mat1f Nearness(const Scene& scene, float scale, float zero) {
   return nearness;
 }
 
-// Nearer surfaces grow by a cell of the depth map. The pixels of an outline then move with their
-// object and leave no halo, and only background is stretched.
+// Returns each eye's shift in pixels, with nearer surfaces dilated by one cell of the depth map.
+// Outline pixels then move with their object and leave no halo, and only background is stretched.
 cv::Mat1f ShiftOf(const Scene& scene, const StereoOptions& options) {
   cv::Mat1f shift =
       Nearness(scene, options.strength_percent / 200 * scene.image.cols, options.convergence);
-  const int across = std::ceil(1.0 * shift.cols / scene.picture.width);  // And by a pixel at least.
+  // The horizontal dilation covers at least one output pixel.
+  const int across = std::ceil(1.0 * shift.cols / scene.picture.width);
   cv::dilate(shift, shift,
              cv::Mat1b::ones(shift.rows == scene.picture.height ? 1 : 3, 2 * across + 1));
   return shift;
 }
 
-// For an anaglyph, `left` and `right` are the same.
+// For an anaglyph, `left` and `right` are the same image.
 void RenderPair(const Scene& whole, const StereoOptions& options, cv::Mat3b left, cv::Mat3b right) {
   const Scene scene = whole.Resized(left.size());
   const cv::Rect picture = scene.picture;
@@ -49,7 +51,7 @@ void RenderPair(const Scene& whole, const StereoOptions& options, cv::Mat3b left
     scene.image.copyTo(right);
   }
   const cv::Mat1f shift = ShiftOf(scene, options);
-  constexpr int kBandRows = 24;  // So that the enlarged shift never leaves the cache.
+  constexpr int kBandRows = 24;  // Short bands keep the upsampled shift in the cache.
   cv::Mat1f band_shift;
   cv::Mat3b band_right;
   for (int y = picture.y; y < picture.br().y; y += kBandRows) {

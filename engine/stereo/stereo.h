@@ -1,4 +1,4 @@
-// A picture and its depth to a picture for two eyes.
+// Renders a stereo image from an image and its depth map.
 #pragma once
 
 #include <array>
@@ -12,7 +12,8 @@
 
 namespace fathom {
 
-// The left eye is on the left, or on top. kRgbd is the image beside its inverse depth, near white.
+// The left eye's view is on the left or on top. kRgbd puts the image beside its inverse depth, in
+// which near is white.
 enum class Layout : uint8_t { kSbs, kHalfSbs, kTb, kHalfTb, kAnaglyph, kRgbd };
 
 inline constexpr auto kLayoutNames =
@@ -24,25 +25,25 @@ struct StereoOptions {
   Layout layout = Layout::kSbs;
   // The parallax between the nearest and the farthest things, in percent of the width.
   double strength_percent = 2;
-  // What lies on the screen: from 0 for the farthest things, to 1 for the nearest.
+  // Selects the depth that appears on the screen plane, from 0 (farthest) to 1 (nearest).
   double convergence = 0.5;
 
   absl::Status Check() const;
 };
 
-// What is drawn. `depth_m` covers `picture`, at any size.
+// Holds the input to stereo rendering. `depth_m` covers `picture` and may have any resolution.
 struct Scene {
   cv::Mat3b image;
   cv::Mat1f depth_m;
   ViewRange range = RangeOf(depth_m);
-  cv::Rect picture = {{}, image.size()};  // What is outside stays where it is.
+  cv::Rect picture = {{}, image.size()};  // Pixels outside this region are not shifted.
 
   Scene Resized(cv::Size size) const;
 };
 
 cv::Size StereoSize(cv::Size image, Layout layout);
 
-// `out`, which is written to, has the StereoSize, and `options` pass their Check().
+// Renders into `out`, whose size must be StereoSize(). `options` must have passed Check().
 void RenderStereoInto(const Scene& scene, const StereoOptions& options, const cv::Mat3b& out);
 
 cv::Mat3b RenderStereo(const Scene& scene, const StereoOptions& options = {});
