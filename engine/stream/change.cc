@@ -11,7 +11,8 @@
 namespace fathom {
 namespace {
 
-// The largest difference of any channel, less any change of exposure.
+// Returns each pixel's largest absolute difference over the channels. Each channel's mean
+// difference is removed, to ignore a change of exposure.
 cv::Mat1f Difference(const std::array<cv::Mat1f, 3>& a, const std::array<cv::Mat1f, 3>& b) {
   cv::Mat1f largest = cv::Mat1f::zeros(a[0].size());
   for (int c = 0; c < 3; ++c) {
@@ -33,7 +34,7 @@ cv::Mat1f Exceeds(const cv::Mat1f& difference, float noise) {
   return surely;
 }
 
-// Grows each patch of certainty by about `reach` pixels.
+// Dilates the confident regions of a soft mask by about `reach` pixels.
 cv::Mat1f Spread(const cv::Mat1f& surely, float reach) {
   cv::Mat1f spread = Blur(surely, reach);
   Flat(spread) = (2 * reach * Flat(spread)).min(1.0f);
@@ -41,7 +42,9 @@ cv::Mat1f Spread(const cv::Mat1f& surely, float reach) {
 }
 
 float NewDetail(const cv::Mat1f& now, const cv::Mat1f& carried) {
-  constexpr float kFaintDetail = 4;  // Squared levels. Without it, a blank wall's noise is all new.
+  // This floor, in squared grey levels, keeps the noise on a blank wall from counting as new
+  // detail.
+  constexpr float kFaintDetail = 4;
 
   const cv::Mat1f a = now - Blur(now, 2);
   const cv::Mat1f b = carried - Blur(carried, 2);
@@ -56,7 +59,8 @@ Change MeasureChange(const FlowFrame& now, const FlowFrame& before) {
   std::array<cv::Mat1f, 3> carried;
   for (int c = 0; c < 3; ++c) carried[c] = flow.Carry(before.colour[c]);
   const cv::Mat1f unexplained = Difference(now.colour, carried);
-  const float noise = std::min(2 + 2.5f * Median(unexplained), 10.0f);  // The sensor's, in levels.
+  // The sensor noise is estimated in grey levels.
+  const float noise = std::min(2 + 2.5f * Median(unexplained), 10.0f);
   cv::Mat1f speed;
   cv::magnitude(flow.x, flow.y, speed);
   const cv::Mat1f unmatched = Spread(Exceeds(unexplained, 1.5f * noise), 1);

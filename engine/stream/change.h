@@ -1,4 +1,4 @@
-// What a frame shows that the one before did not.
+// Measures how a video frame differs from the previous frame.
 #pragma once
 
 #include <opencv2/core.hpp>
@@ -7,15 +7,15 @@
 
 namespace fathom {
 
-// Each plane is on kFlowGrid.
+// Describes the change between two frames. Each plane is on kFlowGrid.
 struct Change {
   Flow flow;
-  cv::Mat1f unmatched;  // 0 to 1: how surely the flow finds nothing like this pixel.
-  cv::Mat1f activity;   // 0 to 1: how surely something moved nearby.
-  cv::Mat1f speed;      // The flow's length.
-  float camera_speed;   // Its median.
-  // The share of the frame's detail, or of its area if that is more, that the flow does not
-  // explain, from 0 to about 1.
+  cv::Mat1f unmatched;  // The confidence, 0 to 1, that the flow found no match for a pixel.
+  cv::Mat1f activity;   // The confidence, 0 to 1, that something moved near a pixel.
+  cv::Mat1f speed;      // The magnitude of the flow, in pixels per frame.
+  float camera_speed;   // The median of `speed`.
+  // The fraction of the frame's detail or of its area, whichever is larger, that the flow does not
+  // explain. It runs from 0 to about 1.
   float novelty;
 };
 

@@ -14,10 +14,13 @@
 namespace fathom {
 namespace {
 
-constexpr float kMaxLost = 0.5f;                         // Then the key frame is too old to carry.
-constexpr float kLostByMotion = 5.0f / kFlowGrid.width;  // A tenth of the width is too far.
+// A key frame is replaced when its accumulated tracking loss (Key::lost) reaches this value.
+constexpr float kMaxLost = 0.5f;
+// Camera motion adds this loss per pixel, so a tenth of the width reaches kMaxLost.
+constexpr float kLostByMotion = 5.0f / kFlowGrid.width;
 
-// A thing that has come or gone since the last frame must not fade in or out.
+// Bypasses temporal smoothing where an object has appeared or disappeared since the last frame, so
+// that the object does not fade in or out.
 void TakeUpChanges(const Trace& trace, const cv::Mat1f& changed_before, cv::Mat1f& steady) {
   if (trace.prior.changed.empty() && changed_before.empty()) return;
   const auto mask = [&](const cv::Mat1f& changed) -> cv::Mat1b {
@@ -30,23 +33,23 @@ void TakeUpChanges(const Trace& trace, const cv::Mat1f& changed_before, cv::Mat1
 // Holds the backbone's output for the last key frame.
 struct Key {
   BackboneOutput backbone_output;
-  Flow flow = Flow::Still(kFlowGrid.size());  // From the last frame back to this one.
+  Flow flow = Flow::Still(kFlowGrid.size());  // From the latest frame back to the key frame.
   int frames = 1;
   float lost = 0;  // Grows as the picture goes unmatched or moves away.
 };
 
-// Holds what is remembered between two cuts.
+// Holds the state that is kept from one cut to the next.
 struct Shot {
-  cv::Size size;       // Of the decoded pixels.
-  cv::Size full_size;  // Before a decoder reduced them.
+  cv::Size size;       // The size of the decoded pixels.
+  cv::Size full_size;  // The size before the decoder downscaled the frame.
   cv::Rect picture;
-  FlowFrame flow_frame;  // Of the last frame, as are the next three.
+  FlowFrame flow_frame;  // This and the next three fields describe the last frame.
   cv::Mat1f log_depth;
   cv::Mat1f changed;
   ViewRange range{};
   std::optional<Key> key;
   int64_t frames = 1;
-  bool registered = false;  // The last frame was.
+  bool registered = false;  // True if the last frame was registered to a recorded view.
 };
 
 }  // namespace
@@ -66,7 +69,7 @@ class DepthStream::Tracker {
  private:
   // Returns the image with the camera that the options describe.
   Image WithCamera(Image image) const;
-  // Makes `frame` and says how it differs from the last one. Returns nothing at a cut.
+  // Fills `frame` and returns how it differs from the last frame, or nullopt at a cut.
   std::optional<Change> Continue(Shot& shot, const Image& image, Frame& frame);
   // Runs the backbone on a key frame, and otherwise carries its last output along the flow.
   BackboneOutput RunOrCarryBackbone(Shot& shot, const Frame& frame,
@@ -90,7 +93,7 @@ Image DepthStream::Tracker::WithCamera(Image image) const {
 
 std::optional<Change> DepthStream::Tracker::Continue(Shot& shot, const Image& image, Frame& frame) {
   if (image.pixels.size() != shot.size || image.size() != shot.full_size) return std::nullopt;
-  // In a whole frame of a recorded place, a new band is an obstacle and no bar.
+  // In an uncropped frame of a recorded place, a new uniform band is an obstacle, not a black bar.
   const bool recorded_frame = shot.registered && shot.picture.size() == shot.size;
   if (!recorded_frame && FollowPicture(image.pixels, shot.picture) != shot.picture)
     return std::nullopt;

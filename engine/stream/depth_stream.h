@@ -1,4 +1,4 @@
-// Depth for the frames of a video, in order.
+// Estimates depth for the frames of a video, in order.
 #pragma once
 
 #include "engine/estimator.h"
@@ -12,31 +12,34 @@ inline constexpr int kMaxKeyInterval = 1000;
 
 struct StreamOptions {
   bool steady = true;
-  // `accurate` runs its backbone on at least one frame in this many, and carries what it saw along
-  // the motion in between. The other stages run on every frame.
+  // `accurate` runs its backbone on at least one frame in this many (a key frame), and warps that
+  // output along the optical flow in between. The other stages run on every frame.
   int key_interval = 8;
-  double pixel_aspect = 1;  // A pixel's width over its height.
+  double pixel_aspect = 1;  // A pixel's width divided by its height.
 
   absl::Status Check() const;
 };
 
 struct StreamedFrame {
-  Estimate estimate;  // Of the whole frame. Black bars are flat, at the far end of the range.
-  Scene scene;        // To draw it with.
-  bool cut;           // It begins a shot, and so is just what a new stream would give.
-  bool key;           // Nothing that the backbone saw was carried to it.
+  // The estimate covers the whole frame. Black bars are flat, at the far end of the range.
+  Estimate estimate;
+  Scene scene;  // The input for rendering the frame in stereo.
+  // True if the frame is the first or follows a cut. The result is then what a new stream would
+  // give.
+  bool cut;
+  bool key;  // True if no backbone output was reused from an earlier frame.
 };
 
 // Only one thread may call a DepthStream at a time.
 class DepthStream {
  public:
-  // `estimate` must have passed CheckOptions(), and `options` their Check().
+  // `estimate` must have passed CheckOptions(), and `options` must have passed Check().
   DepthStream(const Model& model, const EstimateOptions& estimate,
               const StreamOptions& options = {});
   DepthStream(DepthStream&&) noexcept;
   ~DepthStream();
 
-  // Estimates the next frame. A change of size begins a shot.
+  // Estimates the next frame. A change of frame size counts as a cut.
   StreamedFrame Next(const Image& image, StageTimes times = {});
 
  private:

@@ -1,5 +1,5 @@
-// Lucas and Kanade's method, from coarse to fine. As in dense inverse search, each pixel may also
-// take over a neighbour's motion, which keeps the motion's edges on the objects'.
+// Implements coarse-to-fine Lucas-Kanade flow. As in dense inverse search, each pixel may also
+// adopt a neighbour's motion, which keeps motion boundaries on object edges.
 #include "engine/stream/flow.h"
 
 #include <numeric>
@@ -16,9 +16,9 @@ namespace fathom {
 namespace {
 
 constexpr int kLevels = 4;
-constexpr float kWindow = 2;    // The deviation of the window that moves as one, in pixels.
+constexpr float kWindow = 2;    // The sigma of the Gaussian window, in pixels.
 constexpr float kFlatness = 2;  // Damps steps where the squared gradient is below this.
-constexpr int kBorrowFrom = 4;  // Pixels away.
+constexpr int kBorrowFrom = 4;  // The distance in pixels to the neighbours whose flow is tried.
 constexpr float kClearlyBetter = 0.8f;
 
 template <class Values>
@@ -74,7 +74,7 @@ class Level {
   cv::Mat1f Error(const Flow& flow) const {
     cv::Mat1f error = flow.Carry(before_);
     Flat(error) -= Flat(now_);
-    Flat(error) -= Flat(error).mean();  // A change of exposure is no motion.
+    Flat(error) -= Flat(error).mean();  // A change of exposure is not motion.
     return error;
   }
 

@@ -1,4 +1,8 @@
-// How the picture moved between two frames.
+// Dense optical flow between two frames.
+//
+// cv::DISOpticalFlow is quicker (measured with AVX2) and better on large motion. But linking
+// OpenCV's video module pulls in its dnn module and OpenVINO, which adds about 40 ms to the start
+// of every process. Also, this flow is exactly zero where the picture is still.
 #pragma once
 
 #include <array>
@@ -12,15 +16,16 @@ namespace fathom {
 
 inline constexpr Grid kFlowGrid = kViewGrid;
 
-// What tracking keeps of a frame.
+// Holds the downscaled planes of a frame that optical flow needs.
 struct FlowFrame {
   explicit FlowFrame(const cv::Mat3b& image);
 
-  std::array<cv::Mat1f, 3> colour;  // On kFlowGrid.
-  std::vector<cv::Mat1f> grey;      // On kFlowGrid, then halved again and again.
+  std::array<cv::Mat1f, 3> colour;  // The colour channels, on kFlowGrid.
+  std::vector<cv::Mat1f> grey;      // An image pyramid, halving from kFlowGrid.
 };
 
-// For each pixel of a frame, the way to where it was in an earlier one, in pixels of these planes.
+// Backward optical flow: the displacement from each pixel of a frame to its position in an earlier
+// frame, in pixels of these planes.
 struct Flow {
   cv::Mat1f x;
   cv::Mat1f y;
@@ -29,14 +34,15 @@ struct Flow {
 
   Flow Resized(cv::Size size) const;
 
-  // A plane of the earlier frame, of any size, moved onto this one.
+  // Warps a plane of the earlier frame, of any size, onto the current frame.
   cv::Mat1f Carry(const cv::Mat1f& earlier) const;
 
-  // The flow all the way back, where `earlier` goes on from this one's end.
+  // Composes this flow with `earlier`, which starts at the frame where this flow ends.
   Flow Then(const Flow& earlier) const;
 };
 
-// On kFlowGrid. It is exactly 0 wherever standing still fits as well as any motion.
+// Returns the flow from `now` back to `before`, on kFlowGrid. The flow is exactly 0 wherever zero
+// motion fits as well as any other.
 Flow Track(const FlowFrame& now, const FlowFrame& before);
 
 }  // namespace fathom

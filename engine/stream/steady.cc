@@ -9,14 +9,15 @@
 namespace fathom {
 namespace {
 
-// The share that a new frame takes where nothing moves.
+// These rates are the weight of a new frame in the moving average where nothing moves.
 constexpr float kDepthRate = 0.15f;
 constexpr float kRangeRate = 0.08f;
-// The flow says where a surface went, but not how much nearer it came. At these speeds, in pixels
-// of the flow for each frame, the past is worth nothing: soon so beside a measured depth.
+// The flow gives a surface's motion in the image, but not in depth. At these speeds, in flow pixels
+// per frame, the previous depth gets no weight. The limit is low for a registered frame, whose own
+// depth comes from measurements.
 constexpr float kTooFast = 12;
 constexpr float kTooFastIfRegistered = 0.25f;
-constexpr float kOtherSurface = 0.15f;  // In log depth.
+constexpr float kOtherSurface = 0.15f;  // A log-depth step of this size suggests another surface.
 
 }  // namespace
 
@@ -38,7 +39,7 @@ cv::Mat1f SteadyDepth(const cv::Mat1f& fresh, const cv::Mat1f& before, const Cha
 
 ViewRange SteadyRange(ViewRange fresh, ViewRange before, int64_t frames) {
   const auto follow = [&](float from, float to, bool widens) {
-    // What lies outside the range is flattened, so it gives way at once to a real change.
+    // Depth outside the range is clipped, so the range widens quickly after a real change.
     const float urgency = widens ? 2 * std::abs(std::log(to / from)) : 0;
     return from *
            std::pow(to / from, std::min(std::max(kRangeRate, 1.0f / frames) + urgency, 1.0f));

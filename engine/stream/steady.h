@@ -1,4 +1,4 @@
-// Takes the flicker out of a shot's depth.
+// Smooths video depth over time to remove flicker.
 #pragma once
 
 #include <opencv2/core.hpp>
@@ -8,10 +8,10 @@
 
 namespace fathom {
 
-// Blends `fresh` log depth with `before`, carried along the flow. The past counts most where
-// nothing moves, and not at all where the flow lost its way or near a moving thing whose depth
-// differs. `frames` counts those of the shot, this one included. The result has the size of
-// `fresh`, whatever that of `before`.
+// Blends the `fresh` log depth with `before`, warped along the flow. `before` has the most weight
+// where nothing moves. It has none where the flow found no match, or near a moving object whose
+// depth differs. `frames` counts the frames since the last cut, including this one. The result has
+// the size of `fresh`; `before` may have any size.
 cv::Mat1f SteadyDepth(const cv::Mat1f& fresh, const cv::Mat1f& before, const Change& change,
                       bool registered, int64_t frames);
 
