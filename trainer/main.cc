@@ -57,7 +57,7 @@ absl::Status ValidateAndPublish(const Model& model, const Validation& validation
 }
 
 absl::Status TrainAndPublish(TrainOptions options, const Flags& flags) {
-  // What can fail does so before minutes are spent.
+  // Check everything that can fail before spending minutes on training.
   RETURN_IF_ERROR(PrepareStore(flags.store));
   Validation validation{{}, flags.validation_units_per_metre, options.ingest.fov_degrees};
   if (!flags.validation.empty()) {

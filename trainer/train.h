@@ -12,12 +12,13 @@ namespace fathom {
 
 struct TrainOptions {
   IngestOptions ingest;
-  std::shared_ptr<const Backbone> backbone;  // Without one, the model lacks `accurate`.
+  std::shared_ptr<const Backbone> backbone;  // Without a backbone, the model lacks `accurate`.
   AuxiliaryData auxiliary;
-  fs::path cache;       // This folder keeps what speeds up the next training. It may be empty.
-  bool afresh = false;  // The cache's warm start is then not used.
+  fs::path cache;       // This folder speeds up the next training. An empty path disables it.
+  bool afresh = false;  // If true, the cached warm start is ignored.
   Workers workers;
-  // This takes the finished model. Nothing in the cache is replaced or deleted unless it succeeds.
+  // This callback receives the finished model. Nothing in the cache is replaced or deleted unless
+  // the callback succeeds.
   std::function<absl::Status(const Model&)> publish = [](const Model&) { return absl::OkStatus(); };
 };
 

@@ -55,7 +55,7 @@ TokenCache::TokenCache(const Backbone& backbone, fs::path folder, int64_t max_by
   for (const fs::path& file : ListFiles(folder_).files) {
     if (const uintmax_t bytes = fs::file_size(file, unknown); !unknown) kept_bytes += bytes;
   }
-  // Models matter more, so most of the space is left to them.
+  // The cache takes at most a quarter of the available space, because models matter more.
   writable_bytes_ = static_cast<int64_t>(space.available + kept_bytes) / 4 - kept_bytes;
 }
 

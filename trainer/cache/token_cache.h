@@ -1,4 +1,4 @@
-// The backbone as training runs it: its results are held in bytes, and kept for the next run.
+// Runs the backbone for training, quantises its tokens to int8, and caches them for the next run.
 #pragma once
 
 #include <mutex>
@@ -11,11 +11,11 @@
 
 namespace fathom {
 
-// To be raised whenever tokens, or the inputs of any network, come out differently. A cache of
-// another version is not used.
+// Raise this version whenever the tokens, or the inputs of any network, are computed differently. A
+// cache of another version is ignored.
 inline constexpr int kTrainingCacheVersion = 2;
 
-// A token is offsets + steps * its bytes, value by value.
+// Holds tokens quantised to int8. Each channel's value is offsets + steps * cells.
 struct PackedTokens {
   PackedTokens() = default;
   explicit PackedTokens(const Tokens& tokens);
@@ -29,13 +29,14 @@ struct PackedTokens {
   RowVector whole;
 };
 
-// A file for each image, named by its pixels and the backbone. Thread-safe.
+// Caches each image's tokens in a file named by a hash of the pixels and the backbone. The class is
+// thread-safe.
 class TokenCache {
  public:
-  // Without a `folder`, nothing is kept. `backbone` outlives this.
+  // An empty `folder` turns caching off. `backbone` must outlive the cache.
   TokenCache(const Backbone& backbone, fs::path folder, int64_t max_bytes = 4'000'000'000);
 
-  // As Backbone::Run().
+  // Returns the quantised result of Backbone::Run(), from the cache if possible.
   PackedTokens Run(const cv::Mat3b& image, Grid grid);
 
   // Deletes the tokens that no Run() has asked for.
@@ -45,7 +46,7 @@ class TokenCache {
   static void DropAll(const fs::path& folder, const std::set<fs::path>& except = {});
 
  private:
-  // Whether there is room to keep it.
+  // Marks `file` as used and returns true, unless it would exceed the size limit or the disk quota.
   bool Use(const fs::path& file, int64_t bytes, bool kept_already);
 
   const Backbone& backbone_;

@@ -13,7 +13,7 @@ namespace fathom {
 namespace {
 
 constexpr double kMaxAdded = 0.1;
-constexpr double kMaxUnfamiliar = 0.25;  // Of the added pairs.
+constexpr double kMaxUnfamiliar = 0.25;  // This is a fraction of the added pairs.
 constexpr double kMaxOutOfFold = 0.05;
 
 using Digest = std::array<char, 64>;
@@ -23,7 +23,7 @@ struct PairRecord {
   int32_t fold;
 };
 
-// The file's contents, but for what was learned.
+// Identifies the settings and the pairs that a warm start was trained with.
 struct Fingerprint {
   Digest settings{};
   std::vector<PairRecord> members;
@@ -35,8 +35,8 @@ Digest DigestOf(std::string_view bytes) {
   return digest;
 }
 
-// By what the pair holds, so that its files may move. Its depth's unit and its lens are in its
-// view.
+// Hashes a pair's content and not its path, so that its files may move. The stored view already
+// reflects the depth unit and the focal length.
 Digest PairDigest(const TrainingSet& set, const ModelParameters& model, int pair) {
   const StoredView& view = model.views[pair];
   return DigestOf(absl::StrCat(BytesOf(&view.grey), BytesOf(&view.depth),
@@ -66,7 +66,7 @@ void VisitWarmStart(auto& fingerprint, auto& trained, auto& tensors) {
   tensors.Visit("scores", trained.scores);
 }
 
-// How many pairs are not in the part that holds most of their scene.
+// Counts the pairs that lie outside the fold that holds most of their scene.
 int CountOutOfFold(const Folds& folds, std::span<const int32_t> scene_of_pair) {
   std::map<int, std::vector<int>> counts_by_scene;
   for (int pair = 0; pair < scene_of_pair.size(); ++pair)
@@ -143,7 +143,7 @@ std::optional<Folds> ExtendFolds(const WarmStart& start, std::span<const int32_t
     folds.of_pair[pair] = fold_of_scene.try_emplace(scene_of_pair[pair], smallest).first->second;
     ++sizes[folds.of_pair[pair]];
   }
-  // Divide() parts a scene too, if it is nearly everything.
+  // SplitIntoFolds() also splits a scene that has nearly all the pairs, so subtract its count.
   const int out_of_fold = CountOutOfFold(folds, scene_of_pair) -
                           CountOutOfFold(SplitIntoFolds(scene_of_pair), scene_of_pair);
   if (out_of_fold > kMaxOutOfFold * scene_of_pair.size()) return std::nullopt;

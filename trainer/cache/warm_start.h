@@ -1,4 +1,5 @@
-// Going on from the networks of the last full training, when a few pairs have been added since.
+// A warm start fine-tunes the networks of the last full training, when only a few pairs have been
+// added since.
 #pragma once
 
 #include <optional>
@@ -13,11 +14,11 @@ namespace fathom {
 // Holds the trained parameters that a warm start reuses.
 struct TrainedParameters {
   Embedding embedding;
-  std::vector<Stack> stacks;  // As from FitStacks(), without adaptations.
+  std::vector<Stack> stacks;  // These are FitStacks()'s results, without their adaptations.
   std::vector<Decoder> decoders;
   std::vector<FeatureGaussian> gaussians;
 
-  // The rest is reused only if no pair was added.
+  // The fields below are reused only if no pair was added.
   std::vector<FeatureGaussian> backbone_gaussians;
   float edge_strength = 1;
   decltype(ModelParameters::calibrations) calibrations;
@@ -31,24 +32,25 @@ struct WarmStart {
   int added() const { return std::ranges::count(folds.of_pair, kAdded); }
 
   TrainedParameters trained;
-  Folds folds;  // Those that the networks left out, for today's pairs; kAdded for the others.
+  Folds folds;  // Each current pair has its fold from the last full training, or kAdded.
 };
 
-// Returns whether there is a warm start whose data is exactly today's.
+// Returns whether there is a warm start and no pair has been added since it was saved.
 inline bool IsUnchanged(const WarmStart* start) { return start != nullptr && start->added() == 0; }
 
-// Best effort. `model` has its views, its lenses and any backbone.
+// Saves a warm start, and ignores any failure. `model` must already have its views, its cameras and
+// any backbone.
 void SaveWarmStart(const fs::path& file, const TrainingSet& set, const ModelParameters& model,
                    const Folds& folds, const TrainedParameters& trained);
 
-// Only if the settings and all of that training's pairs are still the same, so that nothing learned
-// from a pair outlasts it, and if the added pairs are few and like the rest.
+// Returns the saved warm start if its settings and all of its pairs are unchanged, so that nothing
+// learned from a deleted pair survives. The added pairs must also be few and resemble the others.
 std::optional<WarmStart> FindWarmStart(const fs::path& file, const TrainingSet& set,
                                        const ModelParameters& model);
 
-// The earlier pairs stay in their parts, so each is still new to the networks that score it. An
-// added one joins its scene's, or else the smallest. Empty if scenes have since merged across the
-// parts, which would flatter the scores.
+// Assigns each added pair to its scene's fold, or else to the smallest fold. Earlier pairs keep
+// their folds, so each stays unseen by the networks that score it. Returns nothing if scenes have
+// since merged across folds, because that leak would inflate the scores.
 std::optional<Folds> ExtendFolds(const WarmStart& start, std::span<const int32_t> scene_of_pair);
 
 }  // namespace fathom

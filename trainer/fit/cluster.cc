@@ -12,7 +12,8 @@
 namespace fathom {
 namespace {
 
-// Of the mean similarity to its closest entries, as in CSLS (Conneau et al.).
+// An entry's hubness correction is this fraction of its mean similarity to its nearest neighbours,
+// as in CSLS (Conneau et al.).
 constexpr float kHubnessShare = 0.3f;
 constexpr int kIterations = 12;
 constexpr int kSamplePerCluster = 64;
@@ -80,7 +81,7 @@ void TakeUpDescriptor(Index& index, int descriptor) {
 void SetHubness(Index& index, const Workers& workers) {
   std::vector<float> crowding(index.entries.size());
   workers.Run("Measuring crowding", crowding.size(), [&](int turn) {
-    const int entry = index.members[turn];  // Those of one cluster read the same memory.
+    const int entry = index.members[turn];  // Visiting in cluster order reuses the CPU's cache.
     const SearchResult found =
         Search(index, index.entries[entry].signature,
                {.holdout = {.pair = PairOf(entry)}, .budget = kFewComparisons});

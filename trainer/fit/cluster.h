@@ -1,4 +1,4 @@
-// Making an index searchable.
+// Clusters an index for approximate nearest-neighbour search.
 #pragma once
 
 #include <span>
@@ -8,19 +8,20 @@
 
 namespace fathom {
 
-// The square root of the entries, which makes the centroids and one cluster equally cheap to read.
+// Returns the square root of `entries`, so that scanning the centroids costs as much as scanning
+// one cluster.
 int ClusterCount(int entries);
 
-// The mean of some entries.
 Signature MeanSignature(const Index& index, std::span<const int32_t> entries);
 
-// k-means under the index's weighted correlation. Sets the centroids, members and sketches.
+// Runs k-means under the index's weighted correlation, and sets the centroids, members and
+// sketches.
 void Cluster(Index& index, int clusters, const Workers& workers);
 
-// Brings the centroids and sketches up to date with one descriptor, and leaves the clusters alone.
+// Recomputes the centroids and sketches after one descriptor has changed. No entry changes cluster.
 void TakeUpDescriptor(Index& index, int descriptor);
 
-// Gives each entry of a clustered index its handicap.
+// Sets the hubness correction of each entry. The index must already be clustered.
 void SetHubness(Index& index, const Workers& workers);
 
 }  // namespace fathom

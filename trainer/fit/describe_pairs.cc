@@ -7,7 +7,7 @@ namespace {
 
 constexpr int kEmbeddingSample = 2000;
 
-using BothWays = std::array<Description, 2>;  // As it is, then mirrored.
+using BothWays = std::array<Description, 2>;  // The original comes first, then its mirror image.
 
 absl::StatusOr<BothWays> DescribeBothWays(const TrainingSet& set, int pair) {
   ASSIGN_OR_RETURN(const Frame frame, set.ReadFrame(pair));

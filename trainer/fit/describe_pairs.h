@@ -6,8 +6,8 @@
 
 namespace fathom {
 
-// Gives each pair its two entries in the model's index. The model takes `embedding` if that is not
-// null, and otherwise gets one that is fitted to a sample of the pairs.
+// Adds two entries for each pair to the model's index: the image and its mirror image. The model
+// uses `embedding`, or, if that is null, an embedding fitted to a sample of the pairs.
 absl::Status IndexPairs(const TrainingSet& set, const Embedding* embedding, const Workers& workers,
                         ModelParameters& model);
 

@@ -7,8 +7,8 @@
 
 namespace fathom {
 
-// Room for a few patches of every shot. The patches of one image are so alike that they teach
-// almost as much as all of them.
+// Holds a few patches of each augmented sample as training examples. The patches of one image are
+// so correlated that a few are almost as informative as all of them.
 class ExampleTable {
  public:
   ExampleTable(int samples, int patches_per_sample, int inputs);

@@ -13,11 +13,13 @@ namespace {
 
 constexpr int kMaxPairs = 1000;
 constexpr int kPatchesPerSample = 64;
-// The decoders leave little to correct, and few images to learn it from.
+// The combiner is small and strongly regularised, because the decoders leave little error to
+// correct and there are few images to train on.
 constexpr NetworkOptions kCombiner{
     .hidden = {16, 16}, .loss = Loss::kRelative, .epochs = 3, .weight_decay = 10};
 
-// A mirrored image has nearly the same descriptor, so its entry takes this one.
+// Adds the backbone's descriptor to the index. A mirrored image has nearly the same descriptor, so
+// both entries of a pair share it.
 void IndexDescriptors(const std::vector<BackboneOutput>& backbone_outputs, ModelParameters& model) {
   const std::vector<int> sample = EvenSample(backbone_outputs.size(), 2 * kMaxPairs);
   Matrix rows(sample.size(), backbone_outputs[0].descriptor.size());
@@ -33,8 +35,8 @@ void IndexDescriptors(const std::vector<BackboneOutput>& backbone_outputs, Model
   TakeUpDescriptor(model.index, kBackboneDescriptor);
 }
 
-// A sharp outline in the wrong place is a larger error than a soft one. So this is the boldest that
-// adds little to the error of left-out pairs.
+// Returns the highest edge strength that adds little to the error on held-out pairs. The limit is
+// needed because a sharp edge in the wrong place is a larger error than a soft edge.
 absl::StatusOr<float> ChooseEdgeStrength(const TrainingSet& set,
                                          const std::vector<BackboneOutput>& backbone_outputs,
                                          const Workers& workers) {
@@ -114,7 +116,7 @@ absl::Status FitAccurateCombiners(const TrainingSet& set, const ModelParameters&
       const Level0 level0 = PredictLevel0(stacks[fold], sample.cues, signature, fusion);
       table.Fill(i * kFoldKinds.size() + sample.variant, fold, sample,
                  AccurateInputs(level0, decoded), sample.truth - AtPatches(decoded));
-      ++sample.variant;  // For other patches.
+      ++sample.variant;  // The next fold kind then samples different patches.
     }
     return absl::OkStatus();
   }));

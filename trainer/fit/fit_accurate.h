@@ -1,4 +1,4 @@
-// Joining the backbone to a model that already has `fast`.
+// Adds `accurate`, which uses the backbone, to a model that already has `fast`.
 #pragma once
 
 #include <vector>
@@ -12,15 +12,15 @@ namespace fathom {
 BackboneOutput DecodeHeldOut(const Pretrained& pretrained, const Folds& folds, TokenCache& tokens,
                              int pair, const Image& image);
 
-// Fits the decoders, their outlines and the backbone's part in retrieval. Returns each pair's sight
-// through the decoder that did not learn from it.
+// Fits the decoders, the edge strength and the weight of the backbone's descriptor in retrieval.
+// Returns each pair's backbone output from the decoder that was not trained on that pair.
 absl::StatusOr<std::vector<BackboneOutput>> FitPretrained(const TrainingSet& set,
                                                           const Folds& folds,
                                                           const DecoderSources& sources,
                                                           const Workers& workers,
                                                           ModelParameters& model);
 
-// Gives each of FitStacks()'s stacks its level 1 for `accurate`.
+// Fits the level-1 combiner of `accurate` in each stack from FitStacks().
 absl::Status FitAccurateCombiners(const TrainingSet& set, const ModelParameters& model,
                                   const Folds& folds,
                                   const std::vector<BackboneOutput>& backbone_outputs,

@@ -9,15 +9,17 @@
 namespace fathom {
 namespace {
 
-// Bounds time and memory: 2.1 GB of tokens from a backbone 384 wide.
+// This limit bounds time and memory. It allows 2.1 GB of tokens from a backbone of width 384.
 constexpr int kMaxSamples = 3200;
 constexpr int kUsualWidth = 384;
 constexpr int kMaxVariants = 8;
 constexpr int kEveryFold = -1;
-constexpr int kCopiesOfAdded = 3;  // So that they catch up with the pairs of a head start.
+// Added pairs are oversampled in a warm start, so that they catch up with the earlier pairs.
+constexpr int kCopiesOfAdded = 3;
 
-// Where every scene has about one scale, as from a car, an image's mean error is that of a few
-// objects, and forgiving it would only move the road.
+// Returns how scale-invariant the loss should be for these pairs. Where all scenes have about the
+// same scale, as in driving data, an image's mean error comes from a few objects, and discounting
+// it would only shift the depth of the road.
 float ScaleInvariance(const ModelParameters& model, const std::vector<int>& pairs) {
   const Eigen::ArrayXf scales = Eigen::ArrayXf::NullaryExpr(
       pairs.size(), [&](int i) { return model.coarse_depths[pairs[i]].mean; });
@@ -25,7 +27,7 @@ float ScaleInvariance(const ModelParameters& model, const std::vector<int>& pair
   return std::clamp(4 * (spread - 0.12f), 0.0f, 0.7f);
 }
 
-// In any of its data sets.
+// Returns whether any one data set has only a few scenes.
 bool HasFewScenes(const TrainingSet& set, const ModelParameters& model) {
   constexpr int kFew = 8;
   std::vector<std::set<int>> scenes(set.folders.size());
@@ -34,7 +36,7 @@ bool HasFewScenes(const TrainingSet& set, const ModelParameters& model) {
   return std::ranges::any_of(scenes, [](const std::set<int>& own) { return own.size() < kFew; });
 }
 
-// About `max_count` pairs, among them some of every part and of every data set.
+// Returns about `max_count` pairs, including some from every fold and every data set.
 std::vector<int> SamplePairs(const TrainingSet& set, const Folds& folds, int max_count) {
   const std::vector<int> even =
       folds.Sample(set.folders.size() == 1 ? max_count : max_count * 2 / 3);
@@ -117,7 +119,8 @@ absl::StatusOr<std::vector<Decoder>> FitDecoders(const TrainingSet& set,
                                                  const Workers& workers) {
   ASSIGN_OR_RETURN(const Standardiser standardiser,
                    MeasureTokens(set, model.pretrained, sources.tokens, workers));
-  // Even if there is nothing to learn, or the cache would drop their tokens.
+  // The examples are made even if nothing will be trained, or else the cache would drop their
+  // tokens.
   ASSIGN_OR_RETURN(const std::vector<Example> examples,
                    MakeExamples(set, model, folds, sources, standardiser, workers));
   const WarmStart* start = sources.start;

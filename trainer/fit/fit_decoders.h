@@ -13,21 +13,22 @@
 
 namespace fathom {
 
-// Scenes that only the decoders see. They stay out of the database, and do not become familiar.
+// Supplies extra pairs that only the decoders train on. These pairs stay out of the database, and
+// do not count towards familiarity.
 struct AuxiliaryData {
   int count = 0;
   std::function<Pair(int index)> make;
 };
 
-// What the decoders learn from, besides the training set.
+// Holds what the decoders are trained from, besides the training set.
 struct DecoderSources {
   TokenCache& tokens;
   const AuxiliaryData& auxiliary;
-  const WarmStart* start;  // May be null.
+  const WarmStart* start;  // This is null without a warm start.
 };
 
-// For each of the parts, a decoder of the model's backbone that learned from the others.
-// Where a data set has so few scenes that each matters, one more follows, which learned from all.
+// Returns one decoder for each fold, trained on the other folds. If a data set has so few scenes
+// that each matters, a last decoder is trained on all folds.
 absl::StatusOr<std::vector<Decoder>> FitDecoders(const TrainingSet& set,
                                                  const ModelParameters& model, const Folds& folds,
                                                  const DecoderSources& sources,

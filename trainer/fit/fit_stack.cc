@@ -9,15 +9,15 @@
 namespace fathom {
 namespace {
 
-constexpr int kMaxPairs = 1000;  // Bounds time and memory.
+constexpr int kMaxPairs = 1000;  // This limit bounds time and memory.
 constexpr int kWarmStartVariants = 4;
 constexpr NetworkOptions kCueNetwork{.hidden = {32, 16}, .epochs = 3, .weight_decay = 1};
 constexpr NetworkOptions kPaperCombiner{
     .hidden = {48, kAdaptedWidth}, .epochs = 3, .weight_decay = 1};
-// It sees the whole image, and without strong decay would learn each one by heart.
+// This combiner sees the whole image, and would memorise each image without strong weight decay.
 constexpr NetworkOptions kFastCombiner{.hidden = {64, 32}, .epochs = 4, .weight_decay = 6};
 
-// Ridge regression. The last input is the constant, which is not penalised.
+// Solves a ridge regression. The last input is the intercept, which is not penalised.
 Matrix Regress(const Matrix& inputs, const Matrix& targets, float ridge) {
   Eigen::MatrixXf normal = Multiply(inputs.transpose(), inputs);
   normal.diagonal().head(normal.rows() - 1).array() += ridge;
@@ -50,7 +50,7 @@ class StackFitter {
         [&](int slot, int fold, const AugmentedSample& sample, const Signature& signature) {
           for (int cue = 0; cue < kCueCount; ++cue)
             tables[cue].Fill(slot, fold, sample, CueInputs(sample.cues, cue), sample.truth);
-          // A shot that is all holes becomes a row of zeros, which teaches nothing.
+          // A sample with no measured depth becomes a row of zeros, which does not affect the fit.
           signatures.row(slot) = RegressionInputs(signature) * !sample.truth.array().isNaN().all();
           depths.row(slot) = Flat(FillHoles(AsPlane(sample.truth, kPatchGrid)));
           sample_folds.of_pair[slot] = fold;
@@ -73,9 +73,9 @@ class StackFitter {
     RETURN_IF_ERROR(ForEachSample("Guessing out of fold", [&](int slot, int fold,
                                                               const AugmentedSample& sample,
                                                               const Signature& signature) {
-      // Half of the shots stand for a new place and half for a revisit. With only the first, level
-      // 1 would never learn to trust close neighbours; with only the second, it would trust them
-      // everywhere.
+      // Half of the samples simulate a new place and half a revisit. With only new places, level 1
+      // would never learn to trust close neighbours; with only revisits, it would always trust
+      // them.
       const Fusion fusion =
           FuseWithout(model_, sample.pair, signature, (sample.pair + sample.variant) % 2 == 0);
       const Level0 level0 = PredictLevel0(stacks_[fold], sample.cues, signature, fusion);
@@ -110,7 +110,8 @@ class StackFitter {
   std::vector<Stack> Finish() && { return std::move(stacks_); }
 
  private:
-  // After a head start, the earlier pairs' errors are already least, and only the added ones pull.
+  // Updates `regression` from its residuals. In a warm start, the earlier pairs' residuals are
+  // already minimised, so only those of the added pairs are fitted.
   void FitRegression(const Matrix& signatures, const Matrix& depths, const std::vector<int>& slots,
                      Matrix& regression) const {
     if (regression.size() == 0) regression.setZero(kRegressionInputs, kPatchGrid.cells());
@@ -147,7 +148,7 @@ class StackFitter {
 
   void ForEachStack(std::string_view label, absl::FunctionRef<void(int left_out, Stack&)> fit) {
     workers_.Run(label, stacks_.size(), [&](int turn) {
-      const int left_out = stacks_.size() - 1 - turn;  // The longest job first.
+      const int left_out = stacks_.size() - 1 - turn;  // The longest job starts first.
       fit(left_out, stacks_[left_out]);
     });
   }
@@ -160,7 +161,7 @@ class StackFitter {
     return settings;
   }
 
-  // Columns of PaperInputs().
+  // Returns the columns of PaperInputs() that an ablation sets to zero.
   std::vector<int> WithheldInputs() const {
     std::vector<int> columns;
     for (int cue = 0, first = kPaperCues; cue < kPaperCues; first += kCues[cue++].length) {

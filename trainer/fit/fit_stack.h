@@ -1,4 +1,4 @@
-// Training both levels of the stack.
+// Trains both levels of the stacked generalisation.
 #pragma once
 
 #include <vector>
@@ -12,17 +12,17 @@
 
 namespace fathom {
 
-// But for `start`, other values are for measuring what each part adds.
+// Apart from `start`, these options differ from their defaults only in ablation studies.
 struct StackOptions {
-  int variants = 24;  // Shots of each pair.
+  int variants = 24;  // Each pair gives this many augmented samples.
   Optimiser optimiser = Optimiser::kAdam;
   std::optional<int> without_cue;  // `stack` loses this cue's network and inputs.
   bool without_level_0 = false;    // `stack` is one network over the inputs.
   const WarmStart* start = nullptr;
 };
 
-// One stack for each of the parts, fitted without it, and last the one fitted to everything.
-// Level 1 learns from level-0 guesses about parts that level 0 never saw.
+// Returns one stack for each fold, trained without that fold, and then a stack trained on all
+// folds. Level 1 trains on the out-of-fold predictions of level 0.
 absl::StatusOr<std::vector<Stack>> FitStacks(const TrainingSet& set, const ModelParameters& model,
                                              const Folds& folds, const StackOptions& options,
                                              const Workers& workers);

@@ -78,7 +78,7 @@ std::vector<int> FindScenes(const TrainingSet& set, const ModelParameters& model
 }
 
 void FitRevisitGate(Index& index, const Workers& workers) {
-  // Leaving out one of a few scenes says little about strangers, so the gate stays open.
+  // With few scenes, cross-validation says little about new places, so every query passes the gate.
   index.revisit_margin = -1;
   if (index.SceneCount() < kMinScenes) return;
   const std::vector<int> pairs = EvenSample(index.scene_of_pair.size(), 2000);

@@ -1,4 +1,4 @@
-// Which pairs show one place, and when a query is likely to show a known one.
+// Groups pairs into scenes, and calibrates the test of whether a query revisits a known scene.
 #pragma once
 
 #include <vector>
@@ -9,11 +9,11 @@
 
 namespace fathom {
 
-// From each data set's own labels: a pair without one is a scene by itself.
+// Returns each pair's scene from its data set's labels. An unlabelled pair is a scene by itself.
 std::vector<int> LabelledScenes(const TrainingSet& set);
 
-// Joins scenes of the model's index that hold near-duplicates or pairs that register to each
-// other, and runs of similar consecutive frames that have no label.
+// Returns each pair's scene, after merging the index's scenes that share near-duplicates or pairs
+// that register to each other. Runs of similar, consecutive, unlabelled frames are merged too.
 std::vector<int> FindScenes(const TrainingSet& set, const ModelParameters& model,
                             const Workers& workers);
 

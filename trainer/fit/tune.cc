@@ -17,10 +17,11 @@ constexpr std::array kKs = {2, 4, 8, 16, 28, 44, 64, 96};
 constexpr int kWeightSteps = 3;  // Each weight is 0, 1 or 2 before they are scaled to sum to 1.
 constexpr int kSample = 512;
 constexpr float kTrustInMean = 8;
-// With that trust, a point that is far from best in the mean hardly ever wins, and is not tried.
+// Only about this many grid points are tried for each pair. The prior is so strong that a point
+// with a high mean error hardly ever wins.
 constexpr int kShortlist = 48;
 
-// Every distinct mix, the even one first so that it wins ties.
+// Returns every distinct set of weights. Equal weights come first, so that they win ties.
 std::vector<DescriptorWeights> MakeWeightGrid() {
   std::vector<DescriptorWeights> grid = {kEqualWeights};
   for (int code = 1; code < std::pow(kWeightSteps, kOwnDescriptors); ++code) {
@@ -36,7 +37,8 @@ std::vector<DescriptorWeights> MakeWeightGrid() {
   return grid;
 }
 
-// Error in log depth, plus error in shape, which is all that the paper's correlation measures.
+// Measures a fused map's error in log depth plus its scale-invariant error. The second term
+// corresponds to the paper's correlation, which ignores scale.
 class FusionError {
  public:
   explicit FusionError(const CoarseDepth& depth) {
@@ -61,7 +63,7 @@ class FusionError {
   Array shares_;
 };
 
-// The weights to try, and those under which candidates are searched for.
+// `rows` has the weights to try, and `search` has the weights that retrieve the candidates.
 struct WeightGrid {
   std::vector<DescriptorWeights> rows = MakeWeightGrid();
   std::optional<DescriptorWeights> search;
@@ -70,7 +72,7 @@ struct WeightGrid {
 
 const WeightGrid kOwnGrid;
 
-// Adds the pair's errors to `surface`, but for its infinite points.
+// Adds the pair's errors to `surface`, skipping the points that are infinite.
 ErrorSurface SurfaceOf(const ModelParameters& model, int pair, const WeightGrid& grid,
                        ErrorSurface surface) {
   const FusionError error(model.coarse_depths[pair]);

@@ -1,4 +1,5 @@
-// Herrera's parameter learning: a leave-one-out grid search over descriptor weights and k.
+// Implements Herrera's parameter learning: a leave-one-out grid search over descriptor weights and
+// the number of neighbours, k.
 #pragma once
 
 #include "common/progress.h"
@@ -6,19 +7,20 @@
 
 namespace fathom {
 
-// The error of fusion at each point of the grid, a row for each set of weights and a column for
-// each k. It is a logarithm, so that easy and hard images have an equal say.
+// Holds the error of fusion at each point of the grid, with a row for each set of weights and a
+// column for each k. The errors are logarithms, so that easy and hard images count equally.
 using ErrorSurface = Matrix;
 
-// Over a sample of the pairs.
+// Returns the mean error surface of a sample of the pairs.
 ErrorSurface MeanErrorSurface(const ModelParameters& model, const Workers& workers);
 
 TransferParameters BestParameters(const ErrorSurface& surface);
 
-// How much `accurate` should weigh the backbone's descriptor against the rest, and its k.
+// Chooses k and the weight of the backbone's descriptor for the retrieval of `accurate`.
 TransferParameters TuneBackbone(const ModelParameters& model, const Workers& workers);
 
-// Gives each pair its own parameters. One image's surface is mostly noise, so `mean` steadies it.
+// Tunes each pair's own weights and k. One image's error surface is mostly noise, so `mean` serves
+// as a prior.
 void TunePairs(ModelParameters& model, const ErrorSurface& mean, const Workers& workers);
 
 }  // namespace fathom

@@ -61,8 +61,9 @@ Fusion FuseWithout(const ModelParameters& model, int pair, const Signature& sign
               ChooseNeighbours(index, Search(index, signature, {holdout}).candidates));
 }
 
-// Cropping moves depth about the frame. Where similar images agree far more closely than that, as
-// from a camera fixed to a car, it would only unteach where the road is.
+// Limits cropping by how much similar images differ in depth, because a crop shifts the depth
+// layout within the frame. Where the layout hardly varies, as with a camera fixed to a car, large
+// crops would only erase the useful prior on where the road is.
 Augmentation AugmentationOf(const ModelParameters& model, int pair) {
   const Fusion fusion =
       FuseWithout(model, pair, model.index.entries[EntryOf(pair)].signature, /*as_new=*/true);
@@ -87,7 +88,7 @@ AugmentedImage Augment(const ModelParameters& model, int pair, const Frame& fram
   const cv::Rect2f window{random.uniform(0.0f, margin), random.uniform(0.0f, margin), 1 - margin,
                           1 - margin};
   const cv::Mat3b& pixels = frame.image.pixels;
-  // Through the same lens, the scene would look like this if it were nearer.
+  // At the same focal length, a crop looks like a nearer scene, so depth is scaled to match.
   const cv::Mat1f metres = ToMetres(Unpack(model.views[pair].depth)) * (1 - margin);
   AugmentedImage augmented{ResizeImage(pixels(Scaled(window, pixels.size())), sizes.image),
                            ResampleMeasured(metres(Scaled(window, metres.size())), sizes.depth)};

@@ -1,4 +1,4 @@
-// Training images, varied so that networks learn the scenes' kind and not the scenes.
+// Augments training images, so that the networks generalise instead of memorising scenes.
 #pragma once
 
 #include <vector>
@@ -7,26 +7,28 @@
 
 namespace fathom {
 
-// What to read an image at, if it is to be cropped or to meet the backbone.
+// Images are read at this size if they will be cropped or passed to the backbone.
 inline const cv::Size kSharpSize = kFrameGrid.size() * 2;
 
-// The fused depth of a pair's neighbours, had it been a new place or a revisit.
+// Returns the fused depth of a pair's neighbours. The search leaves out the pair's whole scene if
+// `as_new` is true and there is another scene, and otherwise only the pair, as in a revisit.
 Fusion FuseWithout(const ModelParameters& model, int pair, const Signature& signature, bool as_new);
 
-// How a pair's variants are drawn.
+// Holds the parameters of a pair's random augmentation.
 struct Augmentation {
   uint32_t seed = 0;
-  float max_cropped = 0;  // The share of each side that they may lose.
+  float max_cropped = 0;  // A crop removes at most this fraction of the width and height.
 };
 
 Augmentation AugmentationOf(const ModelParameters& model, int pair);
 
-// One that stays the same, as a rule, when other pairs are added, so that a TokenCache knows them.
+// Seeds a pair's augmentation from its content and rounds its crop limit, so that cached tokens
+// usually stay valid when other pairs are added.
 Augmentation StableAugmentationOf(const ModelParameters& model, int pair);
 
 struct AugmentedImage {
   cv::Mat3b image;
-  cv::Mat1f log_depth;  // With holes.
+  cv::Mat1f log_depth;  // Unmeasured pixels are NaN.
 };
 
 struct AugmentedSizes {
@@ -34,21 +36,21 @@ struct AugmentedSizes {
   cv::Size depth;
 };
 
-// Variant 0 is the image as it is, and odd variants are mirrored. From 2 on, they are also framed
-// and exposed a little differently.
+// Variant 0 is the original image, and odd variants are mirrored. Variants from 2 on also get a
+// random crop and a small change of exposure.
 AugmentedImage Augment(const ModelParameters& model, int pair, const Frame& frame, int variant,
                        Augmentation augmentation, AugmentedSizes sizes);
 
-// A variant as the stack sees it.
+// Holds the stack's inputs and targets for one variant of a pair.
 struct AugmentedSample {
   int pair;
   int variant;
 
   cv::Mat1b grey;
   Cues cues;
-  Eigen::VectorXf truth;  // Each patch's log depth; NaN where nothing was measured.
+  Eigen::VectorXf truth;  // This is each patch's log depth, or NaN if it was not measured.
 
-  // At most `count` measured patches, at random.
+  // Returns at most `count` random patches that have measured depth.
   std::vector<int> SamplePatches(int count) const;
 };
 

@@ -31,7 +31,7 @@ Folds SplitIntoFolds(std::span<const int32_t> scene_of_pair) {
   std::map<int, std::vector<int>> by_scene;
   for (int pair = 0; pair < pairs; ++pair) by_scene[scene_of_pair[pair]].push_back(pair);
   const int scenes = by_scene.size();
-  // Leaving out such a scene would leave too little to learn from.
+  // Holding out a scene with most of the pairs would leave too little training data.
   const bool dominated = std::ranges::any_of(
       by_scene, [&](const auto& scene) { return scene.second.size() > 0.8 * pairs; });
   Folds folds{std::min(kMaxFolds, dominated ? pairs : scenes), std::vector<int>(pairs)};

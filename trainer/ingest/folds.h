@@ -6,18 +6,18 @@
 
 namespace fathom {
 
-// The pairs, divided for cross-validating what is too slow to fit once for every scene.
+// Divides the pairs into folds, to cross-validate models that are too slow to refit for each scene.
 struct Folds {
   int count;
   std::vector<int> of_pair;
 
   std::vector<int> Without(int fold) const;
-  // About `max_count` pairs, with some from every part.
+  // Returns about `max_count` pairs, including some from every fold.
   std::vector<int> Sample(int max_count) const;
 };
 
-// Parts of about equal size that keep each scene whole. Where one scene is nearly everything, they
-// are runs of frames instead.
+// Returns folds of about equal size that keep each scene whole. If one scene has nearly all the
+// pairs, the folds are runs of consecutive frames instead.
 Folds SplitIntoFolds(std::span<const int32_t> scene_of_pair);
 
 }  // namespace fathom

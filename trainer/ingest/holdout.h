@@ -22,7 +22,7 @@ inline Holdout HoldoutOf(const Index& index, int pair, FoldKind kind) {
   return {.pair = pair, .scene = kind == FoldKind::kSceneLeftOut ? index.scene_of_pair[pair] : -1};
 }
 
-// Whether anything remains to learn from once the fold is left out.
+// Returns whether any training data remains after a holdout of this kind.
 inline bool IsPossible(const Index& index, FoldKind kind) {
   return (kind == FoldKind::kSceneLeftOut ? index.SceneCount() : index.scene_of_pair.size()) > 1;
 }

@@ -9,8 +9,8 @@
 namespace fathom {
 namespace {
 
-// A pair that can't be read leaves `set`, and is named in the result. Depth of the wrong kind or
-// unit is a failure instead.
+// Reads every pair into `model`. An unreadable pair is removed from `set` and described in the
+// result, but depth of the wrong kind or unit fails the whole call.
 absl::StatusOr<std::vector<std::string>> ReadPairs(TrainingSet& set, const Workers& workers,
                                                    ModelParameters& model) {
   const int count = set.pairs.size();
@@ -77,7 +77,7 @@ absl::StatusOr<TrainingSet> ReadDatasets(const IngestOptions& options, const Wor
     if (!options.allow_misaligned)
       RETURN_IF_ERROR(CheckAlignment(dataset, set.depth_units_per_metre));
     for (const PairFiles& files : dataset.pairs) {
-      // A second copy would be found as a perfect neighbour of the first, and flatter the scores.
+      // A duplicate would be a perfect neighbour of the original, and inflate the scores.
       if (images.insert(files.Identity()).second) {
         set.pairs.push_back({files, static_cast<int>(listed.size())});
       } else {

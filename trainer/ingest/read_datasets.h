@@ -13,10 +13,10 @@ namespace fathom {
 struct IngestOptions {
   std::vector<fs::path> datasets;
   std::optional<double> depth_units_per_metre;
-  std::optional<double> fov_degrees;  // It is horizontal, and holds for every image.
-  bool strict = false;                // Pairs that would be left out are then a failure.
+  std::optional<double> fov_degrees;  // This horizontal field of view applies to every image.
+  bool strict = false;                // If true, a pair that would be left out is an error.
   bool allow_misaligned = false;
-  // This is told of the pairs that are left out, and of what was assumed.
+  // This callback reports the pairs that are left out, and any assumptions made about the data.
   std::function<void(std::string_view)> warn = [](std::string_view) {};
 };
 

@@ -1,4 +1,4 @@
-// The pairs being trained on. They stay on disk, and each pass reads them again.
+// Lists the training pairs. Their images stay on disk, and each pass reads them again.
 #pragma once
 
 #include <optional>
@@ -14,7 +14,7 @@ namespace fathom {
 struct TrainingPair {
   PairFiles files;
   int dataset;
-  DepthRange range;  // Known once it has been read.
+  DepthRange range;  // This is set once the pair has been read.
 };
 
 struct TrainingSet {
@@ -22,9 +22,9 @@ struct TrainingSet {
   std::vector<TrainingPair> pairs;
   std::optional<double> depth_units_per_metre;
   std::optional<double> fov_degrees;
-  int left_out = 0;  // Pairs or files that were unreadable or unmatched.
+  int left_out = 0;  // This counts the pairs or files that were unreadable or unmatched.
 
-  // Both give the picture inside any bars, which is what a server estimates.
+  // Both functions crop away any letterbox bars, as the server does before it estimates depth.
   absl::StatusOr<Pair> Read(int pair) const;
   absl::StatusOr<Frame> ReadFrame(int pair, cv::Size enough = kFrameGrid.size()) const;
 
@@ -33,7 +33,7 @@ struct TrainingSet {
   DepthRange RangeOf(int dataset) const;
 };
 
-// At most `max_count` of 0..count-1, evenly spaced.
+// Returns at most `max_count` evenly spaced indices from 0 to count - 1.
 std::vector<int> EvenSample(int count, int max_count);
 
 }  // namespace fathom

@@ -18,7 +18,8 @@ constexpr float kWeightDecay = 0.3f;
 constexpr float kFilledWeight = 0.01f;
 constexpr float kWarmUpShare = 0.04f;
 
-// Differences between pixels this far apart count too, which keeps walls flat and outlines steep.
+// The loss also matches depth gradients between pixels this far apart, which keeps walls flat and
+// edges sharp.
 constexpr int kGradientStep = 2;
 constexpr float kGradientWeight = 0.5f;
 
@@ -56,7 +57,7 @@ void AddLayerGradient(const Matrix& inputs, const Matrix& gradients, Layer& grad
   gradient.bias += Multiply(RowVector(RowVector::Ones(gradients.rows())), gradients);
 }
 
-// Where a rectifier gave 0, nothing passes back.
+// Back-propagates through a ReLU, which passes no gradient where its output was 0.
 Matrix Gated(const Matrix& gradients, const MatrixRef& rectified) {
   return gradients.array() * rectified.array().cwiseTypedGreater(0.0f);
 }
@@ -105,7 +106,7 @@ double AddDecoderGradient(const Decoder& decoder, const TokenSample& sample, Dec
 void BackPropagate(const Decoder& decoder, const Matrix& cells, Grid grid,
                    const Decoder::LayerInputs& seen, const cv::Mat1f& gradients,
                    Decoder& gradient) {
-  // From the slopes at a layer's outputs to those at its inputs.
+  // Accumulates a layer's parameter gradient, and returns the gradients at the layer's inputs.
   const auto back = [&](int layer, const Matrix& at_outputs) {
     AddLayerGradient(seen[layer], at_outputs, gradient.layers[layer]);
     return Multiply(at_outputs, Matrix(decoder.layers[layer].weights.transpose()));

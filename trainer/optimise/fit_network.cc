@@ -34,7 +34,7 @@ LossAndDerivative LossAt(Loss loss, float output, float target) {
     const LossAndDerivative result = Absolute(2 * (growth - 1));
     return {result.loss, result.derivative * growth};
   }
-  // The pinball loss, between logarithms so that small errors are fitted as well as large ones.
+  // The pinball loss compares logarithms, so that small errors are fitted as well as large ones.
   const float excess = output - std::log(target + 1e-3f);
   const float side = excess > 0 ? 0.1f : -0.9f;
   return {side * excess, side};
@@ -57,7 +57,7 @@ void Gather(const Examples& examples, std::span<const int> rows, const Standardi
   batch.targets = examples.targets(rows);
 }
 
-// The output starts as a constant near the best one.
+// Returns a random network whose output is close to the best constant prediction.
 Network Initialise(const Examples& examples, std::span<const int> rows,
                    const NetworkOptions& options, cv::RNG& random) {
   const std::array<int, 4> widths = {static_cast<int>(examples.inputs.cols()), options.hidden[0],

@@ -1,4 +1,4 @@
-// Training a Network by back-propagation.
+// Trains a Network by back-propagation.
 #pragma once
 
 #include <cstdint>
@@ -15,21 +15,21 @@ struct Examples {
 };
 
 enum class Loss : uint8_t {
-  kAbsolute,  // Of output - target, rounded at the bottom.
+  kAbsolute,  // The loss is |output - target|, smoothed near zero (Charbonnier).
 
-  kRelative,  // The same, but too far costs more than too near, as in a relative error.
-  kQuantile,  // exp(output) is to exceed the target nine times in ten.
+  kRelative,  // The loss is like kAbsolute, but overestimates cost more, as in a relative error.
+  kQuantile,  // The pinball loss trains exp(output) to exceed the target nine times in ten.
 
 };
 
 inline constexpr float kLossRounding = 0.02f;
 
 enum class Optimiser : uint8_t {
-  kAdam,   // On small batches.
-  kRprop,  // The paper's resilient back-propagation, on the whole set.
+  kAdam,   // Adam trains on mini-batches.
+  kRprop,  // Resilient back-propagation trains on the whole set at once, as in the paper.
 };
 
-// Of the usual learning rate, for a network that has learned already.
+// Fine-tuning multiplies the usual learning rate by this factor.
 inline constexpr float kFineTuningRate = 0.15f;
 
 struct NetworkOptions {
@@ -38,17 +38,19 @@ struct NetworkOptions {
   Optimiser optimiser = Optimiser::kAdam;
   float epochs = 4;
   float weight_decay = 0.05f;
-  const Network* start = nullptr;  // To go on from, gently, in place of random weights.
+  const Network* start = nullptr;  // If set, training fine-tunes a copy of this network.
 };
 
-// Its outputs deviate `gain` times as much as its inputs.
+// Returns a random layer whose outputs have `gain` times the standard deviation of its inputs.
 Layer RandomLayer(int inputs, int outputs, float gain, cv::RNG& random);
 
-// Learns from the listed rows, of which there is at least one. Deterministic.
+// Trains a network on the listed rows, of which there must be at least one. The result is
+// deterministic.
 Network FitNetwork(const Examples& examples, std::span<const int> rows,
                    const NetworkOptions& options);
 
-// The mean loss over `batch`. Its derivatives go to `gradient`, shaped like `network`.
+// Returns the mean loss over `batch`, and writes its derivatives to `gradient`, which is shaped
+// like `network`.
 double LossAndGradient(const Network& network, const Examples& batch, Loss loss, Network& gradient);
 
 }  // namespace fathom

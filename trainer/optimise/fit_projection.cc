@@ -14,7 +14,8 @@ struct Components {
   RowVector variances;
 };
 
-// Subspace iteration, since a full decomposition would take seconds to find what we then discard.
+// Finds the leading eigenvectors by subspace iteration. A full decomposition would take seconds,
+// and most of its results would be discarded.
 Components LeadingComponents(const Matrix& covariance) {
   constexpr int kIterations = 8;
   constexpr int kWidth = kComponents + 32;
@@ -41,7 +42,7 @@ Projection FitProjection(Matrix rows) {
   rows.array().rowwise() /= deviation;
 
   Matrix covariance = Multiply(rows.transpose(), rows) / rows.rows();
-  covariance.diagonal().array() += 0.05f;  // Full rank, however few the images.
+  covariance.diagonal().array() += 0.05f;  // This keeps full rank, however few the images.
   const Components leading = LeadingComponents(covariance);
   // Half-way whitening cross-validates better than none, and better than full.
   const RowVector scales = leading.variances.array().pow(-0.25f);

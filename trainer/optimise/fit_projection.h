@@ -4,7 +4,8 @@
 
 namespace fathom {
 
-// From one descriptor of each image, a row each. Any number of rows will do.
+// Fits a PCA projection with partial whitening. `rows` has one descriptor for each image, and may
+// have any number of rows.
 Projection FitProjection(Matrix rows);
 
 }  // namespace fathom

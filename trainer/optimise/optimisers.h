@@ -1,4 +1,4 @@
-// Rules for changing a network's parameters, given their gradient.
+// Optimisers update a network's parameters from their gradient.
 #pragma once
 
 #include <span>
@@ -8,10 +8,10 @@
 
 namespace fathom {
 
-// One array for each layer's weights and each layer's bias.
+// Holds one array for each layer's weights and one for each layer's bias.
 using PerParameter = std::vector<Eigen::ArrayXf>;
 
-// Kingma and Ba, with decoupled weight decay (Loshchilov and Hutter).
+// Implements Adam (Kingma and Ba) with decoupled weight decay (Loshchilov and Hutter).
 class Adam {
  public:
   Adam(std::span<const Layer> layers, float weight_decay);
@@ -24,8 +24,8 @@ class Adam {
   PerParameter squares_;
 };
 
-// Resilient back-propagation (Riedmiller and Braun), as Igel and Huesken's iRprop-: a parameter's
-// step grows while its derivative keeps its sign, and shrinks when the sign flips.
+// Implements resilient back-propagation (Riedmiller and Braun) as Igel and Huesken's iRprop-. A
+// parameter's step grows while its derivative keeps its sign, and shrinks when the sign flips.
 class Rprop {
  public:
   explicit Rprop(std::span<const Layer> layers);

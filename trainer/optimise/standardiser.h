@@ -4,10 +4,11 @@
 
 namespace fathom {
 
-// Training sees inputs of zero mean and unit deviation. Its result takes them as they come.
+// Scales inputs to zero mean and unit variance for training. FoldInto() then merges the scaling
+// into the first layer, so that the trained network takes raw inputs.
 class Standardiser {
  public:
-  // The floor keeps an input that hardly varied in training from swamping the rest later.
+  // A floor on the variance keeps an input that hardly varied in training from dominating later.
   explicit Standardiser(const Matrix& sample)
       : mean_(sample.colwise().mean()),
         scale_(((sample.rowwise() - mean_).colwise().squaredNorm().array() / sample.rows() + 1e-3f)
@@ -17,7 +18,7 @@ class Standardiser {
 
   auto Stretch(const auto& row) const { return row.cwiseProduct(scale_); }
 
-  // The reverse of FoldInto().
+  // Undoes FoldInto(), so that the layer takes standardised inputs again.
   void TakeOutOf(Layer& layer) const {
     layer.bias += Multiply(mean_, layer.weights);
     layer.weights = scale_.cwiseInverse().asDiagonal() * layer.weights;

@@ -17,15 +17,15 @@
 namespace fathom {
 namespace {
 
-// Metres that are further off than this come from a wrong unit, and not from a weak model.
+// A scale error above this factor comes from a wrong depth unit, and not from a weak model.
 constexpr double kMaxScaleError = 2;
 
 struct Errors {
-  Eigen::ArrayXd abs_rel;  // For each image.
-  double scale;            // The median image's estimate over its truth.
+  Eigen::ArrayXd abs_rel;  // This has one value for each image.
+  double scale;            // This is the median of ScaleOf() over the images.
 };
 
-// The geometric mean of estimate over truth, where there is truth.
+// Returns the geometric mean of estimate / truth over the pixels that have ground truth.
 double ScaleOf(const cv::Mat1f& estimate_m, const cv::Mat1f& truth_m) {
   const cv::Mat1f log_ratio =
       ResampleMeasured(estimate_m, kViewGrid.size()) - ResampleMeasured(truth_m, kViewGrid.size());
@@ -60,7 +60,7 @@ absl::Status CheckValidation(const Validation& validation, const Workers& worker
   const absl::Status read = workers.Try("Reading validation", dataset.pairs.size(), [&](int i) {
     return ReadPair(dataset.pairs[i], validation.depth_units_per_metre).status();
   });
-  // The readers advise --depth-scale, which does not reach these pairs.
+  // The readers' messages suggest --depth-scale, which does not apply to validation pairs.
   return {read.code(),
           absl::StrReplaceAll(read.message(), {{"--depth-scale", "--validate-depth-scale"}})};
 }
@@ -87,7 +87,7 @@ absl::StatusOr<Comparison> CompareWithCurrent(const Model& candidate, const fs::
   ASSIGN_OR_RETURN(const std::vector<int64_t> versions, ListVersions(store));
   for (const int64_t version : versions) {
     const absl::StatusOr<Model> current = LoadVersion(store, version);
-    if (!current.ok() || !SmokeTest(*current).ok()) continue;  // As servers do.
+    if (!current.ok() || !SmokeTest(*current).ok()) continue;  // Servers skip such versions too.
     ASSIGN_OR_RETURN(const Errors before, MeasureErrors(*current, validation, workers));
     absl::StrAppendFormat(&comparison.summary, ", and version %d has %.4f", version,
                           before.abs_rel.mean());

@@ -1,4 +1,4 @@
-// Keeping a worse model from replacing the one in service.
+// Keeps a worse model from replacing the model in service.
 #pragma once
 
 #include <optional>
@@ -21,16 +21,18 @@ struct Validation {
 absl::Status CheckValidation(const Validation& validation, const Workers& workers);
 
 struct Comparison {
-  std::optional<std::string> objection;  // Why the candidate should not be published.
+  std::optional<std::string> objection;  // This says why the candidate should not be published.
   std::string summary;
 };
 
-// Of `candidate` with the highest valid version in `store`, each by its best method. A
-// candidate whose metres are off by over a factor of two is objected to even if it is the first.
+// Compares `candidate` with the highest valid version in `store`, each using its best method. A
+// candidate whose scale is off by more than a factor of two gets an objection even in an empty
+// store.
 absl::StatusOr<Comparison> CompareWithCurrent(const Model& candidate, const fs::path& store,
                                               const Validation& validation, const Workers& workers);
 
-// By over 5%, and by over two standard errors of the images' differences.
+// Returns whether the candidate's mean error is higher by more than 5%, and by more than two
+// standard errors of the per-image differences.
 bool IsClearlyWorse(const Eigen::ArrayXd& candidate, const Eigen::ArrayXd& current);
 
 }  // namespace fathom

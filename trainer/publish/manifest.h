@@ -10,7 +10,8 @@
 
 namespace fathom {
 
-// Model::manifest. `scores` are CrossValidate()'s for each data set, and `start` may be null.
+// Returns the JSON for Model::manifest. `scores` has CrossValidate()'s result for each data set,
+// and `start` may be null.
 std::string MakeManifest(const TrainingSet& set, const ModelParameters& model,
                          const nlohmann::ordered_json& scores, const WarmStart* start);
 

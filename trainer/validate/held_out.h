@@ -16,9 +16,9 @@ struct HeldOutEstimator {
   const ModelParameters& model;
   const Folds& folds;
   const std::vector<Stack>& stack_without_fold;  // Empty if the model has no stack.
-  const std::vector<BackboneOutput>&
-      backbone_outputs;  // Each pair's DecodeHeldOut(); empty without a backbone.
-  TokenCache* tokens;    // Null without one.
+  // This has each pair's result of DecodeHeldOut(), and is empty without a backbone.
+  const std::vector<BackboneOutput>& backbone_outputs;
+  TokenCache* tokens;  // Null without one.
 
   // Returns the overrides that hide `pair` from every stage.
   Overrides Hiding(int pair, FoldKind kind) const {
