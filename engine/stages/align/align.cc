@@ -1,5 +1,5 @@
-// The correction is built from coarse to fine. Each level averages what is still unexplained in a
-// bilateral grid (Chen, Paris and Durand, 2007) over position and the shape's own depth.
+// The correction is built from coarse to fine. Each level averages the remaining residual in a
+// bilateral grid (Chen, Paris and Durand, 2007) over image position and relative depth.
 #include "engine/stages/align/align.h"
 
 #include <algorithm>
@@ -13,15 +13,15 @@ namespace fathom {
 namespace {
 
 struct Level {
-  int cells;         // Along each side of the image.
-  float depth_step;  // In log depth.
+  int cells;         // The number of cells along each side of the image.
+  float depth_step;  // The size of a cell in log depth.
 };
 
 constexpr auto kLevels = std::to_array<Level>({{1, 1}, {2, 0.7f}, {4, 0.5f}, {8, 0.35f}});
 constexpr float kMaxDepthSpan = 16;
-// A residual of this size counts half, as in Cauchy's loss.
+// A residual of this size gets half weight, as in the Cauchy loss.
 constexpr float kOutlierResidual = 0.15f;
-// A cell with this share of its area in evidence is corrected half-way.
+// A cell gets half of its correction when evidence covers this fraction of its area.
 constexpr float kHalfSupport = 0.02f;
 
 class BilateralGrid {
@@ -63,7 +63,7 @@ class BilateralGrid {
   Level level_;
   float nearest_;
   int side_;
-  std::vector<cv::Vec2f> sums_;  // Of weighted residuals, and of weights.
+  std::vector<cv::Vec2f> sums_;  // The sums of weighted residuals and of weights.
 };
 
 }  // namespace
