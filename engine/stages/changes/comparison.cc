@@ -1,4 +1,4 @@
-// A change to these measures needs a new detector; see tools/change_detector/README.md.
+// Changing these features requires retraining the detector; see tools/change_detector/README.md.
 #include "engine/stages/changes/comparison.h"
 
 #include <algorithm>
@@ -15,8 +15,8 @@ namespace fathom {
 namespace {
 
 constexpr int kMaxViews = 3;
-constexpr float kDarkLevel =
-    12;  // Added before a logarithm, so that noise in the dark stays small.
+// This offset is added before a logarithm, so that noise in dark regions stays small.
+constexpr float kDarkLevel = 12;
 
 template <class Values>
 cv::Mat1f Plane(const Eigen::ArrayBase<Values>& values) {
@@ -25,7 +25,7 @@ cv::Mat1f Plane(const Eigen::ArrayBase<Values>& values) {
   return plane;
 }
 
-// Keeps small values in proportion, and large ones within -1 and 1.
+// Saturates values softly: small ones stay proportional, and large ones approach -1 or 1.
 template <class Values>
 cv::Mat1f Squashed(const Eigen::ArrayBase<Values>& values, float knee) {
   const Eigen::ArrayXf evaluated = values;
@@ -52,7 +52,7 @@ Eigen::ArrayXf Detail(const cv::Mat1f& plane, float sigma) {
   return Flat(plane) - Flat(Blur(plane, sigma));
 }
 
-// Other exposure or light adds about a constant to a logarithm.
+// Estimates a change of exposure or lighting, which adds roughly a constant to log brightness.
 float MedianOffset(const cv::Mat1f& from, const cv::Mat1f& to, const Eigen::ArrayXf& valid) {
   std::vector<float> offsets;
   for (int cell = 0; cell < kChangeGrid.cells(); cell += 7) {
@@ -66,7 +66,8 @@ struct Recollection {
   Eigen::ArrayXf valid;  // 1 where the view saw that surface, and otherwise 0.
 };
 
-// Looks each cell up in the stored view. Unlike a Warp, this has no holes where the sensor had.
+// Projects each query cell into the stored view and samples its brightness. Unlike a forward Warp,
+// this leaves no holes where the depth sensor had no reading.
 Recollection Recollect(const StoredView& stored, const Motion& motion, float query_aspect,
                        const Eigen::ArrayXf& depth_m) {
   const GridGeometry query(query_aspect, kChangeGrid);
@@ -97,7 +98,7 @@ Recollection Recollect(const StoredView& stored, const Motion& motion, float que
       static_assert(kViewGrid.width == 2 * kChangeGrid.width);
       const int pixel =
           static_cast<int>(2 * ys(y, x) + 1) * kViewGrid.width + static_cast<int>(2 * xs(y, x) + 1);
-      // A hole is NaN, and hides nothing.
+      // A hole is NaN, so it occludes nothing.
       seen.valid[cell] = inside && !(point.z() > hidden_beyond_m[stored.depth.levels[pixel]]);
     }
   }
@@ -115,7 +116,7 @@ cv::Mat1f RecordedDepth(std::span<const RegisteredView* const> best_first, const
   return PoolCells(recorded, kChangeGrid.size());
 }
 
-// Light changes brightness far more than hue, so an edge of hue is more likely a thing's outline.
+// Lighting changes brightness far more than hue, so a hue edge is more likely an object's outline.
 Eigen::ArrayXf HueEdges(const cv::Mat3b& colour) {
   std::array<cv::Mat1f, 3> channels;
   cv::Mat pooled;

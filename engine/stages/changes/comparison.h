@@ -1,4 +1,4 @@
-// Sets a photograph beside what the recording says that its camera should see.
+// Compares a photograph with what the recorded views predict from the same camera pose.
 #pragma once
 
 #include <span>
@@ -14,14 +14,15 @@ inline constexpr int kChangePlanes = 16;
 inline constexpr int kChangeInputs = kChangePlanes * kCellSide * kCellSide;
 
 struct Comparison {
-  // On kChangeGrid and without holes: the recorded log depth, whether or not it still holds.
+  // The recorded log depth, on kChangeGrid and without holes, including where the scene has
+  // changed.
   cv::Mat1f recorded;
-  // Measures of likeness and difference, with a row for each of kChangeTokens.
+  // Similarity and difference features, with one row for each cell of kChangeTokens.
   Matrix tokens;
 };
 
-// There is at least one view, and `prior` is their combination. It needs only the grey picture and
-// the depth that every model holds of a view.
+// Computes the change detector's input. `views` must not be empty, and `prior` is their fusion.
+// Only a view's grey image and depth are needed, which every model stores.
 Comparison CompareWithRecording(const Frame& frame, const View& query,
                                 std::span<const RegisteredView> views,
                                 std::span<const StoredView> view_of_pair, const Prior& prior);

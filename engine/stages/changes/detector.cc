@@ -8,9 +8,9 @@
 namespace fathom {
 namespace {
 
-// A region is believed if its log odds add up to this. So a small thing must be plain to see.
+// A region is accepted if its log odds sum to at least this, so a small object must be distinct.
 constexpr float kMinRegionOdds = 40;
-// To miss an obstacle is worse than to keep one that has gone.
+// The threshold is above 0 because missing an obstacle is worse than keeping one that has gone.
 constexpr float kMinRemovedOdds = 0.5f;
 
 cv::Mat1f LogOdds(const Decoder& decoder, const Comparison& comparison, float sigma) {

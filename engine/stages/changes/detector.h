@@ -1,4 +1,4 @@
-// Tells a changed place from other light, exposure, blur and parallax.
+// Distinguishes changes in a scene from changes of lighting, exposure, blur and parallax.
 #pragma once
 
 #include <string_view>
@@ -8,11 +8,11 @@
 
 namespace fathom {
 
-// Two small networks that read a Comparison, and give log odds on kChangeGrid. They know no site,
-// so one detector serves every model.
+// Holds two small networks that read a Comparison and output log odds on kChangeGrid. They are not
+// trained on any particular site, so one detector serves every model.
 struct ChangeDetector {
-  Decoder changed;  // That a surface is not the recorded one.
-  Decoder removed;  // That a changed surface lies behind the recorded one.
+  Decoder changed;  // Predicts that a surface differs from the recorded one.
+  Decoder removed;  // Predicts that a changed surface lies behind the recorded one.
 
   void Visit(auto& tensors) {
     for (const auto& [name, decoder] : {std::pair("changed", &changed), {"removed", &removed}}) {
@@ -26,10 +26,10 @@ struct ChangeDetector {
 
 absl::StatusOr<ChangeDetector> ParseChangeDetector(std::string_view safetensors);
 
-// The one that tools/change_detector made.
+// Returns the embedded detector, which tools/change_detector trained.
 const ChangeDetector& BuiltInChangeDetector();
 
-// Masks on kChangeGrid, which are 255 or 0. Both are empty if nothing has changed.
+// Holds masks on kChangeGrid, with values 0 or 255. Both are empty if nothing has changed.
 struct SceneChanges {
   cv::Mat1b added;
   cv::Mat1b removed;

@@ -9,11 +9,11 @@
 namespace fathom {
 namespace {
 
-// Steps in log depth. A shape that stands this far from the recording has seen the change.
+// A prediction that differs from the recording by this much log depth has captured the change.
 constexpr float kSeenStep = 0.2f;
-// A new thing that is not seen to stand on anything is put this far before what it hides.
+// An added object with no visible support is placed this far, in log depth, before what it hides.
 constexpr float kUnseenStep = 0.25f;
-// The nearest of what a thing hides is what it stands on. A quantile passes over the mask's faults.
+// An object stands on the nearest surface that it hides. A low quantile tolerates mask errors.
 constexpr double kContactQuantile = 0.05;
 
 cv::Mat1b Grown(const cv::Mat1b& mask, int cells) {
@@ -36,7 +36,7 @@ void ForEachRegion(const cv::Mat1b& mask, const auto& visit) {
   for (int region = 1; region < count; ++region) visit(cv::Mat1b(regions == region));
 }
 
-// The log depth of an upright thing that fills `region`.
+// Returns the log depth of an upright object that fills `region`.
 float StandingDepth(const cv::Mat1b& region, const cv::Mat1f& recorded) {
   const bool foot_unseen = cv::hasNonZero(region.row(region.rows - 1));
   return std::min(QuantileIn(recorded, region, kContactQuantile) - (foot_unseen ? kUnseenStep : 0),
@@ -48,7 +48,7 @@ cv::Mat1f DepthOfAdded(const cv::Mat1b& region, const cv::Mat1f& recorded,
   const float standing = StandingDepth(region, recorded);
   if (QuantileIn(aligned - recorded, region, 0.5) > -kSeenStep)
     return {kChangeGrid.size(), standing};
-  // A network draws a strange thing too faintly more often than too boldly.
+  // A network more often underestimates than overestimates how far an unfamiliar object stands out.
   const float shortfall = std::max(QuantileIn(aligned, region, 0.5) - standing, 0.0f);
   return cv::min(cv::Mat(aligned - shortfall / 2), recorded);
 }
@@ -56,7 +56,7 @@ cv::Mat1f DepthOfAdded(const cv::Mat1b& region, const cv::Mat1f& recorded,
 cv::Mat1f DepthOfUncovered(const cv::Mat1b& region, const cv::Mat1f& recorded,
                            const cv::Mat1f& aligned) {
   if (std::abs(QuantileIn(aligned - recorded, region, 0.5)) >= kSeenStep) return aligned;
-  // Surroundings that were in front of the thing say nothing of what was behind it.
+  // Surroundings that were in front of the removed object say nothing about its background.
   cv::Mat1f surroundings = recorded.clone();
   const cv::Mat1b unknown = Grown(region, 1) | (recorded < QuantileIn(recorded, region, 0.25));
   if (cv::countNonZero(unknown) == kChangeGrid.cells()) return recorded;
@@ -79,7 +79,7 @@ void ReviseChanged(const SceneChanges& changes, const cv::Mat1f& recorded, const
   const cv::Mat1b changed = changes.added | changes.removed;
   const cv::Mat1f aligned = shape.empty() ? recorded : AlignToUnchanged(shape, prior, changed);
 
-  // Each region reaches a cell past its mask first, so that enlarging mixes in nothing recorded.
+  // Each region is dilated by one cell, so that upsampling mixes in no recorded depth.
   cv::Mat1f revised = aligned.clone();
   ForEachRegion(changes.removed, [&](const cv::Mat1b& region) {
     DepthOfUncovered(region, recorded, aligned).copyTo(revised, Grown(region, 1));
