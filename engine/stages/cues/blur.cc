@@ -1,7 +1,7 @@
-// A fast stand-in for the just-noticeable-blur detector that the paper cites.
+// Estimates blur, as a fast substitute for the just-noticeable-blur detector that Mohaghegh cites.
 //
 // The gradient energy of an edge blurred by s is proportional to 1 / s. Blurring it again by r
-// leaves the share q = s / sqrt(s^2 + r^2), which gives s whatever the edge's contrast.
+// leaves the fraction q = s / sqrt(s^2 + r^2), which gives s whatever the edge's contrast.
 #include "engine/stages/cues/cues.h"
 #include "engine/stages/describe/tiles.h"
 

@@ -12,7 +12,7 @@ constexpr int kSide = kPatchSide / kStride;
 constexpr int kHueBins = 5;
 constexpr int kSaturationBins = 3;
 
-// CIE L*, from 0 to 1, of an sRGB colour.
+// Converts an sRGB colour to CIE L*, scaled to the range 0 to 1.
 class Lightness {
  public:
   Lightness() {

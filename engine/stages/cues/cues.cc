@@ -9,7 +9,8 @@
 namespace fathom {
 namespace {
 
-constexpr int kPatternGroups = 10;  // Uniform patterns by their count of set bits, then the rest.
+// Uniform patterns are grouped by their number of set bits, and all others share the last group.
+constexpr int kPatternGroups = 10;
 
 Matrix PatternGroups() {
   Matrix groups = Matrix::Zero(256, kPatternGroups);

@@ -1,4 +1,4 @@
-// Mohaghegh's monocular cues, for each 16x16 patch of the frame.
+// Computes Mohaghegh's monocular depth cues for each 16x16 patch of the frame.
 #pragma once
 
 #include <array>
@@ -13,8 +13,8 @@ namespace fathom {
 
 inline constexpr int kPatchSide = kFrameGrid.width / kPatchGrid.width;
 
-// What the cues read: the frame, with its outermost pixels replaced by a reflection of those
-// inside, since a border says nothing of depth.
+// Holds the input to the cues: the frame, with its outermost pixels replaced by a reflection of the
+// interior, since an image border says nothing about depth.
 struct CueSource {
   explicit CueSource(const Frame& frame);
 
@@ -24,7 +24,7 @@ struct CueSource {
   Gradient gradient;
 };
 
-// Each returns a row for each patch, in reading order.
+// Each cue function returns one row per patch, in row-major order.
 Matrix TextureCue(const CueSource& source);    // 256 LBP bins, variance and entropy.
 Matrix BlurCue(const CueSource& source);       // The width of edges, and their strength.
 Matrix ColourCue(const CueSource& source);     // HSV means and histograms, and Lab lightness.
@@ -48,7 +48,7 @@ using Cues = std::array<Matrix, kCueCount>;
 
 Cues MeasureCues(const Frame& frame);
 
-// The cues in fewer numbers, with the LBP bins pooled by how many neighbours are brighter.
+// Summarise() shortens the cues by pooling the LBP bins by their number of brighter neighbours.
 inline constexpr int kSummaryLength = 42;
 Matrix Summarise(const Cues& cues);
 

@@ -10,7 +10,7 @@ namespace {
 constexpr int kPixels = kPatchSide * kPatchSide;
 constexpr int kGreyBins = 64;
 
-// A function of each count that a bin can hold.
+// Tabulates `of_share`(count / kPixels) for every count that a histogram bin can hold.
 template <class Function>
 std::array<float, kPixels + 1> Tabulate(Function of_share) {
   std::array<float, kPixels + 1> table{};
@@ -35,7 +35,7 @@ Matrix TextureCue(const CueSource& source) {
       const uint8_t* code = codes[y] + corner.x;
       const uint8_t* grey = source.grey[y] + corner.x;
       for (int x = 0; x < kPatchSide; ++x) ++patterns[code[x]];
-      // Half the pixels, chequered, are enough for the grey levels' statistics.
+      // Half the pixels, in a chequerboard, are enough for the grey-level statistics.
       for (int x = y % 2; x < kPatchSide; x += 2) {
         greys[grey[x] * kGreyBins / 256] += 2;
         sum += 2 * grey[x];
