@@ -135,7 +135,7 @@ class Backbone::Pass {
     return &heads_data_[index * head_values_ + row * kHeadWidth];
   }
 
-  // The keys' mean adds the same to all of a query's scores, and so drops out.
+  // The keys' mean adds a constant to all of a query's scores, so the softmax cancels it.
   void Attend(int head) {
     ByteColumns keys{head_bytes_.data()};
     RoundColumns(Head(heads_ + head), used_, keys);
@@ -193,7 +193,7 @@ class Backbone::Pass {
 };
 
 Grid TokenGrid(cv::Size image_size, int max_tokens) {
-  constexpr double kMaxAspect = 6;  // Beyond it, the image is squeezed.
+  constexpr double kMaxAspect = 6;  // A more elongated image is squeezed.
   const double aspect = std::clamp(image_size.aspectRatio(), 1 / kMaxAspect, kMaxAspect);
   const int shorter = std::lround(std::sqrt(max_tokens / std::max(aspect, 1 / aspect)));
   const int longer = max_tokens / shorter;

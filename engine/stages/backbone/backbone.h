@@ -21,7 +21,7 @@ inline constexpr int kMaxTokens = 4096;
 struct Tokens {
   Grid grid;
   Matrix cells;     // Each cell of `grid` has a row, with its kTaps taps side by side.
-  RowVector whole;  // This is the same for the class token.
+  RowVector whole;  // The class token's kTaps taps, side by side.
 };
 
 // Returns the finest grid of the image's shape that has at most `max_tokens` cells.

@@ -1,10 +1,11 @@
-// From the backbone's tokens to log depth: the level-0 member that `accurate` adds.
+// Decodes the backbone's tokens to log depth. This is the base (level-0) model that `accurate` adds
+// to the stacked ensemble.
 //
-// With u = max(h, 0) at each token, a block does
+// With u = max(h, 0) at each token, a block computes
 //
 //   h += merge(max(near(u here and at four tokens around) + far(the mean of u), 0))
 //
-// and each block looks twice as far around as the one before.
+// and each block's dilation is twice that of the block before.
 #pragma once
 
 #include <array>
@@ -17,7 +18,7 @@ namespace fathom {
 inline constexpr int kDecoderWidth = 64;
 inline constexpr int kDecoderBlocks = 3;
 inline constexpr int kDecoderPositions = 4;
-inline constexpr int kCellSide = 4;  // Depths along the side of one token.
+inline constexpr int kCellSide = 4;  // The output pixels along one side of a token.
 inline constexpr int kCross = 5;     // A token and its four neighbours.
 
 struct Decoder {
@@ -28,12 +29,12 @@ struct Decoder {
   static constexpr int Merge(int block) { return 4 + 3 * block; }
   static constexpr int kOutput = 2 + 3 * kDecoderBlocks;
 
-  // What each layer was given, but for kInput. Training reads it.
+  // Holds the input of each layer except kInput, for backpropagation.
   using LayerInputs = std::array<Matrix, kOutput + 1>;
 
   std::array<Layer, kOutput + 1> layers;
 
-  // A layer's inputs by its outputs.
+  // Returns the size of a layer's weights: the height is its inputs, and the width its outputs.
   static cv::Size ShapeOf(int layer, int token_length);
   bool Accepts(int token_length) const;
 
@@ -41,10 +42,10 @@ struct Decoder {
   cv::Mat1f Predict(const MatrixRef& cells, Grid grid, LayerInputs& seen) const;
 };
 
-// The cells of the cross about `cell` in one block. The frame's edge stops an arm short.
+// Returns `cell` and its four neighbours at the dilation of `block`, clamped to the grid.
 std::array<int, kCross> CrossAt(Grid grid, int cell, int block);
 
-// Where in the result the output `value` of `cell` goes.
+// Returns the pixel of the depth map that output number `value` of `cell` fills.
 inline cv::Point PixelOf(Grid grid, int cell, int value) {
   return grid.Cell(cell) * kCellSide + Grid{kCellSide, kCellSide}.Cell(value);
 }

@@ -8,7 +8,7 @@
 namespace fathom {
 namespace {
 
-// Keys's kernel, with the slope that the backbone's positions were trained under.
+// Evaluates Keys's cubic kernel, with the parameter that the position embeddings were trained with.
 float Cubic(float distance) {
   constexpr float kSlope = -0.75f;
   const float d = std::abs(distance);
@@ -16,7 +16,7 @@ float Cubic(float distance) {
                 : kSlope * (((d - 5) * d + 8) * d - 4);
 }
 
-// The matrix that resamples `from` values to `to`.
+// Returns the matrix that resamples `from` values to `to` values.
 Matrix Bicubic(int from, int to) {
   Matrix shares = Matrix::Zero(to, from);
   for (int i = 0; i < to; ++i) {

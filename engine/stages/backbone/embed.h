@@ -7,8 +7,8 @@
 
 namespace fathom {
 
-// The transformer's input: the class token, then a row for each cell of `grid`, then rows of zeros
-// up to `rows`.
+// Returns the transformer's input: the class token, then one row for each cell of `grid`, then rows
+// of zeros up to `rows`.
 Matrix EmbedImage(const BackboneWeights& weights, const cv::Mat3b& image, Grid grid, int rows);
 
 }  // namespace fathom

@@ -13,7 +13,7 @@ const dnnl::engine& Cpu() {
   return kCpu;
 }
 
-// Each instruction set's number has the bits of those that it includes.
+// An instruction set's enum value contains the bits of every set that it includes.
 bool Has(dnnl::cpu_isa isa) {
   const auto wanted = static_cast<unsigned>(isa);
   return (static_cast<unsigned>(dnnl::get_effective_cpu_isa()) & wanted) == wanted;
@@ -28,12 +28,14 @@ bool HasDotProduct() {
 int LargestByte() { return HasDotProduct() ? 255 : 127; }
 
 Int8Matmul::Int8Matmul(const MatmulShape& shape) : shape_(shape), by_gemm_(!HasDotProduct()) {
-  dnnl_threadpool_interop_set_max_concurrency(1);  // Or the work is cut up for absent threads.
+  // Without this limit, oneDNN partitions the work for threads that do not exist.
+  dnnl_threadpool_interop_set_max_concurrency(1);
 
   const dnnl::memory::dims right_size = {shape.inner, shape.columns};
   right_ = {right_size, Type::s8, shape.right_is_transposed ? Order::ba : Order::ab};
   dnnl::primitive_attr attributes;
-  attributes.set_scratchpad_mode(dnnl::scratchpad_mode::user);  // The library's own is shared.
+  // oneDNN's own scratchpad is shared between threads, so each Runner supplies one.
+  attributes.set_scratchpad_mode(dnnl::scratchpad_mode::user);
   plan_ = {Cpu(),
            {{shape.rows, shape.inner}, Type::u8, Order::ab},
            {right_size, Type::s8, by_gemm_ ? Order::ba : Order::any},

@@ -1,5 +1,5 @@
-// Matrix products of one fixed shape, by oneDNN, on the calling thread: unsigned bytes by signed
-// ones, giving int32.
+// Multiplies uint8 by int8 matrices of one fixed shape into int32, with oneDNN, on the calling
+// thread.
 #pragma once
 
 #include <cstdint>
@@ -8,11 +8,11 @@
 
 namespace fathom {
 
-// The largest unsigned byte that a product can take. Without a dot-product instruction, x86 adds
-// pairs of products in 16 bits, which 255 would overflow.
+// Returns the largest value allowed in the left operand. Without a dot-product instruction (VNNI),
+// x86 adds pairs of products in 16 bits, which 255 would overflow.
 int LargestByte();
 
-// The matrices lie in memory row after row, without gaps.
+// The matrices are row-major and contiguous.
 struct MatmulShape {
   int rows;
   int inner;
@@ -20,16 +20,16 @@ struct MatmulShape {
   bool right_is_transposed;
 };
 
-// Immutable, and shared between threads.
+// An Int8Matmul is immutable, and threads may share it.
 class Int8Matmul {
  public:
   explicit Int8Matmul(const MatmulShape& shape);
 
-  // Room for the right operand, in the order that the kernel reads it.
+  // Allocates memory for the right operand, in the kernel's packed layout.
   dnnl::memory Allocate() const;
   void PackInto(const int8_t* right, dnnl::memory& packed) const;
 
-  // One thread's means of running it.
+  // Runs the multiplication. Each thread needs its own Runner.
   class Runner {
    public:
     explicit Runner(const Int8Matmul& matmul);
@@ -44,8 +44,8 @@ class Int8Matmul {
 
  private:
   MatmulShape shape_;
-  // Without a dot-product instruction, the matmul for bytes is a reference loop, a thousand times
-  // slower. The older gemm, which takes the right operand transposed, is fast there.
+  // Without a dot-product instruction, oneDNN's int8 matmul is a reference loop, a thousand times
+  // slower. Its older gemm, which takes the right operand transposed, is fast on such CPUs.
   bool by_gemm_;
   dnnl::memory::desc right_;
   dnnl::matmul::primitive_desc plan_;

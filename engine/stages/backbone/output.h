@@ -6,14 +6,15 @@
 
 namespace fathom {
 
-// All that the rest of the pipeline takes from the backbone.
+// Holds everything that the rest of the pipeline takes from the backbone.
 struct BackboneOutput {
-  RowVector descriptor;  // Of the whole image.
+  RowVector descriptor;  // A global descriptor of the image.
   cv::Mat1f log_depth;   // The decoders' mean, on a grid of the image's shape.
-  cv::Mat1f spread;      // How far they disagree about the shape. Empty if there is only one.
+  // The per-pixel standard deviation across decoders, ignoring scale. Empty with only one decoder.
+  cv::Mat1f spread;
 };
 
-// There must be at least one decoder.
+// Runs the decoders on `tokens` and averages them. There must be at least one decoder.
 BackboneOutput Decode(const Tokens& tokens, std::span<const Decoder> decoders);
 
 }  // namespace fathom

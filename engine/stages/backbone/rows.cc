@@ -14,7 +14,7 @@ namespace fathom::HWY_NAMESPACE {
 namespace {
 
 // NOLINTBEGIN(modernize-use-std-numbers): these coefficients are only near such constants.
-// To one part in ten thousand, for exponents within +-100.
+// Approximates 2^exponent to one part in ten thousand, for exponents within +-100.
 HWY_INLINE Floats PowerOfTwo(Floats exponent) {
   const Floats rounder = All(0x1.8p23f);  // Adding it leaves the nearest integer in the low bits.
   const Floats shifted = exponent + rounder;
@@ -25,7 +25,7 @@ HWY_INLINE Floats PowerOfTwo(Floats exponent) {
   return hn::BitCast(kF, hn::BitCast(kI, power) + hn::ShiftLeft<23>(hn::BitCast(kI, shifted)));
 }
 
-// Hendrycks and Gimpel's tanh form, written as a sigmoid.
+// Computes Hendrycks and Gimpel's tanh approximation of GELU, written as a sigmoid.
 HWY_INLINE Floats Gelu(Floats x) {
   const Floats bounded = hn::Max(hn::Min(x, All(8)), All(-8));
   const Floats exponent =
@@ -35,7 +35,7 @@ HWY_INLINE Floats Gelu(Floats x) {
 
 // NOLINTEND(modernize-use-std-numbers)
 
-// `level` is from 0 to 255. Adding this leaves the nearest integer in the low bits.
+// `level` must be from 0 to 255. Adding 2^23 leaves the nearest integer in the low bits.
 HWY_INLINE void StoreRounded(Floats level, uint8_t* to) {
   constexpr hn::RebindToUnsigned<decltype(kF)> kBits;
   hn::StoreU(hn::TruncateTo(kBytes, hn::BitCast(kBits, level + All(0x1p23f))), kBytes, to);
@@ -94,8 +94,8 @@ void RoundNormalised(const float* rows, int width, const ByteRows& out) {
   Round<true>(rows, width, out);
 }
 
-// Calls `use` with the column and the real values of each vector of a row. `sums` is a copy, or the
-// compiler would assume that every stored byte may have changed it.
+// Calls `use` with the column and the dequantised values of each vector of a row. `sums` is passed
+// by value, or the compiler would assume that every stored byte may alias it.
 template <bool Scaled = true, class Use>
 HWY_INLINE void ForEachOutput(const LayerSums sums, int row, const Use& use) {
   const Floats offset = All(sums.inputs.offsets[row]);
@@ -173,7 +173,7 @@ void Totals(const int8_t* bytes, int rows, int width, float* totals) {
 }
 
 void Softmax(const LayerSums& sums, float* spare, const ByteRows& out) {
-  const LayerSums scores = sums;  // Or every byte that is stored might have changed it.
+  const LayerSums scores = sums;  // A local copy cannot alias the bytes stored below.
   const Floats largest = All(std::log2(out.largest_byte));
   uint8_t* bytes = out.bytes;
   for (int row = 0; row < out.count; ++row) {

@@ -1,4 +1,5 @@
-// What a transformer does to each token between its matrix products. Widths are multiples of 64.
+// The per-token operations between a transformer's matrix multiplications. Widths must be multiples
+// of 64.
 #pragma once
 
 #include <array>
@@ -8,7 +9,7 @@
 
 namespace fathom {
 
-// Tokens as bytes, for a product: value = offsets[row] + steps[row] * byte.
+// Holds tokens quantised to uint8 per row: value = offsets[row] + steps[row] * byte.
 struct ByteRows {
   int count;
   int largest_byte;
@@ -17,31 +18,32 @@ struct ByteRows {
   float* steps;
 };
 
-// The product of ByteRows with a layer's byte weights, and what turns it back into real numbers.
+// Holds the int32 product of ByteRows and a layer's int8 weights, with the terms to dequantise it.
 struct LayerSums {
   ByteRows inputs;
   int width;
   const int32_t* sums;
   const float* scales;
-  const float* weight_totals;  // For each output, scaled.
+  const float* weight_totals;  // The sum of each output's weights, times its scale.
   const float* bias;
 };
 
 void RoundRows(const float* rows, int width, const ByteRows& out);
 
-// The same after a layer norm without gain or offset.
+// Quantises like RoundRows, after a layer norm without gain or offset.
 void NormaliseAndRoundRows(const float* rows, int width, const ByteRows& out);
 
-// GELU, rounded for the next layer. `out` may be `sums.inputs`; `spare` holds one row.
+// Applies GELU and quantises for the next layer. `out` may alias `sums.inputs`. `spare` is scratch
+// space for one row.
 void ActivateAndRoundRows(const LayerSums& sums, float* spare, const ByteRows& out);
 
 void AddRows(const LayerSums& sums, float* rows);
 
-// Writes each head's kHeadWidth columns as a matrix of their own. Those lie `head_step` values
+// Writes each head's kHeadWidth columns as a separate matrix. The matrices start `head_step` values
 // apart.
 void SplitHeads(const LayerSums& sums, int64_t head_step, float* out);
 
-// One head's keys or values as signed bytes: value = means[column] + steps[column] * byte.
+// Holds one head's keys or values as int8: value = means[column] + steps[column] * byte.
 struct ByteColumns {
   int8_t* bytes;
   std::array<float, kHeadWidth> means;
@@ -50,14 +52,16 @@ struct ByteColumns {
 
 void RoundColumns(const float* head, int rows, ByteColumns& out);
 
-// The sum of each row's bytes.
+// Writes the sum of each row's bytes to `totals`.
 void TotalRows(const int8_t* bytes, int rows, int width, float* totals);
 
-// Of each row, 2^score over the sum of them all. It is rounded with no offset, so what rounds to 0
-// is lost from the row's sum of 1. The scores' scales are not read. `out` may be `scores.inputs`.
+// Computes the base-2 softmax of each row and quantises it with no offset, so weights that round to
+// 0 are missing from the row's sum of 1. `scores.scales` is not read. `out` may alias
+// `scores.inputs`.
 void SoftmaxAndRoundRows(const LayerSums& scores, float* spare, const ByteRows& out);
 
-// The product of those shares with `values`. What the shares lost counts as the values' mean.
+// Dequantises `sums`, the product of the attention weights `shares` and `values`. Weight that was
+// lost to rounding is given to the mean of the values.
 void MixValues(const ByteRows& shares, const int32_t* sums, const ByteColumns& values, float* out,
                int out_step);
 

@@ -11,14 +11,14 @@
 namespace fathom {
 namespace {
 
-// ImageNet's statistics, red first, by which DINOv2's inputs are standardised.
+// DINOv2's inputs are standardised by these ImageNet statistics, in RGB order.
 constexpr std::array kMean = {0.485f, 0.456f, 0.406f};
 constexpr std::array kDeviation = {0.229f, 0.224f, 0.225f};
 
-constexpr int kMinWidth = 192;  // Retrieval keeps 128 of its principal components.
+constexpr int kMinWidth = 192;  // Retrieval keeps 128 principal components of a token.
 
 struct FloatLayer {
-  Matrix weights;  // Outputs by inputs.
+  Matrix weights;  // One row per output, and one column per input.
   Eigen::VectorXf bias;
 };
 
@@ -99,7 +99,8 @@ class Converter {
     const FloatLayer query = Linear(attention + "query", width_, width_);
     const FloatLayer key = Linear(attention + "key", width_, width_);
     const FloatLayer value = Linear(attention + "value", width_, width_);
-    // So that the softmax can take powers of two of the products as they come.
+    // Folding log2(e) / sqrt(d) into the queries lets the softmax use 2^score with no further
+    // scaling.
     const float sharpness = std::numbers::log2e / std::sqrt(kHeadWidth);
     FloatLayer joined{Matrix(3 * width_, width_), Eigen::VectorXf(3 * width_)};
     joined.weights << query.weights * sharpness, key.weights, value.weights;

@@ -23,26 +23,28 @@ struct ByteLayer {
   RowVector bias;
 };
 
-// A block's layers. The gains and offsets of its layer norms and layer scales are folded in.
+// Indexes a block's linear layers. The parameters of its layer norms and layer scales are folded
+// into them.
 enum BlockLayer : uint8_t { kQueryKeyValue, kMerge, kExpand, kContract, kBlockLayers };
 
 struct BackboneWeights {
-  std::vector<char> source_sha256;  // Of the file that they came from, in hexadecimal.
+  std::vector<char> source_sha256;  // The source checkpoint's SHA-256, in hexadecimal.
 
-  Matrix embedding;       // From a token's BGR bytes, in reading order.
-  RowVector class_token;  // With its position added.
-  Matrix positions;       // For each cell of a square grid, with the embedding's bias added.
+  Matrix embedding;       // The patch embedding, applied to a patch's BGR bytes in row-major order.
+  RowVector class_token;  // The class token, with its position embedding added.
+  // The position embeddings of a square grid, with the patch embedding's bias added.
+  Matrix positions;
   std::vector<std::array<ByteLayer, kBlockLayers>> blocks;
 
   std::string_view source() const { return {source_sha256.data(), source_sha256.size()}; }
   int width() const { return embedding.cols(); }
   int patch_side() const { return std::lround(std::sqrt(embedding.rows() / 3)); }
 
-  // Whether every size is as the forward pass assumes.
+  // Returns true if every size is what the forward pass assumes, and every float is finite.
   bool Consistent() const;
 };
 
-// From the model.safetensors of a Dinov2Model, as Hugging Face's transformers saves it.
+// Converts the model.safetensors of a Dinov2Model, as saved by Hugging Face's transformers.
 absl::StatusOr<BackboneWeights> ConvertDinov2(std::string_view safetensors);
 
 }  // namespace fathom
