@@ -27,10 +27,10 @@ void FitTransfer(const TrainingSet& set, const Workers& workers, ModelParameters
     Cluster(index, ClusterCount(index.entries.size()), workers);
     SetHubness(index, workers);
   };
-  organise();  // Under equal weights, until better ones are known.
+  organise();  // The first clustering uses equal weights, since none have been tuned yet.
   const ErrorSurface mean_error = MeanErrorSurface(model, workers);
-  // Half-way to the best weights, so that the search is blind to no descriptor that a query
-  // favours.
+  // Move the weights only half-way to the best ones, so that the search still uses every descriptor
+  // that a query might favour.
   const DescriptorWeights best = BestParameters(mean_error).weights;
   for (int i = 0; i < kDescriptorCount; ++i) index.weights[i] = (best[i] + kEqualWeights[i]) / 2;
   organise();
@@ -48,7 +48,7 @@ struct LeftOut {
   std::vector<BackboneOutput> backbone_outputs;
 };
 
-// `tokens` is null if the model has no backbone, and `start` may be.
+// `tokens` is null if the model has no backbone, and `start` is null without a warm start.
 absl::StatusOr<LeftOut> FitNetworks(const TrainingSet& set, const Folds& folds,
                                     const TrainOptions& options, TokenCache* tokens,
                                     const WarmStart* start, ModelParameters& model) {
@@ -84,8 +84,8 @@ TrainedParameters TrainedParametersOf(const ModelParameters& model, LeftOut left
   return trained;
 }
 
-// Leaves nothing in the cache of a pair that has gone. Only a full training has `trained` to keep,
-// so that the short ones after it do not pile up.
+// Removes deleted pairs from the cache, and saves `trained` as the next warm start. `trained` is
+// null except after a full training, so that one fine-tuning never builds on another.
 void UpdateCache(const TrainOptions& options, const TrainingSet& set, const ModelParameters& model,
                  const Folds& folds, const TokenCache* tokens, const TrainedParameters* trained) {
   tokens != nullptr ? tokens->DropUnused() : TokenCache::DropAll(options.cache / kTokensFolder);
@@ -114,7 +114,7 @@ void RecordDepths(const TrainingSet& set, ModelParameters& model) {
 }
 
 // Builds the searchable database, and splits its scenes into folds. If the scenes no longer fit the
-// folds of `start`, that is dropped, and the result is exactly that of a training without it.
+// warm start's folds, `start` is reset, and the result is exactly that of a full training.
 absl::StatusOr<Folds> BuildDatabase(const TrainingSet& set, const Workers& workers,
                                     std::optional<WarmStart>& start, ModelParameters& model) {
   if (start) {
@@ -129,7 +129,8 @@ absl::StatusOr<Folds> BuildDatabase(const TrainingSet& set, const Workers& worke
   return SplitIntoFolds(model.index.scene_of_pair);
 }
 
-// Returns the scores. On unchanged data, calibrating again would give the same results.
+// Copies the warm start's calibration into `model`, and returns its scores. On unchanged data,
+// calibrating again would give the same results.
 Json ReuseCalibration(const TrainedParameters& trained, ModelParameters& model) {
   model.gaussians = trained.gaussians;
   model.pretrained.gaussians = trained.backbone_gaussians;

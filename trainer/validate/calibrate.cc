@@ -43,8 +43,8 @@ absl::StatusOr<Json> Calibrate(const HeldOutEstimator& held_out, const Workers& 
   }
   if (model.stack.empty()) return scores;
   for (const auto& [method, samples] : errors) {
-    // Revisits that happened not to register say nothing of new places. But `stack` never
-    // registers, so in a model of one place they are all that it has.
+    // Revisits that failed to register do not represent new places, so calibration leaves scenes
+    // out. But `stack` never registers, so in a one-scene model it falls back on leaving pairs out.
     const FoldKind kind = PlanOf(method).registration == Registration::kNone
                               ? StrictestFold(model.index)
                               : FoldKind::kSceneLeftOut;

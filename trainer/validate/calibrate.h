@@ -1,4 +1,4 @@
-// Fits the parts of a model that judge its estimates, on estimates of held-out pairs.
+// Calibrates familiarity, zoom response, trust and uncertainty on estimates of held-out pairs.
 #pragma once
 
 #include <vector>

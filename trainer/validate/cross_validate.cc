@@ -10,8 +10,8 @@ constexpr int kMaxPairs = 1000;
 
 struct Trial {
   FoldKind kind;
-  std::optional<Method> method;  // Empty for the baseline.
-  std::vector<Scores> scores;    // For each sampled pair.
+  std::optional<Method> method;  // The mean-depth baseline has no method.
+  std::vector<Scores> scores;    // Each sampled pair has one element.
   std::vector<ErrorSample> errors;
 };
 

@@ -12,8 +12,8 @@ namespace fathom {
 
 using ErrorsByMethod = std::map<Method, std::vector<ErrorSample>>;
 
-// Rehearses one data set under each fold. Returns scores by fold, then by method, the mean-depth
-// baseline first, and adds samples of the errors to `errors`.
+// Estimates one data set's pairs under each kind of holdout, and adds samples of the errors to
+// `errors`. Returns scores by fold kind and then by method, with the mean-depth baseline first.
 absl::StatusOr<nlohmann::ordered_json> CrossValidate(const HeldOutEstimator& held_out, int dataset,
                                                      const Workers& workers,
                                                      ErrorsByMethod& errors);

@@ -15,7 +15,7 @@ constexpr int kMinEstimates = 8;
 constexpr double kCoverage = 0.9;
 
 struct Probe {
-  cv::Point2f at;  // From 0 to 1 across the image.
+  cv::Point2f at;  // The coordinates run from 0 to 1 across the image.
   float log_truth;
 
   float In(const cv::Mat1f& plane) const { return plane(at.y * plane.rows, at.x * plane.cols); }
@@ -24,7 +24,7 @@ struct Probe {
   }
 };
 
-// Measured pixels, at random.
+// Returns up to `count` random pixels that have measured depth.
 std::vector<Probe> Probes(const cv::Mat1f& truth_m, int count, int seed) {
   cv::RNG random(seed + 1);
   std::vector<Probe> probes;
@@ -44,7 +44,7 @@ Examples AtProbes(const Matrix& inputs, Grid grid, const std::vector<Probe>& pro
   return examples;
 }
 
-// Empty if there is nothing to learn from.
+// Trains a network on all the pieces together. The network is empty if there are no examples.
 Network FitToAll(const std::vector<const Examples*>& pieces, const NetworkOptions& options) {
   int count = 0;
   for (const Examples* piece : pieces) count += piece->targets.size();
@@ -106,7 +106,7 @@ ErrorSample SampleErrors(const Trace& trace, const cv::Mat1f& truth_m, int pair,
 
 UncertaintyModel FitUncertainty(const std::vector<ErrorSample>& samples, FoldKind unregistered_kind,
                                 const Workers& workers) {
-  // The first two each leave out half of the parts, and the third nothing.
+  // The first two networks each leave out half of the folds, and the third trains on all of them.
   std::array<Network, 3> networks;
   workers.Run("Learning the errors", networks.size(), [&](int left_out) {
     std::vector<const Examples*> pieces;

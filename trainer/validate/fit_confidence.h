@@ -1,4 +1,4 @@
-// Fitting the networks of engine/stages/judge/confidence.h to the errors of left-out estimates.
+// Fits the networks of engine/stages/judge/confidence.h to the errors of held-out estimates.
 #pragma once
 
 #include <vector>
@@ -9,11 +9,13 @@
 
 namespace fathom {
 
-// Empty if too few pairs register to another.
+// Fits the network that corrects registered depth where the registration is doubtful. The network
+// is empty if too few pairs register to another pair.
 absl::StatusOr<Network> FitTrust(const HeldOutEstimator& held_out, Method method,
                                  const Workers& workers);
 
-// Some pixels of one left-out estimate: the inputs there, and the size of the error in log depth.
+// Holds sampled pixels of one held-out estimate, each with the uncertainty network's inputs and the
+// absolute error in log depth.
 struct ErrorSample {
   Examples examples;
   int fold;
@@ -24,8 +26,8 @@ struct ErrorSample {
 ErrorSample SampleErrors(const Trace& trace, const cv::Mat1f& truth_m, int pair, int fold,
                          FoldKind kind);
 
-// The factors come from errors that the network measuring them had not learned from.
-// Unregistered estimates are calibrated on the fold `unregistered_kind` alone.
+// Fits the uncertainty network, and calibrates its factors on out-of-fold errors. The factor for
+// unregistered estimates uses only samples of `unregistered_kind`.
 UncertaintyModel FitUncertainty(const std::vector<ErrorSample>& samples, FoldKind unregistered_kind,
                                 const Workers& workers);
 

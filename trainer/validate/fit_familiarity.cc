@@ -16,7 +16,7 @@ FeatureGaussian FitGaussian(const Matrix& statistics) {
   const Matrix centred = statistics.rowwise() - gaussian.mean;
   Eigen::MatrixXd covariance =
       Multiply(centred.transpose(), centred).cast<double>() / centred.rows();
-  // Shrunk towards its diagonal, the more so the fewer the images.
+  // The covariance is shrunk towards its diagonal, more strongly when there are few images.
   covariance.diagonal() *= 1.6 + 50.0 / centred.rows();
   covariance.diagonal().array() += 1e-7;
   gaussian.whitening = covariance.llt()
@@ -36,7 +36,7 @@ FeatureGaussian FitGaussianWithLimit(const Matrix& statistics, const Folds& fold
     }
   }
   FeatureGaussian gaussian = FitGaussian(statistics);
-  // A few odd images, such as black frames, must not open the door to everything.
+  // The limit is capped, so that a few outliers, such as black frames, cannot make all images pass.
   gaussian.limit = std::min(Quantile(distances, kAdmitted), 2 * Quantile(distances, 0.5));
   return gaussian;
 }

@@ -8,7 +8,8 @@
 
 namespace fathom {
 
-// One for each data set that is large enough. A limit admits nearly all images of left-out scenes.
+// Fits a feature Gaussian to each data set that is large enough. Each Gaussian's distance limit
+// admits nearly all images of held-out scenes.
 absl::StatusOr<std::vector<FeatureGaussian>> FitGaussians(
     const TrainingSet& set, const Index& index,
     absl::FunctionRef<absl::StatusOr<RowVector>(int pair)> statistics_of, const Workers& workers);

@@ -5,7 +5,7 @@
 
 namespace fathom {
 
-// Calibration::zoom_response, from the centres of training images taken as zoomed photographs.
+// Measures Calibration::zoom_response, treating centre crops of training images as zoomed photos.
 absl::StatusOr<float> FitZoomResponse(const HeldOutEstimator& held_out, Method method,
                                       const Workers& workers);
 

@@ -15,10 +15,10 @@ struct HeldOutEstimator {
   const TrainingSet& set;
   const ModelParameters& model;
   const Folds& folds;
-  const std::vector<Stack>& stack_without_fold;  // Empty if the model has no stack.
+  const std::vector<Stack>& stack_without_fold;  // This is empty if the model has no stack.
   // This has each pair's result of DecodeHeldOut(), and is empty without a backbone.
   const std::vector<BackboneOutput>& backbone_outputs;
-  TokenCache* tokens;  // Null without one.
+  TokenCache* tokens;  // This is null without a backbone.
 
   // Returns the overrides that hide `pair` from every stage.
   Overrides Hiding(int pair, FoldKind kind) const {
