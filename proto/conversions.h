@@ -1,4 +1,4 @@
-// Pairs each of the engine's enums with the API's, for the server and the command line alike.
+// Maps the engine's enums to the API's and back, for both the server and the command line.
 #pragma once
 
 #include <algorithm>
