@@ -7,7 +7,7 @@ namespace {
 
 void AddAddress(CLI::App& app, const std::string& name, std::string& address,
                 const std::string& help) {
-  // gRPC would take a bare number for a host, and the metrics server for a port on every interface.
+  // A bare number would mean a host to gRPC, and a port on every interface to the metrics server.
   app.add_option(name, address, help)->type_name("HOST:PORT")->check([](const std::string& text) {
     const size_t colon = text.rfind(':');
     return colon != std::string::npos && colon > 0 ? "" : text + " is not HOST:PORT";

@@ -22,7 +22,7 @@ std::string WithPort(const std::string& address, int port) {
 }
 
 absl::StatusOr<std::unique_ptr<prometheus::Exposer>> StartExposer(const std::string& address) {
-  // A scraper that stalls holds one of the threads, until its time is up.
+  // A stalled scraper holds one of the threads until its request times out.
   const std::vector<std::string> options = {"listening_ports",    address, "num_threads", "4",
                                             "request_timeout_ms", "5000"};
   return About(absl::StrCat("can't serve metrics on ", address),
@@ -60,7 +60,7 @@ std::jthread WatchTokens(double poll_seconds, Server& server) {
   });
 }
 
-// Fails unless there is a model, or a training may yet bring one.
+// Fails unless a model loads, or a training may still add a model to the store.
 absl::Status LoadFirstModel(const fs::path& store, Server& server, const std::stop_token& stop) {
   const ModelSource::Changes first = server.RefreshModel(stop);
   if (first.swapped) {
@@ -91,7 +91,7 @@ void WatchModels(double poll_seconds, Server& server, const std::stop_token& sto
 absl::Status Serve(const ServerFlags& flags) {
   const ServerOptions& options = flags.server;
   absl::SetMinLogLevel(absl::LogSeverityAtLeast::kInfo);
-  // Blocked before any thread starts, so that only WatchSignals() receives them.
+  // The signals are blocked before any thread starts, so that only WatchSignals() receives them.
   sigset_t signals;
   sigemptyset(&signals);
   sigaddset(&signals, SIGINT);

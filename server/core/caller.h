@@ -1,4 +1,4 @@
-// All that the service core knows of a transport. An edge, such as gRPC, implements these.
+// These interfaces are all that the service core knows of a transport, such as gRPC.
 #pragma once
 
 #include <chrono>
@@ -29,8 +29,8 @@ class Caller {
 
 class StreamCaller : public Caller {
  public:
-  // Each starts a transfer, whose end the edge reports to the StreamCall. Only one of each kind is
-  // under way at a time, and its message lives until then.
+  // Each method starts a transfer, and the transport tells the StreamCall when it ends. At most one
+  // read and one write are in flight, and each message lives until its transfer ends.
   virtual void Receive(v1::StreamDepthRequest& request) = 0;
   virtual void Send(const v1::StreamDepthResponse& reply) = 0;
 };

@@ -10,19 +10,20 @@
 
 namespace fathom {
 
-// Bounds the memory that calls hold together. One lease at a time may be an overdraft, which does
-// not count against the limit. So a request of any size gets its turn, and keeps no smaller one
-// out. Thread-safe.
+// Bounds the total memory that calls hold. One lease at a time may be an overdraft, which does not
+// count against the limit, so a request of any size gets its turn without blocking smaller
+// requests. The class is thread-safe.
 class MemoryBudget {
  public:
-  // Gives its bytes back when it is destroyed. One thread calls it at a time.
+  // Holds bytes of the budget until it is destroyed. Only one thread at a time may use a Lease.
   class Lease {
    public:
     Lease(const Lease&) = delete;
     Lease& operator=(const Lease&) = delete;
     ~Lease() { KeepForReply(0); }
 
-    // The work is done, and only a reply of `bytes` stays, until the client has read it.
+    // Shrinks the lease to `bytes` once the work is done, to cover the reply until it has been
+    // read.
     void KeepForReply(int64_t bytes);
 
     bool overdraft() const { return overdraft_; }
@@ -37,20 +38,20 @@ class MemoryBudget {
     bool overdraft_;
   };
 
-  // It outlives its leases.
+  // The budget must outlive its leases.
   explicit MemoryBudget(int64_t bytes) : limit_(bytes) {}
 
-  // Returns at once, with null if `bytes` neither fit nor can be the overdraft. With `priority`,
-  // the limit is twice as high.
+  // Returns a lease without waiting, or null if `bytes` do not fit and the overdraft is
+  // unavailable. `priority` doubles the limit.
   std::unique_ptr<Lease> TryTake(int64_t bytes, bool priority = false);
 
-  // Waits until `bytes` fit, or it is their turn to be the overdraft. It waits for work, which
-  // always ends, but not for a client: it returns null once a reply has kept the overdraft for
+  // Waits until `bytes` fit or the overdraft is free for this call. Work always ends, but a client
+  // may never read, so this returns null once an unread reply has held the overdraft for
   // `max_wait_for_reader`.
   std::unique_ptr<Lease> Take(
       int64_t bytes, std::chrono::milliseconds max_wait_for_reader = std::chrono::seconds(2));
 
-  int64_t taken() const;  // With the overdraft.
+  int64_t taken() const;  // The total includes the overdraft.
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -63,7 +64,7 @@ class MemoryBudget {
   int64_t within_limit_ = 0;
   const Lease* overdraft_ = nullptr;
   std::optional<Clock::time_point> overdraft_unread_since_;
-  std::list<int64_t> waiting_;  // The bytes that each Take() wants, oldest first.
+  std::list<int64_t> waiting_;  // Each waiting Take() has its byte count here, oldest first.
 };
 
 }  // namespace fathom

@@ -16,7 +16,8 @@
 
 namespace fathom {
 
-// What Prometheus sees. No label takes its value from a request's text. Thread-safe.
+// Collects the server's Prometheus metrics. No label takes its value from a request's text. The
+// class is thread-safe.
 class Metrics {
  public:
   Metrics();

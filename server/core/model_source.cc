@@ -12,7 +12,8 @@
 namespace fathom {
 namespace {
 
-// Changes whenever a file of the version is written, replaced, added or made readable.
+// Returns a string that changes whenever a file in `folder` is written, replaced, added or made
+// readable.
 std::string Stamp(const fs::path& folder) {
   std::string stamp = folder;
   for (const fs::path& file : ListFiles(folder).files) {
@@ -34,8 +35,8 @@ bool IsUnreadable(const absl::Status& cause) {
   return !IsDamaged(cause) && !absl::IsNotFound(cause);
 }
 
-// Even a wrong checksum may come from a bad read and not from the file, so no ban is final. But
-// each attempt at a damaged version costs a whole read, and will most likely fail again.
+// Every version is retried, because even a wrong checksum may come from a bad read. A damaged
+// version waits longer, because each attempt reads the whole file and will most likely fail again.
 std::chrono::seconds MaxPauseAfter(const absl::Status& cause) {
   return std::chrono::seconds(IsDamaged(cause) ? 300 : 5);
 }
@@ -64,7 +65,7 @@ absl::StatusOr<Model> ModelSource::Warmed(absl::StatusOr<Model> model) const {
 void ModelSource::FreeRetired() {
   const int freed =
       std::erase_if(retired_, [](const auto& model) { return model.use_count() == 1; });
-  if (freed > 0) malloc_trim(0);  // The allocator would keep most of it.
+  if (freed > 0) malloc_trim(0);  // Otherwise the allocator would keep most of the memory.
 }
 
 void ModelSource::Serve(Model model) {

@@ -18,22 +18,24 @@
 namespace fathom {
 
 struct ModelOptions {
-  fs::path store;  // Empty for the starter model.
+  fs::path store;  // An empty path selects the starter model.
   StarterOptions starter;
-  bool warm = false;  // Whether a version must estimate a test image before it serves.
-  // The starter serves `fast` for now if its backbone's first download stalls for this long.
+  bool warm = false;  // If true, a version must pass a smoke test before it serves.
+  // If the backbone's first download stalls for this long, the starter serves `fast` in the
+  // meantime.
   double max_first_stall_seconds = std::numeric_limits<double>::infinity();
 };
 
-// The highest valid version in a store. Current() is thread-safe; one thread calls the rest.
+// Keeps the highest valid version of a store loaded. Current() is thread-safe, and only one thread
+// may call the other methods.
 class ModelSource {
  public:
   explicit ModelSource(ModelOptions options) : options_(std::move(options)) {}
 
-  // Since the current version was written.
+  // Returns the time since the current version was written, or 0 for the starter model.
   double AgeInSeconds() const;
 
-  // Null until a version has loaded. A request keeps what it gets, so it sees one version.
+  // Returns null until a version has loaded. A request keeps the pointer, so it sees one version.
   std::shared_ptr<const Model> Current() const { return current_; }
 
   struct Changes {
@@ -41,10 +43,10 @@ class ModelSource {
     std::vector<absl::Status> refusals;
   };
 
-  // Looks at the store again. A refused version is tried again when its files change, and otherwise
-  // with back-off, as is a backbone that the starter could not download. If no valid version is
-  // left, the one in memory goes on serving. Models are freed here, never by a request. `stop` ends
-  // a download.
+  // Rescans the store. A refused version is retried when its files change, and otherwise with
+  // back-off, as is a failed download of the starter's backbone. If no valid version is left, the
+  // loaded model goes on serving. Old models are freed here, never by a request. `stop` cancels a
+  // download.
   Changes Refresh(const std::stop_token& stop = {});
 
  private:
@@ -79,7 +81,8 @@ class ModelSource {
   std::atomic<std::shared_ptr<const Model>> current_;
   std::string current_stamp_;
   std::map<int64_t, Refusal> refusals_;
-  std::optional<BackOff> starter_retry_ = BackOff();  // Empty once the starter is whole.
+  // This is empty once the starter has loaded fully.
+  std::optional<BackOff> starter_retry_ = BackOff();
   absl::Status listing_status_;
   std::vector<std::shared_ptr<const Model>> retired_;
 };

@@ -15,7 +15,7 @@
 namespace fathom {
 namespace {
 
-// The largest size of the same shape with at most `pixels`.
+// Scales `size` down to an area of at most `pixels`, keeping its aspect ratio.
 cv::Size Shrink(cv::Size size, double pixels) {
   const double scale = std::min(1.0, std::sqrt(pixels / size.width / size.height));
   const double width = std::clamp(std::floor(size.width * scale), 1.0, pixels);
@@ -43,7 +43,7 @@ absl::Status FillMap(const cv::Mat1f& values, cv::Size size, v1::Encoding encodi
   return absl::OkStatus();
 }
 
-// An empty `share` marks nothing.
+// Marks the pixels where `share` is over one half. An empty `share` marks nothing.
 void FillMask(const cv::Mat1f& share, cv::Size size, v1::Map& map) {
   SetShape(size, v1::ENCODING_MASK, map);
   map.mutable_data()->assign(static_cast<size_t>(size.width) * size.height, '\0');
@@ -52,8 +52,8 @@ void FillMask(const cv::Mat1f& share, cv::Size size, v1::Map& map) {
               cv::CMP_GT);
 }
 
-// Calls `fill` with `size`, and then with smaller ones until the reply fits. A file's length is
-// known only once it is made.
+// Calls `fill` with `size`, and then with smaller sizes until the reply fits. The loop is needed
+// because a compressed file's length is known only after encoding.
 absl::Status FillToFit(cv::Size size, double known_bytes_per_pixel,
                        const v1::EstimateDepthRequest& request,
                        const v1::EstimateDepthResponse& reply,

@@ -1,4 +1,4 @@
-// From the engine's estimate to a reply.
+// Converts the engine's estimate to a reply.
 #pragma once
 
 #include "engine/estimator.h"
@@ -8,9 +8,10 @@
 
 namespace fathom {
 
-// What stock gRPC clients accept.
+// Stock gRPC clients accept messages up to this size.
 inline constexpr int kStockMessageBytes = 4 << 20;
-inline constexpr int kReplyBudgetBytes = kStockMessageBytes - 1024;  // The other fields need less.
+// The margin covers the other fields.
+inline constexpr int kReplyBudgetBytes = kStockMessageBytes - 1024;
 
 // Returns the encoding that `request` asks for, or the default.
 inline v1::Encoding EncodingOf(const v1::EstimateDepthRequest& request) {
@@ -20,8 +21,8 @@ inline v1::Encoding EncodingOf(const v1::EstimateDepthRequest& request) {
 // Resizes `values` straight into the message.
 void FillFloats(const cv::Mat1f& values, cv::Size size, v1::Map& map);
 
-// With the maps or the stereo picture that `request` asks for. The estimate is counted in
-// `metrics`.
+// Fills `reply` with the maps or the stereo picture that `request` asks for, and counts the
+// estimate in `metrics`.
 absl::Status FillReply(const Model& model, Estimate& estimate, const Scene& scene,
                        const v1::EstimateDepthRequest& request, Metrics& metrics,
                        v1::EstimateDepthResponse& reply);

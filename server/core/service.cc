@@ -86,7 +86,7 @@ absl::Status Service::Submit(WorkerPool::Job job, bool already_admitted) {
 }
 
 void Service::Sweep() {
-  // A client that does not read gets far less time once its reply costs others their turn.
+  // When memory is full, unread replies block other calls, so slow readers get far less time.
   constexpr double kShareOfTimeWhenFull = 1.0 / 60;
   const bool full = refused_for_memory_.exchange(false);
   unread_replies_.CancelAfter(options_.stall_seconds * (full ? kShareOfTimeWhenFull : 1));

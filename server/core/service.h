@@ -1,5 +1,6 @@
-// The service core, which knows no transport. It holds what all calls share: the model in use, the
-// tokens, the workers, the memory budgets and the metrics. UnaryCall and StreamCall run on it.
+// The service core is independent of any transport. It holds what all calls share: the current
+// model, the tokens, the workers, the memory budgets and the metrics. UnaryCall and StreamCall use
+// it.
 #pragma once
 
 #include <array>
@@ -22,12 +23,12 @@ namespace fathom {
 
 struct ServiceOptions {
   ModelOptions models;
-  fs::path token_file;  // Without one, anyone may call.
+  fs::path token_file;  // Without a token file, anyone may call.
   int threads = AvailableCpus();
   int queue_limit = 64;
-  int memory_mib = 2048;  // The admitted requests may need this much together.
+  int memory_mib = 2048;  // This limits the total memory of the admitted requests.
   double stall_seconds = 600;
-  EstimateOptions defaults;  // A request starts from these.
+  EstimateOptions defaults;  // A request's fields override these defaults.
 };
 
 // Returns whether a call was refused only for lack of room, so that another attempt may succeed.
@@ -41,13 +42,13 @@ class Service {
   // Calls get UNAVAILABLE until RefreshModel() finds a model.
   explicit Service(ServiceOptions options);
 
-  // Swaps in the highest valid version. `stop` ends a download.
+  // Swaps in the highest valid version. `stop` cancels a download.
   ModelSource::Changes RefreshModel(const std::stop_token& stop = {});
   absl::Status RefreshTokens() { return tokens_.Refresh(); }
 
   absl::Status GetModelInfo(std::string_view authorization, v1::GetModelInfoResponse& reply) const;
 
-  // Admits no more calls, and waits for the admitted ones.
+  // Stops admitting calls, and waits for the admitted calls to finish.
   void Drain() { pool_.Drain(); }
 
   absl::StatusOr<std::shared_ptr<const Model>> CurrentModel() const;
@@ -59,11 +60,12 @@ class Service {
 
   absl::Status Authenticate(std::string_view authorization) const;
 
-  // Sets aside the memory of a picture that is to wait for a worker. It runs on the edge's threads,
-  // so it never waits, and reads nothing of the picture. A stream that is under way has `priority`.
+  // Reserves memory for a picture that will wait for a worker. This runs on the transport's
+  // threads, so it never blocks and never parses the picture. A stream in progress has `priority`.
   absl::StatusOr<MemoryLease> ReserveForQueue(SentPicture picture, bool priority = false);
 
-  // Reads the picture's header on a worker, and waits for the memory that answering needs.
+  // Reads the picture's header, and waits for the memory that the estimate needs. A worker calls
+  // this.
   absl::StatusOr<MemoryLease> ReserveForWork(SentPicture picture,
                                              const v1::EstimateDepthRequest& request);
 
@@ -87,7 +89,7 @@ class Service {
 
   StallWatch idle_streams_;
   StallWatch unread_replies_;
-  // This is how long the work usually takes, for each method that a request can name.
+  // This is a moving average of the processing time, for each method that a request can name.
   std::array<std::atomic<double>, v1::Method_ARRAYSIZE> usual_seconds_{};
   WorkerPool pool_{options_.threads, options_.queue_limit};
   std::jthread sweeper_ = RunEvery(0.1, [this] { Sweep(); });

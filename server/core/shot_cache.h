@@ -9,14 +9,14 @@
 
 namespace fathom {
 
-// What open streams remember of their shots between two frames. Over its limit, the streams that
-// have been idle for longest forget, so no number of idle streams keeps another call out.
-// Thread-safe.
+// Holds the temporal state of open streams between frames. Over its limit, the cache evicts the
+// least recently used state, so idle streams never block other calls. The class is thread-safe.
 class ShotCache {
  public:
   explicit ShotCache(int64_t bytes) : limit_(bytes) {}
 
-  // Returns how many other streams had to forget. `call` has no entry yet.
+  // Stores a call's state, and returns the number of entries evicted. `call` must have no entry
+  // yet.
   int Put(const void* call, std::unique_ptr<DepthStream> stream, int64_t bytes);
 
   // Removes and returns the call's entry, or null if it has none.
@@ -33,7 +33,7 @@ class ShotCache {
 
   const int64_t limit_;
   mutable std::mutex mutex_;
-  std::list<Entry> entries_;  // Least recently used first.
+  std::list<Entry> entries_;  // The least recently used entry comes first.
   int64_t bytes_ = 0;
 };
 

@@ -10,13 +10,13 @@
 
 namespace fathom {
 
-// Times one wait for a client. Thread-safe, and takes no lock.
+// Times one wait for a client. The class is thread-safe and takes no lock.
 class StallTimer {
  public:
   void Start() { start_ = Clock::now(); }
   void Stop() { start_ = Clock::time_point::max(); }
 
-  // Negative while it is stopped.
+  // Returns a negative value while the timer is stopped.
   double Seconds() const {
     return std::chrono::duration<double>(Clock::now() - start_.load()).count();
   }
@@ -27,8 +27,8 @@ class StallTimer {
   std::atomic<Clock::time_point> start_ = Clock::time_point::max();
 };
 
-// Ends calls whose clients keep them waiting. Thread-safe. Cancelling may run a call's own code, so
-// a call holds no lock while it calls this.
+// Cancels calls whose clients keep them waiting. The class is thread-safe. Cancelling may run a
+// call's own code, so a call must hold no lock when it uses the StallWatch.
 class StallWatch {
  public:
   void Watch(Caller& call, const StallTimer& timer) {
@@ -36,7 +36,7 @@ class StallWatch {
     timers_[&call] = &timer;
   }
 
-  // Before the call's Caller or its timer goes.
+  // Stops watching `call`. Call this before the Caller or its timer is destroyed.
   void Forget(Caller& call) {
     const std::scoped_lock lock(mutex_);
     timers_.erase(&call);

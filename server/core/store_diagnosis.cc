@@ -8,7 +8,7 @@
 namespace fathom {
 namespace {
 
-// `missing` does not exist. Naming its first missing part points at the typing error.
+// Names the first component of the path `missing` that does not exist, which points at any typo.
 std::string DescribeMissing(fs::path missing) {
   std::error_code error;
   while (missing.has_relative_path() && !fs::exists(missing.parent_path(), error))

@@ -4,8 +4,8 @@
 
 namespace fathom {
 
-// Says why `store` offers no model version. The code is INVALID_ARGUMENT if the path is of the
-// wrong kind, so that waiting is of no use, and NOT_FOUND if a training may yet fill it.
+// Says why `store` has no model version. The code is INVALID_ARGUMENT if the path is of the wrong
+// kind, so that waiting is useless, and NOT_FOUND if a training may still add a version.
 absl::Status WhyNoVersion(const fs::path& store);
 
 }  // namespace fathom

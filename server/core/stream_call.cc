@@ -8,7 +8,7 @@
 namespace fathom {
 namespace {
 
-// What a stream remembers beside its last depth: a few planes on the flow's grid.
+// Besides its last depth map, a stream's state has a few planes at the optical flow's resolution.
 constexpr int64_t kTrackingBytes = 1 << 20;
 
 }  // namespace
@@ -55,7 +55,8 @@ absl::Status StreamCall::Configure() {
   ASSIGN_OR_RETURN(stream_options_, ReadSettings(settings_));
   ASSIGN_OR_RETURN(options_, ReadOptions(settings_.each_frame(), service_.options_.defaults));
   RETURN_IF_ERROR(CheckOptions(*model_, options_));
-  // In motion, nobody sees the finer outlines, which would take as long as all the rest.
+  // Stereo video skips fine edge refinement, which is invisible in motion and would double the
+  // time.
   if (settings_.each_frame().has_stereo()) options_.outline_pixels = 0;
   configured_ = true;
   return absl::OkStatus();
@@ -63,7 +64,7 @@ absl::Status StreamCall::Configure() {
 
 absl::Status StreamCall::Admit() {
   RETURN_IF_ERROR(
-      service_.Authenticate(caller_.authorization()));  // Its token may have been withdrawn.
+      service_.Authenticate(caller_.authorization()));  // The token may have been revoked.
   if (!configured_) {
     RETURN_IF_ERROR(Configure());
   } else if (incoming_.has_settings() &&
@@ -108,7 +109,7 @@ absl::StatusOr<StreamCall::Reply> StreamCall::Answer(NumberedFrame sent) {
   RETURN_IF_ERROR(FillReply(*model_, frame.estimate, frame.scene, settings_.each_frame(),
                             service_.metrics_, *reply.mutable_result()));
   RETURN_IF_ERROR(CheckReplySize(reply));
-  // Until the client has read it, the reply is in memory twice.
+  // Until the client has read the reply, it is in memory twice.
   sent.memory->KeepForReply(2 * reply.ByteSizeLong());
   return Reply{std::move(reply), std::move(sent.memory)};
 }
@@ -116,7 +117,7 @@ absl::StatusOr<StreamCall::Reply> StreamCall::Answer(NumberedFrame sent) {
 void StreamCall::Work(NumberedFrame& sent) {
   const std::string name = absl::StrCat("frame ", sent.index);
   auto reply = CatchAs(absl::StatusCode::kInternal, [&] { return Answer(std::move(sent)); });
-  // A full server is no fault of this frame.
+  // A full server is not the frame's fault, so that error does not name the frame.
   if (!absl::IsResourceExhausted(reply.status())) reply = About(name, std::move(reply));
   Step([&] {
     working_ = false;
@@ -136,7 +137,7 @@ void StreamCall::Step(const std::function<absl::Status()>& event) {
     unread_.Start();
     caller_.Send(writing_->message);
   }
-  // A frame that is over the budget would only wait for the memory of the reply before it.
+  // While the previous reply holds the overdraft, the next frame would only block a worker.
   const bool overdrawn = writing_ && writing_->memory->overdraft();
   if (failure_.ok() && waiting_ && !working_ && !ready_ && !overdrawn) {
     failure_ = CatchAs(absl::StatusCode::kInternal, [this] {

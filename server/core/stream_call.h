@@ -8,12 +8,13 @@
 
 namespace fathom {
 
-// Answers the frames of one StreamDepth call, in order. A frame is read, waits, is worked on, is
-// ready and is written. Each of those places holds one frame, so a client that stops reading is
-// soon stopped from writing. A stream takes a worker and memory only while it has a frame.
+// Answers the frames of one StreamDepth call, in order. A frame passes through five stages: being
+// read, waiting, being processed, ready and being written. Each stage holds one frame, so a client
+// that stops reading is soon blocked from writing. A stream uses a worker and request memory only
+// while it has a frame.
 //
 // A StreamCall is thread-safe. It must be owned by a shared_ptr, since a worker may still hold its
-// lock when the edge has finished with it.
+// lock when the transport has finished with it.
 class StreamCall : public std::enable_shared_from_this<StreamCall> {
  public:
   // `caller` must live until Close().
@@ -21,13 +22,13 @@ class StreamCall : public std::enable_shared_from_this<StreamCall> {
 
   void Start();
 
-  // The edge reports its events through these. `ok` is false once the client has no more to give,
-  // or has gone.
+  // The transport reports its events through these methods. `ok` is false once the client has
+  // finished sending or has disconnected.
   void OnReceived(bool ok);
   void OnSent(bool ok);
   void OnCancelled();
 
-  // The edge calls this last, after Caller::End().
+  // The transport calls this last, after Caller::End().
   void Close();
 
  private:

@@ -10,20 +10,21 @@
 
 namespace fathom {
 
-// Who may call. Allows() is thread-safe; one thread calls Refresh().
+// Checks bearer tokens against a file. Allows() is thread-safe; only one thread may call Refresh().
 class TokenCheck {
  public:
-  // With an empty `file`, anyone may. Otherwise nobody may until it has been read.
+  // If `file` is empty, anyone may call. Otherwise nobody may call until Refresh() has read the
+  // file.
   explicit TokenCheck(fs::path file) : file_(std::move(file)) {}
 
-  // Reads the file again. If that fails, the tokens from before stay.
+  // Rereads the file. If reading fails, the previous tokens stay valid.
   absl::Status Refresh();
 
   // `authorization` is the header's value.
   bool Allows(std::string_view authorization) const;
 
  private:
-  // How long it takes to compare digests says nothing of the tokens.
+  // Tokens are compared by digest, so that the time taken reveals nothing about them.
   using Digests = std::set<std::string>;
 
   const fs::path file_;

@@ -17,7 +17,7 @@ double SecondsSince(Clock::time_point start) {
   return std::chrono::duration<double>(Clock::now() - start).count();
 }
 
-// The method that ran or, failing that, the one asked for.
+// Returns the name of the method that ran or, if none did, of the method that was requested.
 std::string_view MethodLabel(const v1::EstimateDepthRequest& request,
                              const v1::EstimateDepthResponse& reply) {
   const v1::Method method = reply.method() ? reply.method() : request.method();
@@ -46,7 +46,8 @@ absl::Status UnaryCall::CheckNotCancelled() const {
 
 absl::Status UnaryCall::Work(bool others_wait) {
   std::atomic<double>& usual = service_.usual_seconds_[request_.method()];
-  // In a long queue, every request would otherwise start just in time to finish too late.
+  // Drop a request that is unlikely to meet its deadline. In a long queue, every request would
+  // otherwise start just before its deadline and finish too late.
   const double left =
       std::chrono::duration<double>(caller_.deadline() - std::chrono::system_clock::now()).count();
   if (left <= (others_wait ? 1.5 * usual : 0))
@@ -57,7 +58,7 @@ absl::Status UnaryCall::Work(bool others_wait) {
   const Clock::time_point start = Clock::now();
   RETURN_IF_ERROR(Answer());
   RETURN_IF_ERROR(CheckReplySize(reply_));
-  // One huge image moves it little.
+  // The sample is capped, so that one huge image barely moves the average.
   const double seconds = SecondsSince(start);
   usual = std::lerp(usual.load(), std::min(seconds, 2 * usual + 0.02), 0.2);
   return absl::OkStatus();
@@ -80,7 +81,7 @@ absl::Status UnaryCall::Answer() {
 }
 
 void UnaryCall::End(const absl::Status& status) {
-  // Until the client has read it, the reply is still in memory, twice.
+  // Until the client has read the reply, it is in memory twice.
   if (memory_) memory_->KeepForReply(SentPicture(request_).bytes() + 2 * reply_.ByteSizeLong());
   service_.metrics_.RequestEnded(MethodLabel(request_, reply_), status.code(),
                                  SecondsSince(arrival_));

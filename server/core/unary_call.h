@@ -4,9 +4,9 @@
 
 namespace fathom {
 
-// Answers one EstimateDepth request. The edge's thread only admits it, and a worker does the rest,
-// so refusals come at once under any load. The edge keeps this object, and all that it was given,
-// until the reply has been sent or the client has gone.
+// Answers one EstimateDepth request. The transport's thread only admits the request, and a worker
+// does the rest, so refusals are immediate under any load. The transport keeps this object and its
+// arguments alive until the reply has been sent or the client has disconnected.
 class UnaryCall {
  public:
   UnaryCall(Service& service, Caller& caller, const v1::EstimateDepthRequest& request,

@@ -10,7 +10,7 @@
 
 namespace fathom {
 
-// A fixed number of threads behind a bounded first-in, first-out queue. Thread-safe.
+// Runs jobs on a fixed number of threads, from a bounded FIFO queue. The class is thread-safe.
 class WorkerPool {
  public:
   enum class Submitted : uint8_t { kYes, kFull, kDraining };
@@ -26,7 +26,7 @@ class WorkerPool {
   // takes no other job's place in it.
   [[nodiscard]] Submitted TrySubmit(Job job, bool already_admitted = false);
 
-  // Accepts no more, and finishes every job that it has. One thread calls it.
+  // Stops accepting jobs, and finishes those already accepted. Only one thread may call this.
   void Drain();
 
  private:
@@ -41,7 +41,7 @@ class WorkerPool {
   std::mutex mutex_;
   std::condition_variable changed_;
   std::deque<Entry> queue_;
-  int counted_ = 0;  // The jobs, waiting or running, that count against `capacity_`.
+  int counted_ = 0;  // This many waiting or running jobs count against `capacity_`.
   bool draining_ = false;
   std::vector<std::jthread> threads_;
 };

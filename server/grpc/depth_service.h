@@ -5,7 +5,7 @@
 
 namespace fathom {
 
-// Hands gRPC's calls to the service core, which must outlive it.
+// Passes gRPC calls to the service core, which must outlive this object.
 class DepthService final : public v1::DepthService::CallbackService {
  public:
   explicit DepthService(fathom::Service& core) : core_(core) {}

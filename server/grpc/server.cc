@@ -21,7 +21,7 @@ absl::StatusOr<std::unique_ptr<grpc::Server>> Listen(
       "can't listen on ", address, ": the port is in use, or this is not a local HOST:PORT"));
 }
 
-// Of what gRPC holds before the service sees it, and of the threads that reflection starts.
+// Limits the memory that gRPC buffers ahead of the service, and the threads that reflection starts.
 void SetQuota(int mib, grpc::ServerBuilder& builder) {
   constexpr int kMaxThreads = 8;
   grpc::ResourceQuota quota;
@@ -33,7 +33,7 @@ void Configure(const ServerOptions& options, grpc::ServerBuilder& builder) {
   builder.SetMaxReceiveMessageSize(options.max_request_mib << 20);
   SetQuota(std::max(options.service.memory_mib, 4 * options.max_request_mib), builder);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 5000);
-  // Frees a vanished client's reply.
+  // Keepalive pings detect a vanished client, so that its reply can be freed.
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, 60'000);
   if (options.max_connection_seconds > 0) {
     builder.AddChannelArgument(GRPC_ARG_MAX_CONNECTION_AGE_MS,
@@ -68,10 +68,11 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(const ServerOptions& optio
 Server::~Server() {
   if (grpc_ == nullptr) return;
   AnnounceStop();
-  // Clients are told at once to go elsewhere, and do not first meet refusals.
+  // Shutdown starts before the drain, so that clients move to another server without being refused.
   const std::future<void> stopped = std::async(std::launch::async, [this] { grpc_->Shutdown(); });
   core_.Drain();
-  // The limit is for replies that nobody reads, and streams that never end, such as a health watch.
+  // The grace period bounds the wait for unread replies and endless streams, such as a health
+  // watch.
   constexpr std::chrono::seconds kGrace(10);
   if (stopped.wait_for(kGrace) != std::future_status::ready)
     grpc_server_cancel_all_calls(grpc_->c_server());

@@ -14,26 +14,27 @@ namespace fathom {
 inline constexpr int kDefaultMaxRequestMib = 128;
 
 struct ServerOptions {
-  std::string listen;  // HOST:PORT, or empty to be reached from this process alone.
-  std::string probes;  // HOST:PORT for health alone, without TLS; or empty.
+  std::string listen;  // This is HOST:PORT, or empty for in-process calls only.
+  std::string probes;  // If set, this HOST:PORT serves only health checks, without TLS.
   TlsFiles tls;
 
   int max_request_mib = kDefaultMaxRequestMib;
-  double max_connection_seconds = 0;  // 0 for no limit.
+  double max_connection_seconds = 0;  // Zero means no limit.
   ServiceOptions service;
 };
 
-// The depth service, with health, on a store of models. The command line embeds one too. Each
-// method is called by one thread at a time, but different ones may run at once.
+// Serves the depth and health services over gRPC, from a store of models. The command line also
+// embeds a Server. Only one thread at a time may call each method, but different methods may run at
+// once.
 class Server {
  public:
-  // It answers UNAVAILABLE until RefreshModel() finds a model.
+  // The server answers UNAVAILABLE until RefreshModel() finds a model.
   static absl::StatusOr<std::unique_ptr<Server>> Start(const ServerOptions& options);
 
   // Reports NOT_SERVING, and finishes the requests that were accepted.
   ~Server();
 
-  // Swaps in the highest valid version. `stop` ends a download.
+  // Swaps in the highest valid version. `stop` cancels a download.
   ModelSource::Changes RefreshModel(const std::stop_token& stop = {});
 
   // Health reports NOT_SERVING from now on. Requests are still served.
