@@ -1,4 +1,4 @@
-// Depth maps as files. Each takes metres, finite and positive.
+// Encodes depth maps and images as files. Depth must be in metres, finite and positive.
 #pragma once
 
 #include <string>
@@ -12,14 +12,16 @@ namespace fathom {
 
 inline constexpr double kMillimetresPerMetre = 1000;
 
-// From 1 to 65534 units. A depth that does not fit is OUT_OF_RANGE, naming a scale that would.
+// Encodes depth as a 16-bit PNG with values from 1 to 65534. If a depth does not fit, returns
+// OUT_OF_RANGE and suggests scales that would work.
 absl::StatusOr<std::string> EncodePng16(const cv::Mat1f& depth_m, double units_per_metre);
 
 // Encodes BGR or grey pixels in the format that `extension` names. `options` are cv::imencode()'s.
 absl::StatusOr<std::string> EncodeImage(const std::string& extension, const cv::Mat& image,
                                         const std::vector<int>& options = {});
 
-// The same for a stereo picture. An anaglyph needs its colours at full resolution.
+// Encodes a stereo image without JPEG's chroma subsampling, because an anaglyph needs colour at
+// full resolution.
 absl::StatusOr<std::string> EncodeStereo(const std::string& extension, const cv::Mat3b& picture);
 
 }  // namespace fathom

@@ -39,7 +39,7 @@ std::string Header(cv::Size size) {
 
 }  // namespace
 
-// After the header come the rows' offsets, and then each row behind its number and its length.
+// The header is followed by a table of row offsets, and then by each row's number, length and data.
 std::string EncodeExr(const cv::Mat1f& values) {
   std::string file = Header(values.size());
   const int32_t row_bytes = values.cols * sizeof(float);

@@ -10,7 +10,7 @@ namespace {
 
 using std::string_view_literals::operator""sv;
 
-constexpr size_t kHeaderEnd = 33;  // The signature and IHDR.
+constexpr size_t kHeaderEnd = 33;  // The length of the signature and the IHDR chunk.
 
 std::string MarkChunk() {
   std::string chunk;

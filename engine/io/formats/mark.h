@@ -1,5 +1,5 @@
-// PNG is also what photographs are saved as. The PNGs of `fathom estimate` carry a mark, so that
-// they are never taken for a photograph, wherever they are moved.
+// Marks the PNGs that `fathom estimate` writes. Input photographs can be PNGs too, and the mark
+// keeps a result from being mistaken for one, wherever the file is moved.
 #pragma once
 
 #include <filesystem>

@@ -10,7 +10,7 @@
 namespace fathom {
 namespace {
 
-// The magic string, two version bytes, and the header's length.
+// The preamble holds the magic string, two version bytes and the header's length.
 constexpr size_t kPreambleBytes = 10;
 
 }  // namespace

@@ -1,4 +1,5 @@
-// NumPy's .npy format, for two-dimensional arrays.
+// Reads and writes two-dimensional arrays in NumPy's .npy format. The code is our own because
+// NumPy's implementation is in Python, and the format is only a text header before the raw values.
 #pragma once
 
 #include <string>
@@ -12,10 +13,10 @@ namespace fathom {
 
 inline bool IsNpy(std::string_view bytes) { return bytes.starts_with("\x93NUMPY"); }
 
-// What goes before the rows of a float32 array of `size`.
+// Returns the header for a float32 array of `size`. The caller writes the rows after it.
 std::string NpyHeader(cv::Size size);
 
-// Little-endian floats or integers, with the shape (height, width) or (height, width, 1).
+// Decodes little-endian floats or integers with the shape (height, width) or (height, width, 1).
 absl::StatusOr<cv::Mat> DecodeNpy(std::string_view bytes);
 
 }  // namespace fathom

@@ -10,13 +10,14 @@
 namespace fathom {
 namespace {
 
-// Slopes are tangents of the angle between a surface's normal and the line of sight.
+// These thresholds are tangents of the angle between the surface normal and the viewing ray.
 constexpr float kSteep = 3;
 constexpr float kEdgeOn = 40;
-constexpr float kReachRadians = 0.025f;  // Wider than the blur of an outline.
+constexpr float kReachRadians = 0.025f;  // This is wider than a blurred depth edge.
 
-// A floor is steep too, but on a plane inverse depth changes at one rate, so it stays as steep
-// further on. A pixel flies if the surfaces on both its sides are much flatter than it.
+// Returns true for a flying pixel: one whose surface is edge-on, or steep with much flatter
+// surfaces on both sides. A floor is steep too, but inverse depth is linear across a plane, so its
+// neighbours are just as steep.
 bool Flies(const float* inverse, int64_t step, int at, int count, float focal) {
   const auto rise = [&](int from) {
     if (from < 0 || from + 1 >= count) return 0.0f;

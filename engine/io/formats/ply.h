@@ -1,4 +1,5 @@
-// A depth map as a coloured point cloud.
+// Writes a depth map as a coloured point cloud. The writer is our own because a binary PLY file is
+// only a text header before packed points.
 #pragma once
 
 #include <string>
@@ -9,11 +10,12 @@
 
 namespace fathom {
 
-inline constexpr double kDefaultFovDegrees = 63;  // Along the longer side.
+inline constexpr double kDefaultFovDegrees = 63;  // The angle spans the longer side.
 
-// Returns a binary PLY file, with x right, y down and z ahead. It leaves out the pixels that hang
-// between two surfaces. `depth_m`, `image` and the camera have one size. A camera without a focal
-// length is given kDefaultFovDegrees. The header says so, and says whether the unit is `metric`.
+// Returns a binary PLY file, with x right, y down and z ahead. Flying pixels, which hang between
+// two surfaces at a depth edge, are left out. `depth_m`, `image` and `camera` must have the same
+// size. A camera without a focal length is given kDefaultFovDegrees. The file's header records that
+// assumption, and whether the unit is metres (`metric`).
 std::string EncodePly(const cv::Mat1f& depth_m, const cv::Mat3b& image, Camera camera, bool metric);
 
 }  // namespace fathom

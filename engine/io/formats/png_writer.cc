@@ -22,7 +22,7 @@ std::string BigEndian(uint32_t value) {
   return std::string(BytesOf(&value));
 }
 
-// Red first, and the high byte first.
+// Converts a row to PNG's layout: RGB order and big-endian samples.
 void StoreRow(const cv::Mat& row, cv::Mat& stored) {
   if (row.channels() == 3) {
     cv::cvtColor(row, stored, cv::COLOR_BGR2RGB);

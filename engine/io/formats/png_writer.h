@@ -1,5 +1,6 @@
-// PNG files, deflated by ISA-L. Through libpng and zlib, a preview would take longer than its
-// depth.
+// Writes PNG files, compressed with ISA-L. The writer is our own because it is about three times as
+// fast as cv::imencode, with which a preview would take longer to encode than its depth to
+// estimate.
 #pragma once
 
 #include <string>

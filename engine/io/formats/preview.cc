@@ -25,8 +25,9 @@ const cv::Mat3b& Palette() {
   return kPalette;
 }
 
-// From 1 for far to 255 for near, and 0 for no depth. A positive float's bits rise with it, so they
-// index a table, and no pixel needs a logarithm.
+// Returns palette indices from 1 for far to 255 for near, and 0 for missing depth. The bit pattern
+// of a positive float grows with its value, so it can index a lookup table, which saves a logarithm
+// per pixel.
 cv::Mat1b Levels(const cv::Mat1f& depth_m, ViewRange range) {
   constexpr int kTableBits = 12;
   const float steps = 254 / std::max(std::log(range.far_m / range.near_m), 0.01f);

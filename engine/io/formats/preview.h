@@ -1,4 +1,4 @@
-// Depth in colours: near is red and far is blue, on a logarithmic scale. No depth is black.
+// Colour-maps depth on a logarithmic scale: near is red, far is blue, and missing depth is black.
 #pragma once
 
 #include <string>
@@ -11,7 +11,7 @@ namespace fathom {
 
 cv::Mat3b Colourise(const cv::Mat1f& depth_m, ViewRange range);
 
-// As a PNG with a palette.
+// Encodes the colour-mapped depth as a PNG with a palette.
 std::string EncodePreview(const cv::Mat1f& depth_m, ViewRange range);
 
 }  // namespace fathom

@@ -17,7 +17,7 @@ constexpr int kMaxAttempts = 5;
 constexpr double kFirstBackOffSeconds = 0.25;
 constexpr double kMaxRetryAfterSeconds = 60;
 
-// One file's transfer, over all of its attempts. What the constructor is given outlives it.
+// Downloads one file, with retries. The constructor's arguments must outlive the object.
 class Transfer {
  public:
   Transfer(const DownloadRequest& request, const DownloadProgress& progress,
@@ -29,9 +29,9 @@ class Transfer {
     Set(CURLOPT_FOLLOWLOCATION, 1L);
     Set(CURLOPT_FAILONERROR, 1L);
     Set(CURLOPT_NOSIGNAL, 1L);
-    Set(CURLOPT_QUICK_EXIT, 1L);  // A stop does not wait for a DNS server that is silent.
+    Set(CURLOPT_QUICK_EXIT, 1L);  // Stopping must not wait for an unresponsive DNS server.
     Set(CURLOPT_CONNECTTIMEOUT, 10L);
-    Set(CURLOPT_LOW_SPEED_LIMIT, 1000L);  // In bytes a second.
+    Set(CURLOPT_LOW_SPEED_LIMIT, 1000L);  // The limit is in bytes per second.
     Set(CURLOPT_LOW_SPEED_TIME, int64_t{request.stall_seconds});
     Set(CURLOPT_WRITEFUNCTION, Receive);
     Set(CURLOPT_WRITEDATA, this);
@@ -44,7 +44,7 @@ class Transfer {
       Set(CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
       Set(CURLOPT_XOAUTH2_BEARER, request.bearer_token.c_str());
     }
-    // The curl command reads these, but its library does not.
+    // The curl command reads these variables, but libcurl does not.
     for (const char* name : {"SSL_CERT_FILE", "CURL_CA_BUNDLE"}) {
       if (const auto file = Environment(name)) Set(CURLOPT_CAINFO, file->c_str());
     }
@@ -100,7 +100,8 @@ class Transfer {
            std::chrono::duration<double>(Clock::now() - last_progress_).count();
   }
 
-  // A server that was never reached is not tried again, so that an offline machine starts at once.
+  // Returns whether the error is worth a retry. An unreachable server is not retried, so that a
+  // program on an offline machine starts without delay.
   bool IsTransient(CURLcode code) const {
     if (code == CURLE_HTTP_RETURNED_ERROR) {
       const int64_t status = Info(CURLINFO_RESPONSE_CODE);
@@ -125,7 +126,7 @@ class Transfer {
   const DownloadLimits& limits_;
   std::array<char, CURL_ERROR_SIZE> error_{};
   std::string body_;
-  size_t furthest_ = 0;  // The most bytes that any attempt has brought.
+  size_t furthest_ = 0;  // The most bytes that any attempt has received.
   Clock::time_point last_progress_ = Clock::now();
   const std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> curl_{curl_easy_init(),
                                                                   curl_easy_cleanup};

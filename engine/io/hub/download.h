@@ -10,19 +10,19 @@
 
 namespace fathom {
 
-// Told the bytes that have arrived, and their expected number.
+// Receives the number of bytes downloaded so far, and the expected total.
 using DownloadProgress = std::function<void(int64_t done, int64_t total)>;
 
-// When a download gives up, even with attempts left.
+// These limits end a download even if it has retries left.
 struct DownloadLimits {
   std::stop_token stop;
   double max_seconds_without_progress = std::numeric_limits<double>::infinity();
 };
 
 struct DownloadRequest {
-  std::string url;  // HTTP or HTTPS.
+  std::string url;  // The scheme must be HTTP or HTTPS.
   int64_t max_bytes;
-  std::string bearer_token;  // Sent to the URL's own scheme, host and port, and to no other.
+  std::string bearer_token;  // The token is sent only to the URL's own scheme, host and port.
   int stall_seconds;         // An attempt is abandoned after this long without data.
 };
 

@@ -16,7 +16,7 @@
 namespace fathom {
 namespace {
 
-// The hub's client takes any other value for false.
+// Parses a boolean variable as the Hugging Face client does: any value not listed is false.
 bool IsTrue(const char* variable) {
   constexpr auto kTrue = std::to_array<std::string_view>({"1", "ON", "YES", "TRUE"});
   return std::ranges::count(kTrue, absl::AsciiStrToUpper(Environment(variable).value_or(""))) > 0;
@@ -24,7 +24,8 @@ bool IsTrue(const char* variable) {
 
 fs::path UserHome() { return Environment("HOME").value_or("/nonexistent"); }
 
-// No shell expands the ~ of a variable that comes from a container's or a service's settings.
+// Reads a path from an environment variable. A leading ~/ is expanded here, because no shell does
+// that for the settings of a container or a service.
 fs::path PathIn(const char* variable, const fs::path& otherwise) {
   const std::optional<std::string> path = Environment(variable);
   if (!path) return otherwise;
@@ -35,7 +36,8 @@ fs::path HubHome() {
   return PathIn("HF_HOME", PathIn("XDG_CACHE_HOME", UserHome() / ".cache") / "huggingface");
 }
 
-// Empty if there is none to send. It never holds a line break, which would end its header.
+// Returns the access token, or an empty string if there is none to send. White space and control
+// characters are removed, because a line break would end the HTTP header.
 std::string Token() {
   if (IsTrue("HF_HUB_DISABLE_IMPLICIT_TOKEN")) return "";
   std::optional<std::string> token = Environment("HF_TOKEN");
@@ -51,7 +53,7 @@ int StallSeconds() {
   return given && seconds > 0 ? seconds : 30;
 }
 
-// A file's two places in the cache of the hub's client.
+// The two paths of a file in the Hugging Face cache.
 struct CachePaths {
   explicit CachePaths(const HubFile& file) {
     const fs::path folder = PathIn("HF_HUB_CACHE", HubHome() / "hub") /
@@ -61,10 +63,10 @@ struct CachePaths {
   }
 
   fs::path blob;
-  fs::path snapshot;  // A link to the blob, or the file itself where links are not to be had.
+  fs::path snapshot;  // A link to the blob, or the file itself if links are not supported.
 };
 
-// The cache is shared with other programs, so nothing that is there already is replaced.
+// The cache is shared with other programs, so existing entries are never replaced.
 absl::Status AddToCache(const CachePaths& paths, std::string_view bytes) {
   std::error_code ignored;
   RETURN_IF_ERROR(CreateFolders(paths.blob.parent_path()));
@@ -85,7 +87,7 @@ absl::StatusOr<std::string> DownloadFile(const HubFile& file, const DownloadProg
                           .stall_seconds = StallSeconds()};
   absl::StatusOr<std::string> bytes = Download(request, progress, limits);
   if (!absl::IsUnauthenticated(bytes.status()) || request.bearer_token.empty()) return bytes;
-  // A token that has expired must not bar the way to a public file.
+  // Retries without the token, so that an expired token does not block a public file.
   request.bearer_token.clear();
   return Download(request, progress, limits);
 }

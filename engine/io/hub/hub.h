@@ -1,4 +1,4 @@
-// Files from Hugging Face's hub, under the environment variables that its own client obeys.
+// Fetches files from the Hugging Face Hub, obeying the same environment variables as its client.
 #pragma once
 
 #include <cstdint>
@@ -11,7 +11,7 @@ namespace fathom {
 
 inline constexpr std::string_view kWeightsFile = "model.safetensors";
 
-// A repository's kWeightsFile, pinned.
+// Identifies a repository's kWeightsFile, pinned to a revision, a size and a checksum.
 struct HubFile {
   std::string_view repository;
   std::string_view revision;
@@ -19,8 +19,8 @@ struct HubFile {
   std::string_view sha256;
 };
 
-// Returns the file's verified bytes, from the cache of the hub's client or else by a download. A
-// download is added to that cache only if $HF_HOME or $HF_HUB_CACHE chooses its place.
+// Returns the file's verified bytes, from the Hugging Face cache if possible and otherwise by
+// downloading. A download is added to the cache only if $HF_HOME or $HF_HUB_CACHE is set.
 absl::StatusOr<std::string> FetchFromHub(const HubFile& file, const DownloadProgress& progress,
                                          const DownloadLimits& limits);
 

@@ -11,7 +11,7 @@
 namespace fathom {
 
 bool IsCameraRaw(std::string_view bytes) {
-  // Fujifilm, Olympus in three forms, and Panasonic.
+  // These are the signatures of Fujifilm, Olympus (three forms) and Panasonic.
   constexpr auto kSignatures =
       std::to_array<std::string_view>({"FUJIFILMCCD-RAW", "IIRO", "IIRS", "MMOR", {"IIU\0", 4}});
   if (std::ranges::any_of(kSignatures, [&](auto start) { return bytes.starts_with(start); }))

@@ -1,4 +1,4 @@
-// Telling a camera's raw file, whose sensor data Fathom does not develop, from a picture.
+// Detects camera raw files, whose sensor data Fathom does not develop.
 #pragma once
 
 #include <filesystem>
@@ -6,7 +6,7 @@
 
 namespace fathom {
 
-// Many are TIFF files, whose first image is only a preview.
+// Detects a raw file by its contents. Many raw files are TIFFs whose first image is only a preview.
 bool IsCameraRaw(std::string_view bytes);
 
 bool HasCameraRawExtension(const std::filesystem::path& path);

@@ -18,7 +18,7 @@ namespace {
 
 constexpr double kWhiteNits = 203;  // HDR's reference white, by ITU-R BT.2408.
 constexpr double kHlgPeakNits = 1000;
-constexpr int kLightSteps = 8191;  // Enough to reach each of sRGB's darkest levels.
+constexpr int kLightSteps = 8191;  // This many linear steps resolve each of sRGB's darkest levels.
 
 using Profile = std::unique_ptr<void, decltype(&cmsCloseProfile)>;
 using Curve = std::function<double(double)>;
@@ -46,14 +46,15 @@ absl::StatusOr<Curve> CurveOf(const ColourSpace& space) {
   if (space.transfer == kTransferHlg) return HlgToSceneLight;
   if (space.transfer == 5) return power(2.8);
   if (space.transfer == 8) return power(1);
-  // Viewers show the curves of television, and an unspecified one, as they do sRGB.
+  // Image viewers treat television and unspecified transfer functions as sRGB, so we do too.
   if (std::ranges::count(std::array{0, 1, 2, 4, 6, 7, 11, 12, 13, 14, 15}, space.transfer) > 0)
     return SrgbToLight;
   return absl::InvalidArgumentError(absl::StrCat("its transfer function, number ", space.transfer,
                                                  " of H.273, is not supported; save it as sRGB"));
 }
 
-// From linear BGR to XYZ, given the chromaticities of red, green, blue and white.
+// Returns the matrix from linear BGR to XYZ, given the xy chromaticities of red, green, blue and
+// white.
 cv::Matx33d ToXyz(const std::array<double, 8>& xy) {
   const cv::Matx33d colours(xy[4], xy[2], xy[0], xy[5], xy[3], xy[1], 1 - xy[4] - xy[5],
                             1 - xy[2] - xy[3], 1 - xy[0] - xy[1]);
@@ -64,7 +65,7 @@ cv::Matx33d ToXyz(const std::array<double, 8>& xy) {
 absl::StatusOr<cv::Matx33d> MatrixOf(int primaries) {
   constexpr std::array kSrgb = {0.64, 0.33, 0.3, 0.6, 0.15, 0.06, 0.3127, 0.329};
   constexpr std::array kNtsc = {0.63, 0.34, 0.31, 0.595, 0.155, 0.07, 0.3127, 0.329};
-  // The cinema's P3 has a greener white, to which the eye adapts.
+  // DCI-P3 (code 11) has a greener white, but the eye adapts to it, so it is treated as Display P3.
   constexpr std::array kP3 = {0.68, 0.32, 0.265, 0.69, 0.15, 0.06, 0.3127, 0.329};
   const std::map<int, std::array<double, 8>> known = {
       {0, kSrgb},
@@ -81,8 +82,8 @@ absl::StatusOr<cv::Matx33d> MatrixOf(int primaries) {
                                                  " of H.273, are not supported; save it as sRGB"));
 }
 
-// A curve for each channel, then a matrix. That describes nearly every photograph's colour space,
-// and is far quicker to set up than a transform of Little CMS.
+// Converts colours with a tone curve per channel followed by a matrix. This model covers nearly
+// every photograph's colour space, and is far quicker to set up than a Little CMS transform.
 class MatrixShaper {
  public:
   MatrixShaper(const std::array<Curve, 3>& curves, const cv::Matx33d& matrix,
@@ -99,7 +100,8 @@ class MatrixShaper {
     }
   }
 
-  // Profiles of sRGB differ in their rounding, and some have a plain gamma of 2.2.
+  // The comparison is loose, because sRGB profiles differ in rounding and some use a plain 2.2
+  // gamma.
   bool IsSrgb() const {
     if (hlg_ || cv::norm(matrix_ - cv::Matx33f::eye(), cv::NORM_INF) > 0.01) return false;
     for (const std::vector<float>& light : light_) {
@@ -111,7 +113,8 @@ class MatrixShaper {
     return true;
   }
 
-  // The brightest hundredth of the image may be clipped, or one lamp would dim all the rest.
+  // Sets the tone curve's peak to the 99th percentile of brightness. The brightest 1% may clip,
+  // because otherwise one lamp would dim the whole image.
   void FitHighlights(const cv::Mat_<cv::Vec3w>& preview) {
     std::vector<float> highest;
     for (const cv::Vec3w& pixel : preview) highest.push_back(Highest(Light(pixel)));
@@ -136,7 +139,7 @@ class MatrixShaper {
     return levels;
   }
 
-  // Linear sRGB, in which white is 1.
+  // Converts a pixel to linear sRGB, in which white is 1.
   template <class Pixel>
   cv::Vec3f Light(const Pixel& pixel) const {
     const auto of = [&](int channel) {
@@ -149,8 +152,8 @@ class MatrixShaper {
     return matrix_ * light;
   }
 
-  // Reinhard's curve brings the light between the knee and the peak below white, and keeps the hue.
-  // With a peak of 1 it changes nothing.
+  // Compresses the range from the knee to the peak to below white with Reinhard's curve, preserving
+  // hue. A peak of 1 changes nothing.
   cv::Vec3f ToneMapped(const cv::Vec3f& light) const {
     constexpr float kKnee = 0.5f;
     const float highest = Highest(light);
@@ -176,13 +179,13 @@ class MatrixShaper {
     }
   }
 
-  std::array<std::vector<float>, 3> light_;  // For each channel and level.
+  std::array<std::vector<float>, 3> light_;  // Linear light, by channel and sample value.
   cv::Matx33f matrix_;
   bool hlg_;
   float peak_ = 1;
 };
 
-// From linear BGR to the XYZ that profiles connect through.
+// Returns the matrix from linear BGR to XYZ, the ICC profile connection space.
 std::optional<cv::Matx33d> Colorants(cmsHPROFILE profile) {
   cv::Matx33d matrix;
   for (int column = 0;
@@ -215,7 +218,8 @@ std::optional<MatrixShaper> ShaperOf(cmsHPROFILE profile, const ColourSpace& spa
   return MatrixShaper(curves, kToSrgb * *colorants, space);
 }
 
-// For profiles that hold tables, as those of printers do. Null if it is not for such samples.
+// Returns a converter for a profile based on lookup tables, such as a printer's. Returns null if
+// the profile does not fit the samples.
 ColourConverter TableConverter(cmsHPROFILE profile, int channels, int bits) {
   const Profile target(cmsCreate_sRGBProfile(), cmsCloseProfile);
   const std::map<int, cmsUInt32Number> formats = {
@@ -233,7 +237,8 @@ ColourConverter TableConverter(cmsHPROFILE profile, int channels, int bits) {
   };
 }
 
-// For samples that need only their bits and channels changed. Inks are taken as ideal filters.
+// Returns a converter that changes only the bit depth and the channels. CMYK inks are treated as
+// ideal filters.
 ColourConverter PlainConverter(int channels, int bits) {
   if (channels == 3 && bits == 8) return nullptr;
   return [bits](const cv::Mat& samples, cv::Mat3b srgb) {
@@ -281,7 +286,7 @@ absl::StatusOr<ColourConverter> ConverterToSrgb(const ColourSpace& space, const 
                         space.gamma == 0 && space.full_range;
     return silent || inks ? PlainConverter(channels, space.bits) : CodedConverter(space, preview);
   }
-  // The curves of an HDR profile are only a stand-in for the codes that it holds.
+  // An HDR profile's tone curves are only a fallback, so its cicp code points are used instead.
   const auto* codes =
       static_cast<const cmsVideoSignalType*>(cmsReadTag(profile.get(), cmsSigcicpTag));
   if (!inks && codes != nullptr && IsHdr(codes->TransferCharacteristics)) {

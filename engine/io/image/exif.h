@@ -7,15 +7,15 @@
 
 namespace fathom {
 
-// The EXIF tags that bear on depth.
+// The EXIF tags that matter for depth estimation.
 struct Exif {
-  int orientation = 1;        // 1 to 8; 1 is upright.
-  int focal_length_35mm = 0;  // 0 if unknown.
-  double focal_pixels = 0;    // From the focal length and the sensor's pitch; 0 if unknown.
+  int orientation = 1;        // The values run from 1 to 8, and 1 is upright.
+  int focal_length_35mm = 0;  // The 35 mm equivalent, or 0 if unknown.
+  double focal_pixels = 0;    // The focal length over the sensor's pixel pitch, or 0 if unknown.
   double digital_zoom = 0;
-  bool edited = false;  // The file was last changed at another time than it was taken.
-  // The image's size in the main directory and in the EXIF one, as stored; empty if not given.
-  // Editors update one, both or neither.
+  bool edited = false;  // True if the modification time differs from the capture time.
+  // The stored (unrotated) image size according to the main directory and to the EXIF directory. A
+  // size is empty if it is not given. Editors may update one, both or neither.
   std::array<cv::Size2d, 2> sizes;
 
   bool SwapsAxes() const { return orientation >= 5; }
@@ -27,7 +27,8 @@ struct Exif {
 
 inline constexpr std::string_view kExifPrefix("Exif\0\0", 6);
 
-// `block` is a TIFF file, perhaps after kExifPrefix as in JPEG. Damaged tags read as absent.
+// Parses `block`, a TIFF structure that may start with kExifPrefix, as it does in JPEG. Damaged
+// tags count as absent. tiff_directory.h says why no library does this.
 Exif ParseExif(std::string_view block);
 
 }  // namespace fathom

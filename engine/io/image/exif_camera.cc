@@ -8,14 +8,15 @@
 namespace fathom {
 namespace {
 
-// Either may be turned, since editors that turn the pixels often leave the tags.
+// Allows a 90-degree rotation, since editors that rotate the pixels often leave the tags unchanged.
 bool IsSameSize(cv::Size2d a, cv::Size2d b) {
   const auto close = [](double x, double y) { return std::abs(x - y) <= 0.02 * y; };
   return (close(a.width, b.width) && close(a.height, b.height)) ||
          (close(a.width, b.height) && close(a.height, b.width));
 }
 
-// A crop changes the field of view and a resize does not, and the tags can't tell them apart.
+// Returns why the EXIF focal length can't be trusted, or an empty string if it can. Any change of
+// size is suspect: a crop changes the field of view, and the tags can't tell it from a resize.
 std::string Doubt(const Exif& exif, cv::Size frame, double focal_pixels) {
   for (const cv::Size2d size : exif.sizes) {
     if (size.empty() || IsSameSize(size, frame)) continue;

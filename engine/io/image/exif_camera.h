@@ -4,8 +4,8 @@
 
 namespace fathom {
 
-// Sets the image's camera from its EXIF, given that the camera's whole frame has the size `frame`.
-// If the tags do not fit that frame, the camera gets no focal length, and `lens_doubt` says why.
+// Sets the image's camera from its EXIF tags. `frame` is the size of the uncropped image. If the
+// tags do not match that size, the camera gets no focal length, and `lens_doubt` says why.
 void ReadExifCamera(cv::Size frame, Image& image);
 
 }  // namespace fathom

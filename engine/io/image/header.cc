@@ -19,9 +19,9 @@ namespace {
 struct Format {
   std::string_view name;
   bool (*begins)(std::string_view);
-  cv::Size2l (*size)(std::string_view);  // Empty if the header is damaged.
+  cv::Size2l (*size)(std::string_view);  // Returns an empty size if the header is damaged.
   absl::StatusOr<Raster> (*decode)(std::string_view, const DecodeOptions&);
-  bool checks_size = false;  // Its decoder checks the header, which is then parsed only once.
+  bool checks_size = false;  // True if `decode` checks the size, which saves a second parse.
 };
 
 constexpr auto kFormats = std::to_array<Format>({

@@ -1,4 +1,6 @@
-// The formats of images: which one a file has, what it says of its size, and its decoder.
+// Detects an image file's format, reads its size, and calls its decoder. The header parsing is our
+// own because OpenCV can't report a size without decoding, and the pixel limit must be checked
+// before any memory is allocated for pixels.
 #pragma once
 
 #include <cstdint>
@@ -14,15 +16,17 @@ struct Header {
   int64_t height = 0;
 };
 
-// By its first bytes: JPEG, PNG, WebP, HEIC or AVIF, TIFF, GIF or BMP. Empty for anything else.
+// Names the format from the file's signature: JPEG, PNG, WebP, HEIC or AVIF, TIFF, GIF or BMP.
+// Returns an empty string for anything else.
 std::string_view FormatOf(std::string_view bytes);
 
 absl::StatusOr<Header> ReadHeader(std::string_view bytes);
 
-// A library may throw.
+// Checks the pixel limit and decodes the file. The codec libraries may throw.
 absl::StatusOr<Raster> DecodeRaster(std::string_view bytes, const DecodeOptions& options);
 
-// A file of one of those formats, as OpenCV may safely be given it: `bytes`, or a part in `copy`.
+// Checks the header and the pixel limit, and returns bytes that are safe to pass to OpenCV. They
+// are `bytes` itself or, for a PNG, its essential chunks, which are stored in `copy`.
 absl::StatusOr<std::string_view> Screened(std::string_view bytes, int64_t max_pixels,
                                           std::string& copy);
 

@@ -28,8 +28,8 @@ absl::Status Check(const heif_error& error) {
       absl::StrCat(kind, " HEIC or AVIF: ", absl::StripAsciiWhitespace(error.message)));
 }
 
-// The frames of an image sequence, which libheif does not read; 0 if the file has none. Their count
-// is in the first table of sample sizes in the movie box.
+// Counts the frames of an image sequence, which libheif does not read, or returns 0 if there is
+// none. The count is in the first sample size table (stsz) of the movie box (moov).
 int CountSequenceFrames(std::string_view bytes) {
   while (bytes.size() >= 8) {
     const std::string_view box = bytes.substr(0, ReadUint32(bytes, 0, std::endian::big));
@@ -66,7 +66,7 @@ class HeifFile {
     return Check(heif_context_get_primary_image_handle(context_, &primary_));
   }
 
-  // As stored, which a crop may make larger than what is shown.
+  // Returns the stored size, which is larger than the displayed size if the image is cropped.
   cv::Size size() const {
     return {heif_image_handle_get_ispe_width(primary_),
             heif_image_handle_get_ispe_height(primary_)};
@@ -81,7 +81,8 @@ class HeifFile {
     return start < block.size() ? ParseExif(std::string_view(block).substr(start)) : Exif();
   }
 
-  // What libheif does to the image, as an EXIF orientation; nothing if the container does not say.
+  // Returns the rotation and mirroring that libheif applies, as an EXIF orientation, or nullopt if
+  // the container specifies neither.
   std::optional<int> Orientation() const {
     const heif_item_id item = heif_image_handle_get_item_id(primary_);
     std::array<heif_property_id, 8> ids{};
@@ -114,8 +115,8 @@ class HeifFile {
 
   int images() const { return heif_context_get_number_of_top_level_images(context_); }
 
-  // A copy that stopped early can leave zeros, which both codecs decode to something. HEVC escapes
-  // every run of zeros, and AV1 ends its data with a set bit.
+  // Detects data that an interrupted copy left filled with zeros, which both codecs decode without
+  // error. Valid HEVC escapes every run of zeros, and valid AV1 ends with a set bit.
   absl::Status CheckCodedData(int64_t file_bytes) const {
     const std::string zeros(32, '\0');
     std::vector<heif_item_id> items(heif_context_get_number_of_items(context_));
@@ -142,8 +143,8 @@ class HeifFile {
   }
 
   absl::StatusOr<Raster> Decode(int64_t max_pixels) {
-    // For tiles and coded frames that are larger than the header said. They are rounded up a
-    // little.
+    // This limit catches tiles and coded frames that are larger than the header declared. It has a
+    // margin, because coded sizes are rounded up.
     heif_context_get_security_limits(context_)->max_image_size_pixels = 2 * max_pixels + (1 << 20);
     heif_context_set_max_decoding_threads(context_, 0);
     const bool deep = heif_image_handle_get_luma_bits_per_pixel(primary_) > 8;
@@ -175,7 +176,7 @@ class HeifFile {
   }
 
  private:
-  // The container's codes come before those of the coded data.
+  // The container's colour code points take precedence over those in the bitstream.
   ColourSpace ColourOf(const heif_image* decoded) const {
     ColourSpace space{std::string(heif_image_handle_get_raw_color_profile_size(primary_), '\0')};
     if (!space.icc.empty()) heif_image_handle_get_raw_color_profile(primary_, space.icc.data());

@@ -1,4 +1,4 @@
-// HEIC and AVIF, through libheif.
+// Decodes HEIC and AVIF with libheif.
 #pragma once
 
 #include <string_view>
@@ -7,13 +7,14 @@
 
 namespace fathom {
 
-// Not an MP4 video, which begins alike.
+// Checks the file's brands, since an MP4 video starts with the same `ftyp` box.
 bool IsHeif(std::string_view bytes);
 
-// Empty if the header is damaged.
+// Returns an empty size if the header is damaged.
 cv::Size2l HeifSize(std::string_view bytes);
 
-// The primary image, cropped as the container says. Its rotation and mirroring come before EXIF's.
+// Decodes the primary image, cropped as the container says. The container's rotation and mirroring
+// take precedence over the EXIF orientation.
 absl::StatusOr<Raster> DecodeHeif(std::string_view bytes, const DecodeOptions& options);
 
 }  // namespace fathom

@@ -16,7 +16,8 @@ bool BeginsAsPicture(const fs::path& path) {
   std::string start(64, '\0');
   if (std::error_code unreadable; fs::is_regular_file(path, unreadable))
     std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
-  // Many other files begin as TIFF does, and any text may begin with "BM".
+  // The TIFF and BMP signatures are too weak: many formats are TIFF containers, and any text may
+  // begin with "BM".
   const std::string_view format = FormatOf(start);
   return !format.empty() && format != "TIFF" && format != "BMP";
 }
@@ -53,7 +54,7 @@ std::vector<fs::path> ImagesAmong(std::vector<fs::path> files) {
   std::erase_if(files, [&](const fs::path& file) {
     if (HasImageExtension(file)) return false;
     if (taken.contains(fs::path(file).replace_extension())) return true;
-    // A raw file with no picture beside it is kept, so that it is refused and not passed over.
+    // A raw file without a matching image is kept, so that it is reported and not silently skipped.
     return !HasCameraRawExtension(file) && !BeginsAsPicture(file);
   });
   return files;

@@ -1,4 +1,4 @@
-// Bytes to upright pixels.
+// Decodes image files to upright sRGB pixels.
 #pragma once
 
 #include <cstdint>
@@ -19,21 +19,21 @@ namespace fathom {
 inline constexpr int64_t kDefaultMaxPixels = 256'000'000;
 
 struct DecodeOptions {
-  // Checked from the header, before any pixel is decoded.
+  // The limit is checked against the header, before any pixel is decoded.
   int64_t max_pixels = kDefaultMaxPixels;
-  // A decoder may save time by returning fewer pixels, down to this size. Empty asks for all.
+  // A decoder may save time by downscaling, but not below this size. Empty means full resolution.
   cv::Size enough;
-  int64_t enough_pixels = 0;  // And down to this many.
+  int64_t enough_pixels = 0;  // Downscaling also keeps at least this many pixels.
 };
 
 struct Image {
-  cv::Mat3b pixels;  // They are upright BGR in sRGB, and perhaps reduced. Transparency became grey.
+  cv::Mat3b pixels;  // Upright BGR in sRGB, perhaps downscaled, and composited over grey.
   Camera camera;
   Exif exif;
-  std::string lens_doubt;  // For CameraSource::kUntrustedExif, this clause says why.
+  std::string lens_doubt;  // Says why, if the camera's source is CameraSource::kUntrustedExif.
   int frames = 1;          // An animation has several, and `pixels` show the first.
 
-  // Returns the upright size before any reduction.
+  // Returns the upright size before any downscaling.
   cv::Size size() const { return camera.size; }
 };
 
@@ -44,11 +44,12 @@ Image WithFov(Image image, std::optional<double> fov_degrees);
 // damaged or over-large file, is INVALID_ARGUMENT with the cause.
 absl::StatusOr<Image> DecodeImage(std::string_view bytes, const DecodeOptions& options = {});
 
-// Whether a file's name says that it is a picture, readable or not.
+// Returns whether `path` has an image extension. The file is not opened.
 bool HasImageExtension(const std::filesystem::path& path);
 
-// Those, and files that are pictures by their first bytes, unless they are named as copies of the
-// others (a.jpg.bak, a.jpg_original, or the camera raw a.dng).
+// Returns the files that have an image extension or an image signature. A file without an image
+// extension is dropped if its name makes it a copy of an image in the list, as a.jpg.bak,
+// a.jpg_original and the camera raw a.dng are of a.jpg.
 std::vector<std::filesystem::path> ImagesAmong(std::vector<std::filesystem::path> files);
 
 }  // namespace fathom

@@ -18,19 +18,20 @@
 namespace fathom {
 namespace {
 
-// Real progressive files have about ten. Each scan is a pass over the whole image.
+// Real progressive JPEGs have about ten scans. Each scan costs a pass over the whole image.
 constexpr int kMaxScans = 100;
 
-// libjpeg asks that this not return. It keeps no state on its stack, so unwinding is safe.
+// libjpeg's error handler must not return. Throwing is safe, since libjpeg keeps no state on the
+// stack.
 [[noreturn]] void Fail(j_common_ptr decoder) {
   std::array<char, JMSG_LENGTH_MAX> message{};
   decoder->err->format_message(decoder, message.data());
   throw std::runtime_error(absl::StrCat("damaged or truncated JPEG: ", message.data()));
 }
 
-// Cameras write many harmless oddities. Only warnings that mean lost pixels are errors. An early
-// end of the file loses none if only the last marker is missing, and Huffman decoding warns
-// otherwise.
+// Turns warnings that mean lost pixels into errors, and ignores the many harmless ones that cameras
+// cause. An early end of file is harmless if only the last marker is missing. If more is missing,
+// the Huffman decoder raises another warning, but the arithmetic decoder does not.
 void FailIfPixelsAreLost(j_common_ptr decoder, int /*level*/) {
   const int code = decoder->err->msg_code;
   if (code == JWRN_HIT_MARKER || code == JWRN_HUFF_BAD_CODE || code == JWRN_ARITH_BAD_CODE ||
@@ -51,8 +52,8 @@ bool HasEveryScan(const jpeg_decompress_struct& decoder) {
   return true;
 }
 
-// A copy that stopped early can leave zeros up to the file's full length, and they decode as valid
-// codes. Zeros that only pad a whole file come after a marker, at which the decoder has stopped.
+// Detects a file that an interrupted copy left filled with zeros, which decode as valid codes.
+// Zeros that only pad a complete file follow a marker, so the decoder has not consumed them.
 bool EndsInZeros(std::string_view bytes, const jpeg_decompress_struct& decoder) {
   constexpr size_t kMinZeros = 16;
   const size_t zeros = bytes.size() - 1 - bytes.find_last_not_of('\0');

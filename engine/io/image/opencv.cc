@@ -9,7 +9,7 @@
 namespace fathom {
 namespace {
 
-// 0 if the file ends before its trailer.
+// Returns 0 if the file ends before its trailer.
 int CountGifFrames(std::string_view bytes) {
   const auto byte = [&](size_t at) -> uint8_t { return at < bytes.size() ? bytes[at] : 0; };
   const auto palette_bytes = [](int flags) { return (flags & 0x80) != 0 ? 6 << (flags & 7) : 0; };

@@ -1,4 +1,5 @@
-// The formats that OpenCV decodes for us.
+// Decodes BMP and GIF with OpenCV. The size readers and the GIF frame counter are our own, so that
+// a file's size and completeness are checked before it is decoded.
 #pragma once
 
 #include <string_view>
@@ -7,8 +8,8 @@
 
 namespace fathom {
 
-// The samples and their alpha, from a file whose header has been checked. `flags` are those of
-// cv::imdecode(), and `format` is the name for an error.
+// Decodes the samples and any alpha of a file whose header has been checked. `flags` are passed to
+// cv::imdecode(), and `format` names the format in error messages.
 absl::StatusOr<Raster> DecodeWithOpenCv(std::string_view bytes, std::string_view format, int flags);
 
 inline bool IsBmp(std::string_view bytes) { return bytes.starts_with("BM"); }

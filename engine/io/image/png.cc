@@ -39,7 +39,7 @@ std::string InflateProfile(std::string_view chunk) {
   const size_t name = chunk.find('\0');
   if (name == std::string_view::npos || name + 2 > chunk.size()) return "";
   chunk.remove_prefix(name + 2);
-  constexpr size_t kMaxRatio = 1032;  // Deflate can shrink no further.
+  constexpr size_t kMaxRatio = 1032;  // This is deflate's highest compression ratio.
   std::string profile(std::min(kMaxProfileBytes, kMaxRatio * chunk.size()), '\0');
   uLongf size = profile.size();
   const int result = uncompress(reinterpret_cast<Bytef*>(profile.data()), &size,
@@ -47,7 +47,7 @@ std::string InflateProfile(std::string_view chunk) {
   return profile.substr(0, result == Z_OK ? size : 0);
 }
 
-// The chunks take precedence in this order.
+// The chunks take precedence in the order cICP, iCCP, sRGB, gAMA.
 ColourSpace ColourOf(const std::map<std::string_view, std::string_view>& chunks, int bits) {
   ColourSpace space{.bits = bits};
   if (const std::string_view codes = chunks.at("cICP"); codes.size() == 4) {
@@ -63,7 +63,8 @@ ColourSpace ColourOf(const std::map<std::string_view, std::string_view>& chunks,
   return space;
 }
 
-// OpenCV drops the transparency of a grey image, which names one level of `file_bits` as clear.
+// Adds the alpha that OpenCV drops from a grey PNG. `key`, the tRNS chunk, holds the one grey level
+// that is transparent, at the file's bit depth `file_bits`.
 void AddKeyedAlpha(std::string_view key, int file_bits, Raster& raster) {
   const double opaque = (1 << raster.colour.bits) - 1;
   const int level = static_cast<uint8_t>(key[0]) << 8 | static_cast<uint8_t>(key[1]);

@@ -12,11 +12,11 @@ namespace {
 
 // Middle grey hides neither dark nor light objects, and is taken neither for night nor for sky.
 constexpr int kBackdrop = 128;
-constexpr int kBandPixels = 1 << 16;  // A band's copies stay in the cache.
+constexpr int kBandPixels = 1 << 16;  // Bands of this size keep temporaries in the CPU cache.
 
 struct Layers {
   cv::Mat colour;
-  cv::Mat1b opacity;  // Empty if all of it is opaque.
+  cv::Mat1b opacity;  // Empty if every pixel is opaque.
 };
 
 Layers Separate(const cv::Mat& samples, const Raster& raster) {
@@ -31,7 +31,8 @@ Layers Separate(const cv::Mat& samples, const Raster& raster) {
     alpha.convertTo(layers.opacity, CV_8U, 255 / opaque);
     for (cv::Mat& channel : channels) {
       if (raster.alpha == Alpha::kPremultiplied) cv::divide(channel, alpha, channel, opaque);
-      channel.setTo(0, layers.opacity == 0);  // Or hidden highlights would steer the tone mapping.
+      // Transparent pixels are zeroed, so that hidden highlights do not affect tone mapping.
+      channel.setTo(0, layers.opacity == 0);
     }
   }
   cv::merge(channels, layers.colour);
@@ -49,7 +50,8 @@ void LayOverBackdrop(const cv::Mat1b& opacity, cv::Mat3b& pixels) {
   }
 }
 
-// Evenly spaced pixels, from which to judge highlights. One is enough where there can be no HDR.
+// Returns a regular subsample of the image for measuring highlights. One pixel is enough if the
+// image can't be HDR.
 cv::Mat Preview(const Raster& raster) {
   const cv::Mat& samples = raster.samples;
   const int side = raster.colour.icc.empty() && raster.colour.transfer == kTransferSrgb ? 1 : 48;

@@ -1,4 +1,4 @@
-// What every format's decoder returns, and the one way from there to an Image.
+// Defines the output of every format's decoder, and its conversion to an Image.
 #pragma once
 
 #include <cstdint>
@@ -14,21 +14,21 @@ enum class Alpha : uint8_t { kNone, kStraight, kPremultiplied };
 
 // An image as its file stores it.
 struct Raster {
-  cv::Mat samples;  // As a ColourConverter takes them, and then any alpha as the last channel.
+  cv::Mat samples;  // The channels are as a ColourConverter expects, followed by any alpha.
   Alpha alpha = Alpha::kNone;
   ColourSpace colour;
   Exif exif;
-  bool upright = false;  // Its decoder has applied `exif.orientation` already.
-  cv::Size size;         // Before a reduction; empty if there was none.
-  cv::Size uncropped;    // Before a crop that the container declares; empty if it can't have one.
+  bool upright = false;  // True if the decoder has already applied `exif.orientation`.
+  cv::Size size;         // The size before downscaling; may be empty if there was none.
+  cv::Size uncropped;    // The size before the container's crop; empty if it can't have one.
   int frames = 1;
 };
 
-// For BGRA from sources whose fourth byte may be padding. It is alpha unless it is 0 throughout.
+// Wraps BGRA pixels whose fourth byte may be padding. The byte is alpha unless it is 0 everywhere.
 Raster WithAlphaOrPadding(const cv::Mat4b& pixels);
 
-// Converts the colours to sRGB, lays them over middle grey, turns them upright, and reads the lens.
-// The image may share the memory of the samples, which are left as they are.
+// Converts the colours to sRGB, composites them over middle grey, applies the orientation, and
+// reads the camera from EXIF. The image may share memory with the samples, which are not modified.
 absl::StatusOr<Image> Develop(Raster raster);
 
 }  // namespace fathom

@@ -21,7 +21,7 @@ struct TiffSource {
   uint64_t position = 0;
 };
 
-// Null if it is damaged. `from` outlives the result.
+// Returns null if the file is damaged. `from` must outlive the result.
 Tiff OpenTiff(TiffSource& from) {
   TIFFOpenOptions* options = TIFFOpenOptionsAlloc();
   const absl::Cleanup free_options = [options] { TIFFOpenOptionsFree(options); };
@@ -62,8 +62,8 @@ int ShortField(TIFF* tiff, uint32_t tag) {
   return value;
 }
 
-// OpenCV would pass over a strip that is missing, and allocate a tile however little of it the
-// image covers.
+// Checks that every strip or tile lies within the file, and that tiles are not oversized. OpenCV
+// would silently skip a missing strip, and allocate a whole tile however small the image is.
 bool IsSound(TIFF* tiff, cv::Size2l size, uint64_t file_bytes) {
   const double tile = 1.0 * Field(tiff, TIFFTAG_TILEWIDTH) * Field(tiff, TIFFTAG_TILELENGTH);
   const uint32_t pieces = TIFFIsTiled(tiff) ? TIFFNumberOfTiles(tiff) : TIFFNumberOfStrips(tiff);
@@ -76,11 +76,11 @@ bool IsSound(TIFF* tiff, cv::Size2l size, uint64_t file_bytes) {
   return true;
 }
 
-// The images that are neither previews nor masks of another.
+// Counts the images that are not previews or masks of another image.
 int CountPages(std::string_view bytes) {
   constexpr int kMaxDirectories = 4096;
   int pages = 0;
-  std::set<uint64_t> seen;  // A damaged chain can lead in a circle.
+  std::set<uint64_t> seen;  // A damaged chain of directories can form a cycle.
   for (TiffDirectory page(bytes);
        !page.empty() && seen.size() < kMaxDirectories && seen.insert(page.offset()).second;
        page = page.Next()) {
@@ -98,8 +98,8 @@ Alpha AlphaOf(TIFF* tiff) {
   return kinds[0] == EXTRASAMPLE_ASSOCALPHA ? Alpha::kPremultiplied : Alpha::kStraight;
 }
 
-// The channel of a Raster for each of a pixel's samples that bears on the picture. Empty unless the
-// samples are plain grey, RGB or CMYK, in 8 or 16 bits.
+// Maps each colour or alpha sample of a TIFF pixel to its channel in a Raster. Returns an empty
+// list unless the samples are plain grey, RGB or CMYK, in 8 or 16 bits.
 std::vector<int> ChannelsOf(TIFF* tiff) {
   const int bits = ShortField(tiff, TIFFTAG_BITSPERSAMPLE);
   const int photometric = ShortField(tiff, TIFFTAG_PHOTOMETRIC);
@@ -117,8 +117,8 @@ std::vector<int> ChannelsOf(TIFF* tiff) {
   return plain ? channels : std::vector<int>();
 }
 
-// Empty if a strip or a tile is damaged. OpenCV would drop the alpha of grey, and premultiply that
-// of some colour images only.
+// Returns an empty matrix if a strip or a tile is damaged. OpenCV is not used here, because it
+// drops the alpha of grey images, and premultiplies only some colour images.
 cv::Mat ReadSamples(TIFF* tiff, const std::vector<int>& channels) {
   const cv::Rect whole(0, 0, Field(tiff, TIFFTAG_IMAGEWIDTH), Field(tiff, TIFFTAG_IMAGELENGTH));
   const int depth = ShortField(tiff, TIFFTAG_BITSPERSAMPLE) == 8 ? CV_8U : CV_16U;
@@ -172,7 +172,7 @@ absl::StatusOr<Raster> ReadPixels(TIFF* tiff, std::string_view bytes) {
     return absl::InvalidArgumentError(
         "a TIFF with transparency is read only as 8- or 16-bit grey, RGB or CMYK");
   }
-  // OpenCV knows palettes, YCbCr, Lab and packed bits, and it turns the image itself.
+  // OpenCV handles palettes, YCbCr, Lab and packed bits, and applies the orientation itself.
   ASSIGN_OR_RETURN(
       Raster raster,
       DecodeWithOpenCv(bytes, "TIFF", cv::IMREAD_COLOR | cv::IMREAD_IGNORE_ORIENTATION));

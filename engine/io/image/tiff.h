@@ -1,4 +1,4 @@
-// TIFF, through libtiff.
+// Decodes TIFF with libtiff.
 #pragma once
 
 #include <string_view>
@@ -8,10 +8,10 @@
 
 namespace fathom {
 
-// Empty if the file is damaged or truncated.
+// Returns an empty size if the file is damaged or truncated.
 cv::Size2l TiffSize(std::string_view bytes);
 
-// The first page of a file whose size has been checked.
+// Decodes the first page. The caller must have checked the file's size.
 absl::StatusOr<Raster> DecodeTiff(std::string_view bytes, const DecodeOptions& options);
 
 }  // namespace fathom

@@ -11,7 +11,7 @@ using std::string_view_literals::operator""sv;
 
 constexpr int kRational = 5;
 constexpr int kSignedRational = 10;
-// The length of one value of each field type; 0 for numbers that name no type.
+// The size in bytes of one value of each field type, or 0 for an undefined type.
 constexpr std::array kTypeBytes = {0, 1, 1, 2, 4, 8, 1, 1, 2, 4, 8, 4, 8, 4, 0, 0, 8, 8, 8};
 
 }  // namespace

@@ -1,4 +1,5 @@
-// The tables of tags that TIFF files and EXIF blocks are both made of.
+// Reads the tag directories that make up both TIFF files and EXIF blocks. The parser is our own
+// because libtiff opens only complete TIFF images, and an EXIF block has tags but no image.
 #pragma once
 
 #include <cstdint>
@@ -6,22 +7,22 @@
 
 namespace fathom {
 
-// One image file directory (TIFF 6.0, section 2) of a classic or a big TIFF. It reads in place, and
-// whatever is damaged reads as absent.
+// One image file directory (TIFF 6.0, section 2) of a classic TIFF or a BigTIFF. Values are read in
+// place, and anything damaged counts as absent.
 class TiffDirectory {
  public:
-  // The first directory of `file`, which outlives this object.
+  // Opens the first directory of `file`, which must outlive this object.
   explicit TiffDirectory(std::string_view file);
 
   bool empty() const { return entries_.empty(); }
   uint64_t offset() const { return offset_; }
   TiffDirectory Next() const;
-  // The directory that `tag` points to.
+  // Returns the directory that `tag` points to.
   TiffDirectory Child(uint16_t tag) const;
 
-  // All of a tag's values, as stored. Empty if it is absent.
+  // Returns the raw bytes of a tag's values, or an empty view if the tag is absent.
   std::string_view Bytes(uint16_t tag) const { return Find(tag).values; }
-  // The first of a tag's integers or fractions, or 0.
+  // Returns a tag's first integer or rational value, or 0 if the tag is absent.
   double Number(uint16_t tag) const;
 
  private:
@@ -37,7 +38,7 @@ class TiffDirectory {
   int entry_bytes() const { return 4 + 2 * word_bytes_; }
 
   std::string_view file_;
-  int word_bytes_ = 4;  // The length of an offset.
+  int word_bytes_ = 4;  // An offset takes 4 bytes, or 8 in a BigTIFF.
   uint64_t offset_ = 0;
   std::string_view entries_;
 };

@@ -8,7 +8,7 @@
 namespace fathom {
 namespace {
 
-// Empty if the file has none.
+// Returns an empty view if the file has no such chunk.
 std::string_view Chunk(const WebPDemuxer* file, const char* name) {
   WebPChunkIterator found;
   if (WebPDemuxGetChunk(file, name, 1, &found) == 0) return {};
@@ -17,8 +17,8 @@ std::string_view Chunk(const WebPDemuxer* file, const char* name) {
   return bytes;
 }
 
-// A copy that stopped early can leave zeros, which decode to something. A flat picture ends in
-// zeros too, but only about one for 10,000 pixels.
+// Detects a file that an interrupted copy left filled with zeros, which decode without error. A
+// uniform image ends in zeros too, but in only about one per 10,000 pixels.
 bool EndsInZeros(const WebPIterator& frame) {
   const std::string_view coded(reinterpret_cast<const char*>(frame.fragment.bytes),
                                frame.fragment.size);

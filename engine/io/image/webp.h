@@ -1,4 +1,4 @@
-// WebP, through libwebp.
+// Decodes WebP with libwebp.
 #pragma once
 
 #include <string_view>

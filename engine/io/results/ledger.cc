@@ -18,7 +18,7 @@ namespace {
 constexpr std::string_view kHeading =
     "# Fathom wrote these files, and may replace them while they are unchanged.\n";
 
-// An open and locked ledger. Appends share the lock, and compaction takes it alone.
+// Holds the ledger open and locked. Appending takes a shared lock, and compaction an exclusive one.
 class LockedFile {
  public:
   LockedFile(const fs::path& path, int flags, int lock)

@@ -1,5 +1,5 @@
-// The hidden file in which Fathom records the results that it wrote to a folder. One record serves
-// every format, and leaves the results' own bytes as their readers expect them.
+// The ledger is a hidden file in which Fathom records the results that it wrote to a folder. A
+// separate file works for every format, and adds nothing to the results that could upset a reader.
 #pragma once
 
 #include <cstdint>
@@ -18,17 +18,17 @@ namespace fathom {
 
 inline constexpr std::string_view kLedgerFile = ".fathom-results";
 
-// What a result of `fathom estimate` was made from. Other commands leave it empty.
+// The source of a result of `fathom estimate`. Other commands leave it empty.
 struct Origin {
   fs::path image;
   uint32_t image_crc32c = 0;
-  uint32_t estimate_crc32c = 0;  // The same for all the files that show one estimate.
+  uint32_t estimate_crc32c = 0;  // All output files of one estimate share this checksum.
 
   bool operator==(const Origin&) const = default;
 };
 
 struct LedgerEntry {
-  std::string name;  // Relative to the ledger's folder, as is the origin's image.
+  std::string name;  // This path and `origin.image` are relative to the ledger's folder.
   std::string command;
   uint64_t bytes = 0;
   uint32_t crc32c = 0;
@@ -37,21 +37,22 @@ struct LedgerEntry {
   bool operator==(const LedgerEntry&) const = default;
 };
 
-// One line, without its line end: the fields between tabs, with C's escapes in the names.
+// Formats an entry as one line without a newline. Tabs separate the fields, and paths use C
+// escapes.
 std::string FormatEntry(const LedgerEntry& entry);
 std::optional<LedgerEntry> ParseEntry(std::string_view line);
 
-// Threads and processes may share a ledger. A lost or damaged line never costs a file, since a
-// result without an entry counts as someone else's.
+// Threads and processes may share a ledger. A lost or damaged line never causes a file to be
+// overwritten, because a file without an entry counts as someone else's.
 class Ledger {
  public:
   explicit Ledger(const fs::path& folder) : path_(folder / kLedgerFile) {}
 
-  // Oldest first.
+  // Returns the entries for the file `name`, oldest first.
   std::vector<LedgerEntry> Find(const std::string& name);
 
-  // Appends `entry` and then calls `commit`, which gives the result its name. Whenever the process
-  // stops, the ledger therefore knows the file of that name, be it the old one or the new.
+  // Appends `entry` and then calls `commit`, which renames the result into place. With this order,
+  // the ledger has an entry for the file, old or new, no matter when the process is killed.
   absl::Status Add(const LedgerEntry& entry, absl::FunctionRef<absl::Status()> commit) const;
 
  private:

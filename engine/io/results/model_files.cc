@@ -19,7 +19,7 @@ std::set<std::string> VersionFiles(const fs::path& folder) {
 bool IsModelFile(const fs::path& path) {
   std::error_code broken;
   const fs::path file = fs::canonical(path, broken);
-  // The contents tell a hard link or a copy, too.
+  // Checking the contents also catches hard links and copies.
   std::string start(32, '\0');
   std::ifstream(file, std::ios::binary).read(start.data(), std::ssize(start));
   const bool is_safetensors = start.substr(4, 6) == std::string_view("\0\0\0\0{\"", 6);

@@ -14,8 +14,8 @@ inline constexpr std::string_view kManifestFile = "manifest.json";
 // number.
 inline constexpr std::string_view kCounterFile = ".last-version";
 
-// Returns the names of the files that were published in `folder`. There are none unless it is a
-// model version, since a folder of the user's may have a number for its name too.
+// Returns the names of the files that were published in `folder`, or none if it is not a model
+// version. The manifest decides, since a user's own folder may also have a number as its name.
 std::set<std::string> VersionFiles(const fs::path& folder);
 
 // Returns whether `path` leads to a file of a version or a store, or to a backbone's weights.

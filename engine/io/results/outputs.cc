@@ -26,13 +26,13 @@ absl::Status Draft::Write(std::initializer_list<std::string_view> pieces) const 
   std::ofstream file(partial_.hidden(), std::ios::binary);
   for (const std::string_view piece : pieces) file << piece;
   file.close();
-  // Abseil would call a file size limit OUT_OF_RANGE, which callers take for a fault of the
-  // contents.
+  // The code is always UNAVAILABLE. Abseil would map a file size limit to OUT_OF_RANGE, which
+  // callers take to mean that the contents are at fault.
   return file ? absl::OkStatus() : absl::UnavailableError(SystemError(path_).message());
 }
 
 void Outputs::Protect(const fs::path& input) {
-  // A link and its target are both the input.
+  // Both a symbolic link and its target are protected.
   struct stat file{};
   if (stat(input.c_str(), &file) == 0) inputs_.emplace(file.st_dev, file.st_ino);
   if (lstat(input.c_str(), &file) == 0) inputs_.emplace(file.st_dev, file.st_ino);
@@ -133,7 +133,7 @@ fs::path Outputs::LedgerFolder(const fs::path& path) const {
 }
 
 Ledger& Outputs::LedgerOf(const fs::path& path) {
-  // Not normalised, since ".." after a link leads elsewhere than it reads.
+  // The path is not normalised, because removing ".." after a symbolic link changes its target.
   const fs::path folder =
       options_.ledger_folder.empty() ? path.parent_path() : options_.ledger_folder;
   const std::scoped_lock lock(mutex_);

@@ -21,7 +21,8 @@
 
 namespace fathom {
 
-// A result under a hidden name, until Outputs::Commit(). Otherwise it is deleted with this object.
+// A result in a hidden temporary file. It is deleted with this object unless Outputs::Commit() has
+// renamed it into place.
 class Draft {
  public:
   explicit Draft(fs::path path) : path_(std::move(path)), partial_(path_) {}
@@ -43,27 +44,28 @@ struct OutputOptions {
   fs::path ledger_folder;  // By default, each result is recorded in its own folder.
 };
 
-// The files that one run of a command writes. All but Protect() is thread-safe.
+// Writes the files of one run of a command. Every method except Protect() is thread-safe.
 class Outputs {
  public:
   explicit Outputs(OutputOptions options) : options_(std::move(options)) {}
 
   bool overwrite() const { return options_.overwrite; }
 
-  // Declares an input, before anything is written. A path that does not exist is ignored.
+  // Protects an input from being overwritten. Call this before writing anything. A path that does
+  // not exist is ignored.
   void Protect(const fs::path& input);
 
-  // ALREADY_EXISTS, with the reason and the way out, unless the rule allows writing to `path`.
+  // Returns ALREADY_EXISTS, with the reason and a remedy, if the rule above forbids writing `path`.
   absl::Status Check(const fs::path& path);
 
-  // Each of these checks first.
+  // Each of these methods calls Check() first.
   absl::Status Commit(const Draft& draft, const Origin& origin = {});
   absl::Status Write(const fs::path& path, std::string_view contents);
   absl::Status Remove(const fs::path& path);
 
-  // The origin of the file at `path`, if this command wrote it and it is unchanged since.
+  // Returns the origin of the file at `path`, if this command wrote it and it has not changed.
   std::optional<Origin> OriginOf(const fs::path& path);
-  // The same without reading the file, so it may have changed.
+  // Returns the last recorded origin without reading the file, which may have changed since.
   std::optional<Origin> LastOriginOf(const fs::path& path);
 
  private:
@@ -74,19 +76,21 @@ class Outputs {
   using FileId = std::pair<uint64_t, uint64_t>;  // Device and inode.
 
   static absl::StatusOr<Digest> ReadDigest(const fs::path& path);
-  // The same, reading each file only once unless it changes.
+  // Caches ReadDigest(), so that each file is read only once unless it changes.
   absl::StatusOr<Digest> DigestOf(const fs::path& path);
 
   fs::path LedgerFolder(const fs::path& path) const;
   Ledger& LedgerOf(const fs::path& path);
-  // Empty unless `path` is a regular file. Each origin's image is an absolute path.
+  // Returns the ledger's entries for `path`, with absolute image paths. Returns none unless `path`
+  // is a regular file.
   std::vector<LedgerEntry> EntriesOf(const fs::path& path);
 
   const OutputOptions options_;
   std::set<FileId> inputs_;
   std::mutex mutex_;
   std::map<fs::path, Ledger> ledgers_;
-  std::map<std::tuple<FileId, int64_t, int64_t>, Digest> digests_;  // By file, size and ctime.
+  // Keyed by file, size and ctime.
+  std::map<std::tuple<FileId, int64_t, int64_t>, Digest> digests_;
 };
 
 }  // namespace fathom

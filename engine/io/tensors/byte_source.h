@@ -10,17 +10,17 @@
 
 namespace fathom {
 
-// Bytes in memory or in a file, read a piece at a time. A file is not mapped, since one that
-// shrinks while it is read would then end the process.
+// Reads ranges of bytes from memory or from a file. A file is not memory-mapped, because the
+// process would crash if the file shrank while being read.
 class ByteSource {
  public:
-  // The bytes outlive the source.
+  // `bytes` must outlive this object.
   explicit ByteSource(std::string_view bytes) : memory_(bytes), size_(bytes.size()) {}
   static absl::StatusOr<ByteSource> Open(const fs::path& path);
 
   uint64_t size() const { return size_; }
 
-  // The piece is valid until the next call. Reading past the end is DATA_LOSS.
+  // The returned view is valid until the next call. Reading past the end is DATA_LOSS.
   absl::StatusOr<std::string_view> Read(uint64_t offset, uint64_t bytes);
 
  private:

@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::string_view kMagic = "FATHOMCF";
 
-// The CRC-32C of any bytes that end with the CRC-32C of those before.
+// Any data followed by its own CRC-32C has this constant as its CRC-32C.
 constexpr uint32_t kResidue = 0x48674bc7;
 
 }  // namespace

@@ -1,5 +1,5 @@
-// Files that only save time. Each is a signature, tensors and a checksum. One that can't be written
-// is done without, and one that is damaged counts as absent.
+// Reads and writes cache files, which hold a signature, tensors and a checksum. A cache only saves
+// time, so a failed write is ignored, and a damaged file counts as absent.
 #pragma once
 
 #include <absl/functional/function_ref.h>
@@ -10,19 +10,19 @@
 
 namespace fathom {
 
-// $FATHOM_CACHE, or fathom/ in the user's cache.
+// Returns $FATHOM_CACHE if it is set, and otherwise fathom/ in the user's cache folder.
 fs::path UserCacheFolder();
 
-// The file appears whole or not at all.
+// Writes the tensors that `visit` names. The file appears whole or not at all.
 void WriteCacheFile(const fs::path& path, absl::FunctionRef<void(TensorWriter&)> visit);
 
-// True for a regular file that Keep() wrote, in any version of the format.
+// Returns true for a regular file that WriteCacheFile() wrote, in any version of the format.
 bool IsCacheFile(const fs::path& path);
 
-// Deletes `path` if it is such a file, and leaves anything else alone.
+// Deletes `path` if it is a cache file, and leaves anything else alone.
 void DeleteCacheFile(const fs::path& path);
 
-// After false, what `visit` has read is not to be used.
+// Returns false if the file is missing or damaged. The values that `visit` read are then invalid.
 [[nodiscard]] bool ReadCacheFile(const fs::path& path,
                                  absl::FunctionRef<void(TensorReader&)> visit);
 

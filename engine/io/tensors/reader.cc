@@ -30,7 +30,8 @@ uint64_t TensorReader::CountOf(std::string_view name) {
   return Require(count <= table_.size(), name) ? count : 0;
 }
 
-// Records may have fields that the file lacks, but a small file must not claim a vast memory.
+// Limits the records to four times the file's size. Records may have fields that the file lacks,
+// but a small file must not cause a huge allocation.
 bool TensorReader::IsAffordable(uint64_t count, uint64_t record_bytes) const {
   return count <= 4 * file_.size() / record_bytes;
 }
@@ -69,7 +70,7 @@ void TensorReader::Advance(Copy& copy, uint64_t piece_offset, std::string_view p
 
 absl::StatusOr<uint32_t> TensorReader::Finish() {
   RETURN_IF_ERROR(status_);
-  // A piece is small enough to stay in the cache from the checksum to the copy.
+  // Each piece is small enough to stay in the CPU cache between the checksum and the copy.
   constexpr uint64_t kPieceBytes = 256 << 10;
   uint32_t checksum = 0;
   for (uint64_t offset = 0; offset < file_.size(); offset += kPieceBytes) {

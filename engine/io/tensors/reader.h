@@ -10,9 +10,9 @@ namespace fathom {
 
 // Fills values from the tensors of the same names, in one checksummed pass over the file.
 //
-// A visit sizes its value and notes where it is; Finish() does the copying, so the values must not
-// move in between. A value whose tensor is missing keeps what it held, and a tensor that nothing
-// visits is passed over. After a failure, visits do nothing, and Finish() reports it.
+// Visit() resizes a value and records its address. Finish() does the copying, so the values must
+// not move in between. A value whose tensor is missing is left unchanged, and a tensor that is
+// never visited is skipped. After a failure, visits do nothing, and Finish() returns the error.
 class TensorReader {
  public:
   TensorReader(ByteSource& file, TensorTable table) : file_(file), table_(std::move(table)) {}
@@ -44,7 +44,7 @@ class TensorReader {
     halves ? PlanHalves(*tensor, matrix.data()) : Plan(*tensor, matrix.data());
   }
 
-  // One field of every record. The first field that the file holds says how many there are.
+  // Reads one field of every record. The first field found in the file sets the number of records.
   template <class Record, class Field>
   void VisitField(std::string_view name, std::vector<Record>& records, const Field& field) {
     using T = std::remove_reference_t<std::invoke_result_t<Field, Record&>>;
@@ -56,14 +56,14 @@ class TensorReader {
     Plan(*tensor, &std::invoke(field, records.front()), {sizeof(T), sizeof(Record)});
   }
 
-  // Reads how many items there are, and calls `visit` with each one's name and itself.
+  // Reads the number of items, and calls `visit` with each item's name and the item.
   template <class T>
   void VisitEach(std::string_view name, std::vector<T>& items, const auto& visit) {
     items.resize(CountOf(name));
     for (size_t i = 0; i < items.size(); ++i) visit(absl::StrCat(name, i), items[i]);
   }
 
-  // Returns the CRC-32C of the whole file.
+  // Copies all visited tensors, and returns the CRC-32C of the whole file.
   absl::StatusOr<uint32_t> Finish();
 
  private:
@@ -79,7 +79,8 @@ class TensorReader {
     float* floats;
   };
 
-  // Null if the tensor is missing, or is not a whole number of values of that type and size.
+  // Returns null if the tensor is missing. A wrong type, or a size that is not a multiple of
+  // `value_bytes`, also returns null and records a failure.
   const StoredTensor* Find(std::string_view name, DataType type, uint64_t value_bytes);
   bool HoldsHalves(std::string_view name) const;
   uint64_t CountOf(std::string_view name);

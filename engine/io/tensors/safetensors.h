@@ -1,4 +1,5 @@
-// Reads float32 tensors from the bytes of a .safetensors file.
+// Reads float32 tensors from the bytes of a .safetensors file. The parser is our own because the
+// format's official library exists only for Rust and Python.
 #pragma once
 
 #include <string>
@@ -9,15 +10,15 @@
 
 namespace fathom {
 
-// Throws, naming the cause, if the file is damaged or a tensor is not as asked. The bytes outlive
-// the reader.
+// Throws an exception that names the cause if the file is damaged, or if a tensor is missing, is
+// not finite, or has the wrong type or shape. `bytes` must outlive the reader.
 class Safetensors {
  public:
   explicit Safetensors(std::string_view bytes);
 
   bool Has(const std::string& name) const { return table_.contains(name); }
 
-  // The tensor's values in order, as rows of `columns`.
+  // Returns the tensor's values in row-major order, reshaped to `columns` columns.
   Matrix Read(const std::string& name, int columns = 1) const;
 
  private:

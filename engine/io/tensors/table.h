@@ -1,4 +1,5 @@
-// The table of contents of a file of tensors.
+// Parses the header of a safetensors file into a table of its tensors. The parser is our own
+// because the format's official library exists only for Rust and Python.
 #pragma once
 
 #include <functional>
@@ -11,10 +12,10 @@
 namespace fathom {
 
 struct StoredTensor {
-  std::string type;  // Empty where the file does not say, and the reader's type is trusted.
-  uint64_t rows;     // The first axis, or 1 for a scalar.
+  std::string type;  // If the file gives no type, this is empty, and any type is accepted.
+  uint64_t rows;     // The length of the first axis, or 1 for a scalar.
   uint64_t bytes;
-  uint64_t offset;  // From the start of the file.
+  uint64_t offset;  // The offset is in bytes from the start of the file.
   Strides strides;
 };
 

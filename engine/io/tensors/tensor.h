@@ -1,4 +1,4 @@
-// How C++ values are seen as the named, typed and shaped arrays of a safetensors file.
+// Maps C++ values to the named, typed and shaped arrays of a safetensors file.
 #pragma once
 
 #include <array>
@@ -15,7 +15,7 @@ namespace fathom {
 
 static_assert(std::endian::native == std::endian::little, "safetensors files are little-endian");
 
-// An element type, under its name in safetensors.
+// An element type, with its name in safetensors and its size.
 struct DataType {
   std::string_view name;
   uint64_t bytes;
@@ -24,7 +24,8 @@ struct DataType {
 inline constexpr DataType kFloat32{"F32", 4};
 inline constexpr DataType kFloat16{"F16", 2};
 
-// Specialised for each type that can be stored: its `kType`, and `Shape()`, outermost first.
+// Each storable type specialises this with its element type `kType` and its `Shape()`, outermost
+// axis first.
 template <class T>
 struct TensorTraits;
 
@@ -62,12 +63,12 @@ concept FixedTensor = requires { TensorTraits<T>::kType; };
 template <class T>
 concept EigenMatrix = std::is_base_of_v<Eigen::PlainObjectBase<T>, T>;
 
-// Where a tensor's bytes lie: together, or as one field of each of many records. A row, which is
-// one record's share, may itself lie in evenly spaced runs.
+// Describes the memory layout of a tensor: either contiguous, or one field in each of many records.
+// A row is the data of one record, and may itself consist of evenly spaced runs of bytes.
 struct Strides {
   static Strides Together(uint64_t bytes) { return {bytes, bytes}; }
 
-  // How far from the first byte the byte `index` lies, and how many follow it without a gap.
+  // Returns the offset of the tensor's byte `index`, and the number of contiguous bytes from there.
   std::pair<uint64_t, uint64_t> Locate(uint64_t index) const {
     const uint64_t run = index / run_bytes;
     const uint64_t within = index % run_bytes;

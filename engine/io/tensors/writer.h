@@ -12,11 +12,12 @@
 
 namespace fathom {
 
-// How matrices of floats are stored. In memory they are always float32.
+// The precision of float matrices in the file. In memory they are always float32.
 enum class Precision : uint8_t { kSingle, kHalf };
 
-// Writes values as a safetensors file, with the visits of TensorReader. A visit only notes where
-// its value is, so the values must last until Write(). Empty ones are left out.
+// Writes values as a safetensors file, with the same Visit methods as TensorReader. A visit only
+// records a value's address, so the values must live until Write(). Empty values are left out. The
+// writer is our own because the format's official library exists only for Rust and Python.
 class TensorWriter {
  public:
   explicit TensorWriter(Precision precision = Precision::kSingle) : precision_(precision) {}
@@ -59,7 +60,8 @@ class TensorWriter {
     for (size_t i = 0; i < items.size(); ++i) visit(absl::StrCat(name, i), items[i]);
   }
 
-  // Returns the CRC-32C of what it wrote, continued from `checksum`. The caller checks `out`.
+  // Returns the CRC-32C of the bytes written, continued from `checksum`. The caller must check
+  // `out` for errors.
   uint32_t Write(std::ostream& out, uint32_t checksum = 0);
 
  private:
