@@ -8,11 +8,13 @@
 
 namespace fathom {
 
-// Each pixel's 3x3 local binary pattern: bit i is set where the i-th neighbour, clockwise from the
-// top left, is brighter. Borders repeat the edge pixel. The width is a multiple of 64.
+// Returns each pixel's 3x3 local binary pattern (LBP): bit i is set if the i-th neighbour,
+// clockwise from the top left, is brighter. Borders repeat the edge pixel. The width must be a
+// multiple of 64.
 cv::Mat1b BinaryPatterns(const cv::Mat1b& grey);
 
-// A bin for each of the 58 patterns with at most two changes around the ring, and one for the rest.
+// Each of the 58 uniform patterns, which have at most two transitions around the ring, has a bin.
+// All other patterns share the last bin.
 inline constexpr int kUniformBins = 59;
 inline constexpr std::array<uint8_t, 256> kUniformBin = [] {
   std::array<uint8_t, 256> bins{};

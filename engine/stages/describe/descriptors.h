@@ -9,7 +9,7 @@
 
 namespace fathom {
 
-// Each returns one row for each tile.
+// Each descriptor function returns one row per tile.
 Matrix DescribeHog(const Pyramid& pyramid);
 Matrix DescribeLbp(const Pyramid& pyramid);
 Matrix DescribeGist(const Pyramid& pyramid);
@@ -28,7 +28,7 @@ inline constexpr auto kDescriptors = std::to_array<Descriptor>({
 });
 inline constexpr int kOwnDescriptors = kDescriptors.size();
 
-// After them comes the backbone's, which is empty, and weighs nothing, but in `accurate`.
+// The backbone's descriptor comes last. Except in `accurate`, it is empty and has zero weight.
 inline constexpr int kBackboneDescriptor = kOwnDescriptors;
 inline constexpr int kDescriptorCount = kOwnDescriptors + 1;
 

@@ -1,4 +1,4 @@
-// Descriptors, normalised and made small enough to search.
+// Normalises descriptors and reduces their dimension for retrieval.
 #pragma once
 
 #include <array>
@@ -10,18 +10,18 @@
 namespace fathom {
 
 // Standardises one descriptor over the training set and keeps its principal components, partly
-// whitened. The dot product of two unit results is the correlation that retrieval weighs.
+// whitened. The dot product of two unit-length projections is the correlation used by retrieval.
 struct Projection {
   RowVector mean;
-  Matrix basis;  // The descriptor's length by kComponents.
+  Matrix basis;  // One row per descriptor element, and kComponents columns.
 };
 
 using Embedding = PerDescriptor<Projection>;
 
-// An empty descriptor correlates with nothing.
+// Projects and quantises each descriptor. An empty descriptor has zero correlation with any other.
 Signature Embed(const Embedding& embedding, const Description& description);
 
-// Scales each descriptor's kComponents of `components` to unit length, and rounds to bytes.
+// Normalises each descriptor's block of kComponents values to unit length, and quantises to int8.
 Signature Quantise(const RowVector& components);
 RowVector Dequantise(const Signature& signature);
 

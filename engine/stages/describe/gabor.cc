@@ -55,7 +55,8 @@ std::array<cv::Mat1f, 2> Energies(const cv::Mat1f& plane, float across, float do
   const Wave row_wave(across);
   const Wave column_wave(down);
   const int width = plane.cols;
-  // Down first, since only every other row is wanted. Rows are padded for the pass across.
+  // The vertical pass runs first, since only every other row is needed. Its rows are padded for the
+  // horizontal pass.
   cv::Mat1f real(plane.rows / 2, width + 2 * kGaborRadius);
   cv::Mat1f imaginary(real.size());
   for (int y = 0; y < real.rows; ++y) {

@@ -19,7 +19,8 @@ Matrix DescribeGist(const Pyramid& pyramid) {
     const cv::Mat1f detail = plane - Blur(plane, kGaborSigma);
     auto scale = energies.middleCols(level * kOrientations, kOrientations);
     for (int pair = 0; pair < kOrientations / 2; ++pair) {
-      // Half a step off the axes, so that every orientation has a mirror image among the others.
+      // Angles are half a step off the axes, so every orientation's mirror image is also in the
+      // set.
       const float angle = std::numbers::pi_v<float> * (pair + 0.5f) / kOrientations;
       const auto [one, mirrored] = GaborEnergies(detail, kRadiansPerPixel * std::cos(angle),
                                                  kRadiansPerPixel * std::sin(angle));

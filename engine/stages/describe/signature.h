@@ -9,7 +9,7 @@ namespace fathom {
 
 inline constexpr int kComponents = 128;
 
-// An image as retrieval sees it. components[i] * unit[i] has length 1.
+// Holds an image's quantised descriptors for retrieval. components[i] * unit[i] has length 1.
 struct Signature {
   PerDescriptor<std::array<int8_t, kComponents>> components;
   PerDescriptor<float> unit;
@@ -21,12 +21,12 @@ struct Signature {
 };
 
 using Correlations = PerDescriptor<float>;
-using DescriptorWeights = PerDescriptor<float>;  // They sum to 1.
+using DescriptorWeights = PerDescriptor<float>;  // The weights sum to 1.
 
-// Of the first `descriptors`; 0 for the rest.
+// Returns the correlations of the first `descriptors` descriptors, and 0 for the others.
 Correlations Correlate(const Signature& a, const Signature& b, int descriptors = kDescriptorCount);
 
-// Herrera's weighted correlation, from -1 to 1.
+// Returns Herrera's weighted correlation, from -1 to 1.
 inline float Weigh(const Correlations& correlations, const DescriptorWeights& weights) {
   float sum = 0;
   for (int i = 0; i < kDescriptorCount; ++i) sum += weights[i] * correlations[i];
