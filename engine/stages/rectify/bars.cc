@@ -8,14 +8,14 @@
 namespace fathom {
 namespace {
 
-constexpr int kSamples = 128;       // Along a line.
-constexpr int kMaxBlack = 24;       // Compression and old transfers lift black this far.
+constexpr int kSamples = 128;       // Pixels sampled along each line.
+constexpr int kMaxBlack = 24;       // Compression and old transfers can lift black this far.
 constexpr int kMinSky = 200;        // A lone band this bright at the top may be sky.
 constexpr int kMaxColourNoise = 2;  // Only black bars come from sources with grain.
 constexpr int kMinBlackLines = 3;
 constexpr float kMinColourShare = 0.03f;   // Depth cameras leave a white border of up to 2%.
-constexpr float kMinPictureShare = 0.15f;  // Of the width, and of the height.
-constexpr int kRingingLines = 16;          // A JPEG's edge disturbs the whole block that holds it.
+constexpr float kMinPictureShare = 0.15f;  // The minimum fraction of the width and of the height.
+constexpr int kRingingLines = 16;          // In a JPEG, an edge causes ringing across its block.
 
 using Line = std::array<int, kSamples>;
 
@@ -26,8 +26,8 @@ int Ranked(Line values, int rank) {
   return values[rank];
 }
 
-// The rows or the columns of an image, counted inwards from one of its sides. The outermost line
-// gives the colour of any bar, and a pixel is lit if it differs from that colour.
+// Views the rows or columns of an image, counted inwards from one side. The outermost line gives
+// the colour of any bar, and a pixel is called lit if it differs from that colour.
 class Side {
  public:
   Side(const cv::Mat3b& image, bool rows, bool from_end)
@@ -49,7 +49,7 @@ class Side {
     return cv::norm(cv::Vec3f(colour_) - cv::Vec3f(other.colour_), cv::NORM_INF) <= tolerance_;
   }
 
-  // The thickness of the flat band at this side; 0 if it is too thin or too thick for a bar.
+  // Returns the thickness of the flat band at this side, or 0 if it is too thin or thick for a bar.
   int BandLines() const {
     if (!flat_) return 0;
     const int limit = lines() * (1 - kMinPictureShare);
@@ -61,9 +61,9 @@ class Side {
     return count >= kMinBlackLines && count >= thinnest && count < limit ? count : 0;
   }
 
-  // The share of the picture's width along which it begins abruptly at the line `edge`. A bar ends
-  // along such a straight line, and a dark scene, a skyline or an object on white does not. The
-  // picture's width is where any line up to `end` is lit, which leaves out the crossing bars.
+  // Returns the fraction of the picture's width along which there is an abrupt step at line `edge`.
+  // A bar ends in such a straight line; a dark scene, a skyline or an object on white does not. The
+  // width counts only positions lit in some line up to `end`, which excludes perpendicular bars.
   float Sharpness(int edge, int end) const {
     constexpr int kProbes = 8;
     const Line outside = Differences(std::max(edge - 3, 0));
@@ -82,7 +82,7 @@ class Side {
     return static_cast<float>(steps) / std::max(width, kSamples / 3);
   }
 
-  // Whether the first `count` lines are flat but for a subtitle or a logo.
+  // Returns true if the first `count` lines are flat, apart from a subtitle or a logo.
   bool CouldBeBar(int count) const {
     if (count == 0) return true;
     constexpr int kLooks = 8;
@@ -116,7 +116,7 @@ class Side {
     return static_cast<float>(std::ranges::count_if(Differences(index), lit)) / kSamples;
   }
 
-  // The picture's first line, given the first that is not flat, which may only be ringing.
+  // Returns the picture's first line. `first` is the first non-flat line, and may be only ringing.
   int EdgeFrom(int first) const {
     std::array<int, kRingingLines + 2> levels;
     for (int i = 0; i < levels.size(); ++i) {
@@ -150,12 +150,12 @@ cv::Range FindSpan(const cv::Mat3b& image, bool rows, cv::Range before) {
   const bool twins = same_colour && std::abs(bands[0] - bands[1]) <= 2;
   std::array bars = {0, 0};
   for (const int i : {0, 1}) {
-    // Scenes have flat, straight-edged bands of a colour more often than black or twin ones.
+    // Real scenes contain coloured flat bands more often than black bands or matching pairs.
     const float needed = (sides[i].black() ? 0.6f : 0.75f) - (twins ? 0.3f : 0);
     if (bands[i] > 0 && sides[i].Sharpness(bands[i], lines - bands[1 - i]) > needed)
       bars[i] = bands[i];
   }
-  // A subtitle, or a picture of the bar's own colour, can hide the edge of one bar of two.
+  // A subtitle, or picture content of the bar's colour, can hide the edge of one bar in a pair.
   for (const int i : {0, 1}) {
     if (bars[i] == 0 && same_colour && sides[i].CouldBeBar(bars[1 - i]))
       bars[i] = twins && bars[1 - i] > 0 ? bands[i] : bars[1 - i];
@@ -174,7 +174,7 @@ cv::Rect FollowPicture(const cv::Mat3b& image, cv::Rect before) {
   const cv::Range was_across(before.x, before.br().x);
   cv::Range down = FindSpan(image.colRange(was_across), /*rows=*/true, was_down);
   const cv::Range across = FindSpan(image.rowRange(down), /*rows=*/false, was_across);
-  // Bars at the sides hide those above and below that have another colour.
+  // Side bars hide top and bottom bars of another colour, so the rows are searched again.
   if (down.size() == image.rows && across != was_across)
     down = FindSpan(image.colRange(across), /*rows=*/true, down);
   return {across.start, down.start, across.size(), down.size()};

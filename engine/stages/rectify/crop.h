@@ -1,4 +1,4 @@
-// Taking the picture out of its bars, and putting its maps back between them.
+// Crops the bars from an image, and pads the resulting maps back to the full frame.
 #pragma once
 
 #include <string_view>
@@ -9,11 +9,11 @@
 
 namespace fathom {
 
-// Bars show nothing, so their interval is a factor of 20 each way.
+// Bars carry no depth information, so their interval spans a factor of exp(3) = 20 each way.
 inline constexpr float kBarUncertainty = 3;
 
-// DecodeImage(), but an image with bars is never reduced. Their edges are then known to the pixel,
-// and the picture between them is as sharp as `options` ask.
+// Decodes like DecodeImage(), but never downscales an image with bars. The bars' edges are then
+// known to the pixel, and the picture between them has the resolution that `options` ask for.
 absl::StatusOr<Image> DecodeStill(std::string_view bytes, const DecodeOptions& options);
 
 // Returns the window `picture` of the image's pixels, sharing their memory. A given camera
@@ -21,10 +21,11 @@ absl::StatusOr<Image> DecodeStill(std::string_view bytes, const DecodeOptions& o
 // bars.
 Image Crop(const Image& image, cv::Rect picture);
 
-// The part of an image of size `to` that shows what `part` does at the size `from`. Never empty.
+// Maps the rectangle `part` from an image of size `from` to one of size `to`. The result is never
+// empty.
 cv::Rect ScaleRect(cv::Rect part, cv::Size from, cv::Size to);
 
-// `plane` covers `picture`. The result has `size`, with `value` in the bars.
+// Pads `plane`, which covers `picture`, to `size`, and fills the bars with `value`.
 cv::Mat1f WithBars(const cv::Mat1f& plane, cv::Rect picture, cv::Size size, float value);
 
 }  // namespace fathom

@@ -8,7 +8,7 @@
 
 namespace fathom {
 
-// A photograph, ready for the pipeline.
+// Holds a photograph and the resized copies that the pipeline reads.
 struct Frame {
   Image image;
   cv::Mat3b colour;  // On kFrameGrid.
@@ -19,7 +19,7 @@ Frame MakeFrame(Image image);
 
 absl::StatusOr<Frame> DecodeFrame(std::string_view bytes);
 
-// Left and right swapped.
+// Returns the frame flipped horizontally.
 Frame Mirror(const Frame& frame);
 
 }  // namespace fathom
