@@ -10,7 +10,7 @@
 namespace fathom {
 namespace {
 
-// For a model that could not calibrate. Both are above what real data sets need.
+// An uncalibrated model uses these uncertainties. Both exceed what real data sets need.
 constexpr float kCautiousNew = 0.9f;
 constexpr float kCautiousRegistered = 0.15f;
 
@@ -19,7 +19,7 @@ cv::Mat1f OnGrid(const cv::Mat1f& plane, cv::Size size = kJudgeGrid.size()) {
   return ResamplePlane(plane, size);
 }
 
-// Builds inputs a column at a time.
+// Builds a network's input matrix one column at a time.
 class Columns {
  public:
   Columns(int count, Grid grid) : size_(grid.size()), transposed_(count, grid.cells()) {}
@@ -32,7 +32,7 @@ class Columns {
   void Add(float value) { transposed_.row(next_++).setConstant(value); }
   void AddPatches(const Eigen::VectorXf& values) { Add(AsPlane(values, kPatchGrid)); }
 
-  // Sizes of errors matter in proportion.
+  // Adds a magnitude on a log scale, since errors matter in proportion to their size.
   void AddSize(const cv::Mat1f& plane) { Add((Flat(OnGrid(plane, size_)).abs() + 0.003f).log()); }
 
   Matrix Finish() const { return transposed_.transpose(); }
@@ -43,7 +43,7 @@ class Columns {
   int next_ = 0;
 };
 
-// How much depth varies around each cell.
+// Returns how much log depth varies around each cell.
 cv::Mat1f Roughness(const cv::Mat1f& log_depth, float sigma) {
   return Blur(cv::abs(log_depth - Blur(log_depth, sigma)), sigma);
 }

@@ -1,5 +1,6 @@
-// Whether a photograph is like those of training. Its neighbours' similarity can't tell, since
-// something is always nearest; the statistics of its patches can, and the backbone's descriptor.
+// Detects photographs that are unlike the training images (out of distribution). Retrieval
+// similarity cannot do this, since some neighbour is always nearest. Patch statistics and the
+// backbone's descriptor can.
 #pragma once
 
 #include <span>
@@ -13,20 +14,20 @@ inline constexpr int kStatistics = [] {
   return length;
 }();
 
-// The mean of every cue over the image.
+// Returns the mean of every cue over the image.
 RowVector PatchStatistics(const Cues& cues);
 
-// One data set's statistics, as a Gaussian.
+// Models the feature distribution of one data set as a Gaussian.
 struct FeatureGaussian {
   RowVector mean;
   Matrix whitening;
-  float limit = 0;  // The distance beyond which an image is a stranger.
+  float limit = 0;  // An image beyond this distance is out of distribution.
 
-  // Mahalanobis's.
+  // Returns the Mahalanobis distance from the mean.
   float Distance(const RowVector& statistics) const;
 };
 
-// The distance to the nearest population, over its limit. Infinite if there is none.
+// Returns the smallest ratio of distance to limit among `gaussians`, or infinity if there are none.
 float Novelty(std::span<const FeatureGaussian> gaussians, const RowVector& statistics);
 
 inline bool IsFamiliar(std::span<const FeatureGaussian> gaussians, const RowVector& statistics) {

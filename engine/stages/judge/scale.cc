@@ -8,7 +8,8 @@ namespace {
 
 constexpr float kMaxZoom = 2;
 constexpr int kMinScenes = 3;
-constexpr float kKnownShare = 0.3f;  // Less could be one poster that hangs in two places.
+// A smaller registered fraction could be just one poster that hangs in two places.
+constexpr float kKnownShare = 0.3f;
 
 }  // namespace
 

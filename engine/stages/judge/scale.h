@@ -10,16 +10,16 @@
 
 namespace fathom {
 
-// Says how far an image is from what the model was calibrated on.
+// Describes how far an image is from the data that the model was calibrated on.
 struct DomainShift {
   float novelty = 0;         // See Novelty().
-  bool by_backbone = false;  // The novelty was measured on the backbone's descriptor.
+  bool by_backbone = false;  // True if novelty was measured on the backbone's descriptor.
   int training_scenes = 0;
   std::optional<float> zoom;  // See ZoomOf().
-  cv::Mat1f decoder_spread;   // It is empty unless several decoders ran.
+  cv::Mat1f decoder_spread;   // Empty unless several decoders ran.
 };
 
-// Returns the query's focal length over that of its neighbours, if both are known.
+// Returns the query's focal length divided by its neighbours', if both are known.
 std::optional<float> ZoomOf(const Camera& query, std::span<const Camera> camera_of_pair,
                             std::span<const Neighbour> neighbours);
 
@@ -30,11 +30,11 @@ bool HasTrainingShape(const Camera& query, std::span<const Camera> camera_of_pai
 // Returns whether an image is nearly uniform, as behind a lens cap. Its scale is always relative.
 bool IsBlank(const cv::Mat1b& grey);
 
-// Returns whether enough of the image rests on recorded views to say that it shows their place.
+// Returns whether registered views cover enough of the image to say that it shows a recorded place.
 bool IsKnownPlace(const Prior& prior);
 
-// `calibrated` says whether training measured the error in new places, and `same_camera` whether
-// the image is a whole frame from the camera of training.
+// Decides whether the scale is metric. `calibrated` says whether training measured the error in new
+// places, and `same_camera` whether the image is a whole frame from the training camera.
 Verdict JudgeScale(const Prior& prior, const DomainShift& shift, bool calibrated, bool same_camera);
 
 }  // namespace fathom

@@ -12,14 +12,14 @@
 namespace fathom {
 namespace {
 
-// How much worse a method does in a place unlike those that it was calibrated on.
+// Describes how a method's interval widens in places unlike those that it was calibrated on.
 struct Widening {
   // Between these two novelties, the interval grows to `growth` times its width.
   float first_novelty;
   float last_novelty;
   float growth;
-  // A few scenes may all have one scale, and then show too small an error. This is added to u, in
-  // quadrature, up to kFewScenes; beyond that, less in proportion.
+  // A few training scenes may all share one scale, and then understate the error. This term is
+  // added to u in quadrature: in full up to kFewScenes scenes, and in inverse proportion beyond.
   float few_scenes_doubt;
 };
 
@@ -27,21 +27,22 @@ constexpr Widening kWithBackbone{0.82f, 0.98f, 1.6f, 0.35f};
 constexpr Widening kWithoutBackbone{0.8f, 0.93f, 2.3f, 0.9f};
 constexpr float kFewScenes = 6;
 
-// Of the logarithm of the zoom: the correction for it is right only on average.
+// This fraction of log(zoom) is added to u in quadrature, since the lens correction is right only
+// on average.
 constexpr float kZoomDoubt = 0.6f;
-// Where a recorded place has changed.
+// The minimum uncertainty where a recorded place has changed.
 constexpr float kChangedUncertainty = 0.6f;
 constexpr float kSpreadPower = 0.4f;
 
-// Moves the interval's width to where the decoders disagree, and keeps its geometric mean. Training
-// can't learn this, since all decoders but one have seen each of its pairs.
+// Returns a factor that widens the interval where the decoders disagree and keeps its geometric
+// mean. Training cannot learn this, since all decoders but one have seen each training pair.
 Eigen::ArrayXf SpreadFactor(const cv::Mat1f& decoder_spread) {
   const Eigen::ArrayXf log_spread =
       (Flat(Blur(ResizePlane(decoder_spread, kJudgeGrid.size()), 2.5f)) + 0.01f).log();
   return (kSpreadPower * (log_spread - log_spread.mean())).exp();
 }
 
-// 1 where the place has changed, and for a cell beyond, where the mask may fall short.
+// Returns the change mask dilated by one cell, since the mask may be slightly too small.
 Eigen::ArrayXf NearChanges(const cv::Mat1f& changed) {
   cv::Mat1f near;
   cv::dilate(ResamplePlane(changed, kJudgeGrid.size()), near, {});

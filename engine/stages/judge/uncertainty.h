@@ -5,8 +5,8 @@
 
 namespace fathom {
 
-// On kJudgeGrid: the truth lies within depth * exp(+-u) nine times in ten. It is the calibrated
-// uncertainty, widened for what the model's own training could not measure.
+// Returns u on kJudgeGrid, such that the true depth lies within depth * exp(+-u) nine times in ten.
+// u is the calibrated uncertainty, widened for errors that training could not measure.
 cv::Mat1f Uncertainty(const UncertaintyModel& model, const ErrorCues& cues,
                       const DomainShift& shift);
 

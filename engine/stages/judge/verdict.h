@@ -1,4 +1,4 @@
-// Whether an estimate's metres can be trusted, and why.
+// Says whether an estimate's metric scale can be trusted, and why.
 #pragma once
 
 #include <array>
