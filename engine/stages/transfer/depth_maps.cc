@@ -11,7 +11,7 @@
 namespace fathom {
 namespace {
 
-// The source pixels whose centres fall in cell `index` of `cells`, and at least the nearest one.
+// Returns the source pixels whose centres fall in cell `index` of `cells`, or else the nearest one.
 cv::Range Footprint(int index, int cells, int pixels) {
   const double scale = static_cast<double>(pixels) / cells;
   if (scale < 1) {
@@ -22,7 +22,7 @@ cv::Range Footprint(int index, int cells, int pixels) {
           static_cast<int>(std::lround((index + 1) * scale))};
 }
 
-// The values with 0 for a hole, and a plane that is 1 where they were measured.
+// Returns the values with 0 for a hole, and a mask that is 1 where they were measured.
 std::pair<cv::Mat1f, cv::Mat1f> SplitHoles(const cv::Mat1f& log_depth) {
   cv::Mat1f values(log_depth.size());
   cv::Mat1f measured(log_depth.size());

@@ -13,17 +13,17 @@ namespace fathom {
 
 inline constexpr float kHole = std::numeric_limits<float>::quiet_NaN();
 
-// Log depth at `size` from `metres`, where 0 is a hole. Each cell takes the surface at the median
-// of its measured pixels, so no depth is invented between an object and its background.
+// Resamples `metres`, where 0 is a hole, to log depth at `size`. Each cell takes the surface at the
+// median of its measured pixels, so no depth is invented between an object and its background.
 cv::Mat1f ResampleMeasured(const cv::Mat1f& metres, cv::Size size);
 
-// With 0 for a hole.
+// Converts log depth to metres, with 0 for a hole.
 cv::Mat1f ToMetres(const cv::Mat1f& log_depth);
 
-// The mean of the measured pixels in each cell. `cells` divides the size.
+// Returns the mean of the measured pixels in each cell. `cells` must divide the map's size.
 cv::Mat1f PoolMeasured(const cv::Mat1f& log_depth, cv::Size cells);
 
-// One byte a pixel across the map's own range: steps of 1% for a map that spans 1 to 12 m.
+// Stores one byte per pixel across the map's own range. A map from 1 to 12 m has steps of 1%.
 struct PackedDepth {
   float nearest;
   float step;
@@ -35,23 +35,24 @@ struct PackedDepth {
 PackedDepth Pack(const cv::Mat1f& log_depth);
 cv::Mat1f Unpack(const PackedDepth& packed);
 
-// Fixed point, for fusion.
+// Stores log depth in fixed point on kCoarseGrid, for fusion.
 struct CoarseDepth {
   static constexpr int16_t kMissing = std::numeric_limits<int16_t>::min();
   static constexpr float kStep = 1.0f / 2048;
 
-  float mean;  // Of the measured log depth.
+  float mean;  // The mean of the measured log depth.
   std::array<int16_t, kCoarseGrid.cells()> levels;
 };
 
 CoarseDepth PackCoarse(const cv::Mat1f& log_depth);
 cv::Mat1f Unpack(const CoarseDepth& coarse);
 
-// A complete map from `weighted` (value times weight) and `weights`, by push-pull interpolation. A
-// weight of 1 or more keeps its value, and a smaller one leans on its surroundings.
+// Returns a map without holes from `weighted` (value times weight) and `weights`, by push-pull
+// interpolation. A pixel with weight 1 or more keeps its value; others blend with their
+// surroundings.
 cv::Mat1f FillHoles(const cv::Mat1f& weighted, const cv::Mat1f& weights);
 
-// The same for a map whose holes are NaN.
+// Fills the holes of a map that marks them with NaN.
 cv::Mat1f FillHoles(const cv::Mat1f& log_depth);
 
 }  // namespace fathom

@@ -39,11 +39,11 @@ HWY_AFTER_NAMESPACE();
 namespace fathom {
 namespace {
 
-// A cell that under this share of the weight measured leans on its surroundings, so that one
-// stray neighbour does not decide it alone.
+// A cell measured by less than this fraction of the total weight blends with its surroundings, so
+// that one stray neighbour does not decide it alone.
 constexpr float kTrustedShare = 0.1f;
 
-// Three planes, one above the other: the weighted sums of 1, of log depth and of its square.
+// Stacks three planes vertically: the weighted sums of 1, of log depth and of its square.
 struct Sums {
   cv::Mat1f planes = cv::Mat1f(3 * kCoarseGrid.height, kCoarseGrid.width, 0.0f);
 
@@ -62,8 +62,8 @@ void AddMirrored(const cv::Mat1f& mirrored, cv::Mat1f& sum) {
   }
 }
 
-// The neighbours' weights, less for those whose whole scene is on another scale than the rest: a
-// street among rooms. Two steps of mean shift find that common scale.
+// Returns the neighbours' weights, reduced for scenes whose overall scale differs from the rest,
+// such as a street among rooms. Two steps of mean shift find the common scale.
 Eigen::ArrayXf ConsensusWeights(std::span<const CoarseDepth> depth_of_pair,
                                 std::span<const Neighbour> neighbours) {
   constexpr float kScaleSpread = 0.5f;

@@ -9,18 +9,18 @@
 
 namespace fathom {
 
-// A guess that is too far can be wrong by any multiple of the truth, and one too near by at most
-// all of it. So where evidence disagrees, log depth leans near, by this share of its variance.
+// Relative error is unbounded for an estimate that is too far, but at most 1 for one that is too
+// near. So where evidence disagrees, log depth is biased nearer by this fraction of its variance.
 inline constexpr float kNearLean = 0.25f;
 
-// On kCoarseGrid, and without holes: what no neighbour measured is interpolated.
+// Holds the fused depth on kCoarseGrid. Cells that no neighbour measured are interpolated.
 struct Fusion {
   cv::Mat1f log_depth;
   cv::Mat1f spread;  // The neighbours' standard deviation.
 };
 
-// Herrera's equation 10, in log depth: the weighted mean of the neighbours' maps, without aligning
-// them.
+// Returns the weighted mean of the neighbours' log-depth maps, without aligning them (Herrera's
+// equation 10).
 Fusion Fuse(std::span<const CoarseDepth> depth_of_pair, std::span<const Neighbour> neighbours);
 
 }  // namespace fathom
