@@ -14,7 +14,7 @@
 namespace fathom {
 namespace {
 
-// Distances are in cells of the decoders' grid, and heights in log depth.
+// Distances below are in cells of the decoders' grid, and step heights are in log depth.
 constexpr float kSeamBlur = 1.6f;  // Hides the seams between tokens.
 constexpr int kRampReach = 5;
 constexpr float kMinStep = 0.15f;
@@ -28,7 +28,7 @@ struct Span {
     cv::dilate(plane, high, disc);
   }
 
-  // From 0 where depth varies by under half of `step`, to 1 where by over one and a half.
+  // Ramps from 0 where the local depth range is under 0.5 * `step` to 1 where over 1.5 * `step`.
   Eigen::ArrayXf Exceeds(float step) const {
     return ((Flat(high) - Flat(low)) / step - 0.5f).max(0.0f).min(1.0f);
   }
@@ -37,7 +37,8 @@ struct Span {
   cv::Mat1f high;
 };
 
-// Draws each value towards the nearer end of its span. An even slope is always half-way, and stays.
+// Pulls each value towards the closer of its local minimum and maximum. A uniform slope is always
+// half-way between them, and is unchanged.
 cv::Mat1f Steepen(const cv::Mat1f& plane, const Span& span, float min_step) {
   const Eigen::ArrayXf height = Flat(span.high) - Flat(span.low) + 1e-6f;
   const Eigen::ArrayXf share = (Flat(plane) - Flat(span.low)) / height;
@@ -55,13 +56,13 @@ cv::Mat1f Snap(const cv::Mat1f& plane, const cv::Mat3b& image, cv::Size cells) {
 
 cv::Mat1f FollowOutlines(const cv::Mat1f& log_depth, const cv::Mat3b& image, float edge_strength) {
   const cv::Size grid = log_depth.size();
-  // A floor or a road is steep from row to row, and is no outline.
+  // The row-to-row trend is removed, because a floor or a road is steep but is not an outline.
   const cv::Mat1f trend = Blur(PoolCells(log_depth, {1, grid.height}).reshape(1, 1), kTrendBlur)
                               .reshape(1, grid.height);
   const cv::Mat1f smooth = Blur(log_depth - ResizePlane(trend, grid), kSeamBlur);
 
-  // A wide median moves the steps. It would print a wall's pattern into the wall, so it counts only
-  // near a step.
+  // A wide median moves the steps. It would copy a wall's texture into its depth, so it applies
+  // only near a step.
   const Span wide(smooth, kRampReach);
   const cv::Mat3b guide = ResizeImage(image, grid * kMedianCell);
   cv::Mat1f moved = PoolCells(Snap(Steepen(smooth, wide, kMinStep), guide, grid / 2), grid);

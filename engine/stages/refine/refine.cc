@@ -12,7 +12,7 @@ namespace {
 
 static_assert(kCoarseGrid.width * kMedianCell == kFrameGrid.width);
 
-// The median leaves out the trend from row to row, which on a floor or a road is steep and real.
+// Filters with the row-to-row trend removed, since on a floor or a road it is steep and real.
 cv::Mat1f MedianAboutTrend(const Frame& frame, const cv::Mat1f& log_depth) {
   const cv::Mat1f coarse = ResamplePlane(log_depth, kCoarseGrid.size());
   const cv::Mat1f trend = PoolCells(coarse, {1, coarse.rows});
@@ -35,8 +35,8 @@ cv::Mat1f Refine(Refinement refinement, const OutlineOptions& outlines, const Fr
   } else {
     refined = MedianAboutTrend(frame, prior.log_depth);
   }
-  // Registered depth has its edges in place already, and filtering would only blunt them.
-  // So has what has changed, where a filter could erase a small thing.
+  // Registered depth already has its edges in place, and filtering would only blunt them. Changed
+  // regions are kept too, since a filter could erase a small object.
   if (prior.views > 0) {
     const cv::Mat1f kept =
         prior.changed.empty() ? prior.trust : cv::Mat1f(cv::max(prior.trust, prior.changed));

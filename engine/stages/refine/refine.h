@@ -6,14 +6,14 @@
 
 namespace fathom {
 
-// Only Refinement::kOutlines reads these.
+// These options apply only to Refinement::kOutlines.
 struct OutlineOptions {
   cv::Size decoder_size;  // The decoders' depth has this size.
   float edge_strength;    // See FollowOutlines().
-  int64_t max_pixels;     // The result has no more, unless the decoders' depth needs them.
+  int64_t max_pixels;     // Caps the result's pixels, unless the decoders' depth needs more.
 };
 
-// Returns the prior's log depth, with its edges on those of the photograph.
+// Returns the prior's log depth, with its edges aligned to the photograph's edges.
 cv::Mat1f Refine(Refinement refinement, const OutlineOptions& outlines, const Frame& frame,
                  const Prior& prior);
 

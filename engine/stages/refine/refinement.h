@@ -4,11 +4,11 @@
 
 namespace fathom {
 
-// Says how the edges of depth are moved onto those of the photograph.
+// Selects how depth edges are aligned to the photograph's edges.
 enum class Refinement : uint8_t {
   kSegments,        // Depth is averaged within segments, on kFrameGrid.
   kWeightedMedian,  // An edge-aware median enlarges depth to kFrameGrid.
-  kOutlines         // The decoders' ramps become steps, as finely as the image was decoded.
+  kOutlines         // The decoders' ramps become steps, at the decoded image's resolution.
 };
 
 }  // namespace fathom

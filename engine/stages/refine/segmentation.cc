@@ -28,13 +28,14 @@ struct Merger {
   int b = 0;
 };
 
-// Ward's criterion: the variance that joining adds. It favours small regions, so none runs away.
+// Returns Ward's criterion, the variance that a merge adds. It favours merging small regions, so no
+// region grows without bound.
 float JoiningCost(const Region& a, const Region& b) {
   return ((a.colour - b.colour).squaredNorm() + 1) * a.size * b.size / (a.size + b.size);
 }
 
-// One round of Boruvka's algorithm, cut short: each region names its cheapest neighbour, and the
-// cheapest of those mergers are made.
+// Runs one partial round of Boruvka's algorithm: each region proposes its cheapest neighbour, and
+// only the cheapest of these merges are made.
 std::vector<int> Coarsen(const Superpixels& superpixels, const std::vector<int>& region_of) {
   std::vector<Region> regions(std::ranges::max(region_of) + 1);
   for (int seed = 0; seed < region_of.size(); ++seed) {

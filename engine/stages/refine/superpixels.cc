@@ -36,8 +36,9 @@ PixelFeatures Features(const cv::Mat3b& bgr) {
   return features;
 }
 
-// The centres with each repeated across its cell's columns, then their labels, inside a ring of
-// centres too far away to win. A pixel's nine candidates are then nine plain vector loads.
+// Returns planes of the centres' features and then their labels, each repeated across its cell's
+// columns and padded with centres too distant to be chosen. A pixel's nine candidates are then nine
+// plain vector loads.
 std::array<cv::Mat1f, kFeatures + 1> Spread(const std::vector<Centre>& centres, cv::Size lattice) {
   std::array<cv::Mat1f, kFeatures + 1> spread;
   for (int f = 0; f <= kFeatures; ++f) {

@@ -10,17 +10,17 @@ namespace fathom {
 
 inline constexpr int kSeedSpacing = 8;
 
-// Lightness and two colour differences, then x and y, scaled so that plain distance compares them.
+// Holds lightness, two colour differences, x and y, scaled so that Euclidean distance applies.
 using PixelFeatures = std::array<cv::Mat1f, 5>;
 using Centre = cv::Vec<float, 5>;
 
 struct Superpixels {
   cv::Size lattice;
-  cv::Mat1i labels;  // For each pixel, its seed's place on the lattice, in reading order.
-  std::vector<Centre> centres;  // For each seed.
+  cv::Mat1i labels;             // The row-major lattice index of each pixel's seed.
+  std::vector<Centre> centres;  // One cluster centre per seed.
 };
 
-// Both sides of `bgr` are multiples of 16.
+// The width and height of `bgr` must be multiples of 16.
 Superpixels FindSuperpixels(const cv::Mat3b& bgr);
 
 // Gives each pixel the nearest of the nine centres around its own cell of the lattice.

@@ -20,7 +20,7 @@ namespace {
 constexpr int kSide = 2 * kMedianRadius + 1;
 constexpr int kPixels = kMedianCell * kMedianCell;
 
-// Colour and position are scaled so that a squared distance is the weight's sum of squares.
+// Colour and position are scaled so that squared distance gives the weight formula's sum.
 struct Sample {
   float value;
   std::array<float, 5> features;
@@ -47,7 +47,7 @@ class Window {
              (y - cell.y) * (kMedianCell / kMedianReach)}};
       }
     }
-    // A sample's place is the number of lesser ones, after the equal ones that came before it.
+    // A sample's rank is the number of smaller samples, plus the number of earlier equal ones.
     std::array<uint8_t, kSide * kSide> ties{};
     for (int i = 0; i < count_; ++i) {
       int lesser = 0;
