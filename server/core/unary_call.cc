@@ -72,7 +72,8 @@ absl::Status UnaryCall::Answer() {
                                                   DecodingFor(*model, options_), DecodeStill));
   if (request_.has_stereo()) {
     times.Finish(Stage::kDecode);
-    StreamedFrame frame = DepthStream(*model, options_).Next(image, times);  // It knows of bars.
+    // A stereo photograph runs as a one-frame stream, because DepthStream handles letterbox bars.
+    StreamedFrame frame = DepthStream(*model, options_).Next(image, times);
     return FillReply(*model, frame.estimate, frame.scene, request_, service_.metrics_, reply_);
   }
   Estimate estimate = EstimateImage(*model, image, options_, times);
