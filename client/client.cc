@@ -26,8 +26,8 @@ std::optional<std::chrono::milliseconds> RetryHint(const grpc::ClientContext& co
   return std::chrono::milliseconds(ms);
 }
 
-// gRPC retries a call only until its reply begins, and a server can die part of the way through
-// one.
+// The client adds its own retry, because gRPC retries a call only until its reply begins, and a
+// server can die in the middle of a reply.
 constexpr int kRetriesAfterLoss = 1;
 
 bool ServerWasLost(const grpc::Status& status) { return status.error_code() == grpc::UNAVAILABLE; }
@@ -117,7 +117,7 @@ void Client::StartEstimate(const v1::EstimateDepthRequest& request,
 absl::Status Client::Stream(const v1::StreamSettings& settings, const FrameSource& source,
                             const ReplySink& sink) const {
   FrameRelay relay(settings, source, sink);
-  int first_tries = 10;  // A wrong address is to fail soon.
+  int first_tries = 10;  // With few first attempts, a wrong address fails quickly.
   for (Time give_up = Deadline();;) {
     grpc::ClientContext context;
     Prepare(context, Time::max());
@@ -143,7 +143,8 @@ absl::StatusOr<v1::GetModelInfoResponse> Client::ModelInfo() const {
 }
 
 absl::Status Client::Ready() const {
-  // grpc.health.v1's messages are, on the wire, an empty one and one number.
+  // On the wire, grpc.health.v1's request is empty and its reply is one integer, so Int32Value can
+  // stand in for both.
   constexpr int kServing = 1;
   const google::protobuf::Int32Value request;
   google::protobuf::Int32Value reply;

@@ -1,4 +1,4 @@
-// The C++ client of fathom.v1.DepthService.
+// This is the C++ client of fathom.v1.DepthService. For example:
 //
 //   const fathom::Client client = fathom::Client::Connect("127.0.0.1:50051");
 //   fathom::v1::EstimateDepthRequest request;
@@ -22,22 +22,25 @@
 namespace fathom {
 
 struct ClientOptions {
-  std::chrono::milliseconds timeout = std::chrono::minutes(2);  // For each call, retries included.
-  bool retry_when_busy = true;                                  // As the server's hint directs.
-  std::string bearer_token;                                     // See connect.h.
+  // The timeout applies to each call, including its retries.
+  std::chrono::milliseconds timeout = std::chrono::minutes(2);
+  // Retries wait as long as the server asks.
+  bool retry_when_busy = true;
+  std::string bearer_token;  // See connect.h.
 };
 
-// Thread-safe, and cheap to copy: copies share one connection.
+// A Client is thread-safe and cheap to copy. Copies share one connection.
 class Client {
  public:
   using Reply = absl::StatusOr<v1::EstimateDepthResponse>;
 
-  // Connects at the first call, without TLS. `target` is HOST:PORT, or several IPv4 ADDRESS:PORT
-  // with commas between. Calls take every address in turn, and those that meet a lost or stopping
-  // server are tried again.
+  // Returns a client that connects on its first call, without TLS. `target` is HOST:PORT, or a
+  // comma-separated list of IPv4 ADDRESS:PORT. Calls are balanced round-robin over the addresses,
+  // and are retried if a server is lost or stopping.
   static Client Connect(const std::string& target, const ClientOptions& options = {});
 
-  // Over a channel made with ChannelArguments(). `keep_alive` is held for as long as any copy.
+  // Wraps a channel that was made with ChannelArguments(). `keep_alive` is held until the last copy
+  // of the client is destroyed.
   Client(const std::shared_ptr<grpc::Channel>& channel, ClientOptions options,
          std::shared_ptr<void> keep_alive = nullptr);
 
@@ -45,24 +48,26 @@ class Client {
 
   Reply Estimate(const v1::EstimateDepthRequest& request) const;
 
-  // Returns at once, and does not retry when the server is busy. `request` and the client live
-  // until `done`, which runs on one of gRPC's threads and must not block.
+  // Starts an asynchronous call, which is not retried if the server is busy. `request` and the
+  // client must live until `done` is called. `done` runs on one of gRPC's threads and must not
+  // block.
   void StartEstimate(const v1::EstimateDepthRequest& request,
                      std::function<void(Reply)> done) const;
 
-  // Fills in one frame, or returns false at the end.
+  // A FrameSource fills in the next frame, or returns false at the end of the video.
   using FrameSource = std::function<absl::StatusOr<bool>(v1::StreamDepthRequest&)>;
   using ReplySink = std::function<absl::Status(const v1::StreamDepthResponse&)>;
 
-  // Converts a whole video. `source` runs on another thread, as fast as the server takes frames,
-  // and `sink` on this one. If the server is lost or busy, the unanswered frames go to a new
-  // stream, where they begin a shot; the timeout is for finding one.
+  // Streams a whole video. `source` runs on another thread, as fast as the server takes frames, and
+  // `sink` runs on the calling thread. If the server is lost or busy, the unanswered frames go to a
+  // new stream, where they begin a new shot. The timeout limits only the time spent reconnecting.
   absl::Status Stream(const v1::StreamSettings& settings, const FrameSource& source,
                       const ReplySink& sink) const;
 
   absl::StatusOr<v1::GetModelInfoResponse> ModelInfo() const;
 
-  // By the standard health service: OK once the server has a model, and until it is told to stop.
+  // Queries the standard health service. The result is OK from when the server has a model until it
+  // is told to stop.
   absl::Status Ready() const;
 
  private:
@@ -77,16 +82,16 @@ class Client {
   std::shared_ptr<v1::DepthService::Stub> stub_;
 };
 
-// The values of an ENCODING_FLOAT32 map. They share its memory, and are not to be written.
+// Returns a read-only view of an ENCODING_FLOAT32 map. The view shares the map's memory.
 absl::StatusOr<cv::Mat1f> FloatsOf(const v1::Map& map);
 
-// The same for an ENCODING_MASK map.
+// Returns a read-only view of an ENCODING_MASK map.
 absl::StatusOr<cv::Mat1b> MaskOf(const v1::Map& map);
 
-// The same for a PICTURE_ENCODING_BGR picture.
+// Returns a read-only view of a PICTURE_ENCODING_BGR picture.
 absl::StatusOr<cv::Mat3b> PixelsOf(const v1::Picture& picture);
 
-// Sizes `pixels` for a BGR image, and returns their memory to draw it in.
+// Allocates a BGR image in `pixels`, and returns a writable view of it.
 cv::Mat3b AllocateBgr(cv::Size size, v1::Pixels& pixels);
 
 }  // namespace fathom

@@ -20,7 +20,7 @@ bool IsLoopback(const std::string& target) {
 Client Open(const std::string& target, const std::shared_ptr<grpc::ChannelCredentials>& credentials,
             const std::string& server_name, const ClientOptions& options) {
   grpc::ChannelArguments arguments = Client::ChannelArguments();
-  // A server that is stopping cancels the calls that reach it at that moment.
+  // CANCELLED is retried because a stopping server cancels the calls that reach it at that moment.
   arguments.SetServiceConfigJSON(R"({
     "loadBalancingConfig": [{"round_robin": {}}],
     "methodConfig": [{
@@ -30,10 +30,10 @@ Client Open(const std::string& target, const std::shared_ptr<grpc::ChannelCreden
                       "backoffMultiplier": 2, "retryableStatusCodes": ["UNAVAILABLE", "CANCELLED"]}}]})");
   // By default, a request of over 256 KiB is never retried.
   arguments.SetInt(GRPC_ARG_PER_RPC_RETRY_BUFFER_SIZE, std::numeric_limits<int>::max());
-  // So that calls leave a machine that has vanished, without closing its connections.
+  // Keepalive pings detect a machine that vanished without closing its connections.
   arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, 20'000);
   arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 5000);
-  // Pods come and go in seconds.
+  // DNS is resolved often, because Kubernetes pods come and go in seconds.
   arguments.SetInt(GRPC_ARG_DNS_MIN_TIME_BETWEEN_RESOLUTIONS_MS, 1000);
   if (IsLoopback(target)) arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
   if (!server_name.empty()) arguments.SetSslTargetNameOverride(server_name);

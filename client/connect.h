@@ -1,4 +1,4 @@
-// Reaching a server that wants TLS or a token.
+// Connects to a server that requires TLS or a token.
 #pragma once
 
 #include <string>
@@ -9,14 +9,15 @@
 namespace fathom {
 
 struct Security {
-  bool tls = false;  // Any of `files` implies it.
+  bool tls = false;  // Setting `files` or `server_name` also turns TLS on.
   TlsFiles files;
-  std::string server_name;  // That the certificate must bear, if it is not the target's host.
-  // Its first token is sent: over TLS, or in the clear to loopback alone.
+  // The certificate must have this name, if set, instead of the target's host.
+  std::string server_name;
+  // The first token in this file is sent with each call. Without TLS, the target must be loopback.
   std::filesystem::path token_file;
 };
 
-// `target` is as for Client::Connect().
+// `target` has the same form as in Client::Connect().
 absl::StatusOr<Client> ConnectSecurely(const std::string& target, const Security& security,
                                        ClientOptions options = {});
 

@@ -8,13 +8,14 @@
 
 namespace fathom {
 
-// A client of a service inside this process, which opens no port. It serves the highest valid
-// version in `models` at the time of the call, and tells `on_refusal` of each higher one.
+// Returns a client of an in-process service, which opens no port. The service keeps the highest
+// version in `models` that is valid at the time of this call, and reports each higher, refused
+// version to `on_refusal`.
 absl::StatusOr<Client> EmbedService(
     const fs::path& models, const ClientOptions& options = {},
     const std::function<void(const absl::Status&)>& on_refusal = nullptr);
 
-// The same on the starter model.
+// Returns a client of an in-process service that runs the starter model.
 absl::StatusOr<Client> EmbedStarter(const StarterOptions& starter = {},
                                     const ClientOptions& options = {});
 

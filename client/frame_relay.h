@@ -8,14 +8,15 @@
 
 namespace fathom {
 
-// Carries one video through as many streams as it takes. What it is given outlives it.
+// Sends one video over as many streams as needed, and resends unanswered frames on each new stream.
+// The constructor's arguments must outlive this object.
 class FrameRelay {
  public:
   FrameRelay(const v1::StreamSettings& settings, const Client::FrameSource& source,
              const Client::ReplySink& sink)
       : settings_(settings), source_(source), sink_(sink) {}
 
-  // How one stream ended, or a failure of the source or the sink.
+  // Runs one stream, and returns its final status, or an error if the source or the sink failed.
   absl::StatusOr<grpc::Status> Run(v1::DepthService::Stub& stub, grpc::ClientContext& context);
 
   int64_t answered() const { return answered_; }
@@ -31,7 +32,7 @@ class FrameRelay {
   const Client::FrameSource& source_;
   const Client::ReplySink& sink_;
   bool source_ended_ = false;
-  int64_t answered_ = 0;  // Or dropped.
+  int64_t answered_ = 0;  // This count includes frames that the server dropped.
   std::mutex mutex_;
   Frames unanswered_;
 };

@@ -28,7 +28,8 @@ absl::StatusOr<Client> Connect(const CommonFlags& flags) {
   });
 }
 
-// Fails once, rather than for every image, if the model lacks the method.
+// Builds the request that all images share. If the model lacks the method, this fails once, rather
+// than for every image.
 absl::StatusOr<v1::EstimateDepthRequest> BaseRequest(const v1::GetModelInfoResponse& info,
                                                      const CommonFlags& flags) {
   v1::EstimateDepthRequest request;
@@ -43,7 +44,7 @@ absl::StatusOr<v1::EstimateDepthRequest> BaseRequest(const v1::GetModelInfoRespo
                                                     "'; `fathom info` says which it has, and why"));
 }
 
-// Returns only if it fails.
+// Replaces this process with fathom-video, and so returns only on failure.
 absl::Status BecomeVideoProgram(char** argv) {
   const fs::path program = fs::read_symlink("/proc/self/exe").replace_filename("fathom-video");
   execv(program.c_str(), argv);

@@ -6,8 +6,8 @@ namespace fathom {
 
 using VideoConverter = absl::Status (*)(const Context&, const StereoFlags&);
 
-// The whole of `fathom`. Without `convert_video`, a video is handed to the program fathom-video,
-// which alone links FFmpeg.
+// Runs the `fathom` program. Without `convert_video`, a video is handed to fathom-video, the only
+// program that links FFmpeg.
 int RunCommandLine(int argc, char** argv, VideoConverter convert_video = nullptr);
 
 }  // namespace fathom

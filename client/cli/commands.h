@@ -1,4 +1,4 @@
-// The subcommands of `fathom`. Each takes its parsed flags.
+// Declares the subcommands of `fathom` and their parsed flags.
 #pragma once
 
 #include <limits>
@@ -18,7 +18,7 @@ struct EstimateFlags {
   fs::path out;
   std::set<std::string> formats = {"npy", "preview"};
   std::optional<double> png16_units_per_metre;
-  std::vector<double> intrinsics;  // fx, fy, cx and cy, or nothing.
+  std::vector<double> intrinsics;  // This is empty, or holds fx, fy, cx and cy.
   bool skip_existing = false;
 };
 
@@ -26,14 +26,14 @@ struct StereoFlags {
   fs::path input;
   fs::path out;
   StereoOptions stereo;
-  // The rest is for video.
+  // The fields below apply only to video.
   v1::StreamSettings stream;
   double start_seconds = 0;
   double end_seconds = std::numeric_limits<double>::infinity();
   double crf = 18;
   std::string preset = "superfast";
 
-  bool IsVideo() const;  // By the name of `out`.
+  bool IsVideo() const;  // The extension of `out` decides.
   absl::Status Check() const;
 };
 
@@ -58,7 +58,7 @@ absl::Status RunEval(const Context& context, const EvalFlags& flags);
 absl::Status RunLoad(const Context& context, const LoadFlags& flags);
 absl::Status RunInfo(const Context& context);
 
-// What photographs and videos share. The request lacks its image.
+// Photographs and videos share these two functions. The request has no image yet.
 v1::EstimateDepthRequest StereoRequest(const Context& context, const StereoFlags& flags);
 void PrintStereo(const Context& context, const StereoFlags& flags,
                  const v1::EstimateDepthResponse& first, int64_t frames);

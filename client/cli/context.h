@@ -11,24 +11,24 @@
 
 namespace fathom {
 
-// What every subcommand works with.
+// Holds the state that every subcommand uses.
 struct Context {
   Client client;
-  v1::EstimateDepthRequest request;  // Complete but for the image.
+  v1::EstimateDepthRequest request;  // Every field is set except the image.
   v1::GetModelInfoResponse model;
-  fs::path models;  // Empty for a remote server.
+  fs::path models;  // This is empty for a remote server or the starter model.
   bool json;
   Outputs& outputs;
 
-  // --fov comes before `fov_degrees`.
+  // Estimates depth at the image's own size. The --fov flag takes precedence over `fov_degrees`.
   Client::Reply EstimateFullSize(std::string image, std::optional<double> fov_degrees = {}) const;
 };
 
-// Requests in flight: enough to keep the workers busy while files are read and written.
+// Returns how many requests to keep in flight, so that the workers stay busy during file I/O.
 int BatchConcurrency();
 
-// One line on standard output, in one write. JSON can't hold a name that is not UTF-8, so such a
-// value is made Printable(), and its exact bytes are added under the key "<key>_base64".
+// Prints one line to standard output in a single write. JSON can't hold a string that is not UTF-8,
+// so such a value is made Printable(), and its exact bytes are added under "<key>_base64".
 void PrintJson(const nlohmann::ordered_json& json);
 
 }  // namespace fathom

@@ -37,7 +37,7 @@ absl::StatusOr<Outcome> Evaluate(const Context& context, const EvalFlags& flags,
     ASSIGN_OR_RETURN(outcome.baselines.emplace_back(),
                      Score(mean_m, pair.depth_m, flags.eigen_crop));
   }
-  // Clearing a map would keep its memory.
+  // The maps are deleted, because clearing them would keep their memory.
   delete outcome.reply.release_depth();
   delete outcome.reply.release_uncertainty();
   return outcome;

@@ -1,4 +1,4 @@
-// Choosing and gathering what the report shows.
+// Chooses the examples for the HTML report, and gathers their pictures.
 #include <algorithm>
 #include <ranges>
 
@@ -17,7 +17,8 @@ namespace {
 constexpr int kExamplesOfEachRank = 2;
 constexpr int kNeighboursShown = 5;
 
-// The API never returns a training image, so these come from the model's own files.
+// Returns the training images retrieved for `frame`. They come from the model's own files, because
+// the API never returns a training image.
 std::vector<RetrievedView> Retrieve(const ModelParameters& model, const Frame& frame) {
   std::vector<RetrievedView> views;
   const TracedEstimate estimate = EstimateFrame(model, frame, {}, {.registration = false});

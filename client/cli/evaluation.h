@@ -1,4 +1,4 @@
-// Scoring a data set through the service.
+// `fathom eval` scores a data set through the service, with these types.
 #pragma once
 
 #include <optional>
@@ -13,20 +13,20 @@ namespace fathom {
 
 struct Outcome {
   PairFiles files;
-  v1::EstimateDepthResponse reply;  // Without its maps.
+  v1::EstimateDepthResponse reply;  // The reply's maps have been removed.
   Scores scores;
-  std::optional<UncertaintyScores> uncertainty;  // If the request asks for it.
-  std::vector<Scores> baselines;                 // For each of the model's mean depth maps.
+  std::optional<UncertaintyScores> uncertainty;  // This is set if the request asks for it.
+  std::vector<Scores> baselines;                 // Each mean depth map has one score.
 };
 
 struct Evaluation {
-  std::vector<Outcome> outcomes;  // At least one, all from one model version.
+  std::vector<Outcome> outcomes;  // There is at least one, and all share one model version.
   Scores mean;
-  Scores baseline;  // The best of the model's mean depth maps.
+  Scores baseline;  // These are the scores of the model's best mean depth map.
   std::vector<std::string> remarks;
 };
 
-// Fails, before the work is done, if the report may not be written.
+// Checks that the report may be written, so that a bad path fails before the evaluation runs.
 absl::Status CheckReportPath(const Context& context, const EvalFlags& flags,
                              const Dataset& dataset);
 

@@ -10,7 +10,7 @@
 namespace fathom {
 namespace {
 
-// `names` are those of the enum's values, in order.
+// Adds a flag that selects an enum value. `names` must list the enum's values in order.
 template <class Enum>
 void AddChoice(CLI::App& command, const std::string& flag, auto& choice,
                std::span<const std::string_view> names, const std::string& help) {
@@ -87,7 +87,8 @@ void AddEstimate(CLI::App& app, CommonFlags& common, EstimateFlags& flags) {
   AddOverwrite(command, common.overwrite);
 }
 
-// Seconds, or MINUTES:SECONDS, or HOURS:MINUTES:SECONDS.
+// Rewrites SECONDS, MINUTES:SECONDS or HOURS:MINUTES:SECONDS as seconds. Returns an error message,
+// or an empty string on success.
 std::string ToSeconds(std::string& text) {
   const std::vector<std::string_view> parts = absl::StrSplit(text, ':');
   double seconds = 0;

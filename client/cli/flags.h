@@ -1,4 +1,4 @@
-// The subcommands of `fathom`, as they are typed.
+// Defines the command-line flags of the subcommands of `fathom`.
 #pragma once
 
 #include <optional>
@@ -14,7 +14,7 @@ class App;
 
 namespace fathom {
 
-// The flags that every subcommand takes.
+// Every subcommand takes these flags.
 struct CommonFlags {
   std::string server;
   fs::path models;

@@ -9,7 +9,7 @@ namespace fathom {
 namespace {
 
 Inputs Expand(const fs::path& argument) {
-  std::error_code unreadable;  // Reading it will name the cause.
+  std::error_code unreadable;  // Reading the file later will report any error.
   if (!fs::is_directory(argument, unreadable)) return {.images = {{argument, argument.filename()}}};
   const Listing listing = ListFiles(argument);
   Inputs inputs{.problems = listing.problems};

@@ -1,4 +1,4 @@
-// From the files and folders that were named, to images.
+// Expands the files and folders on the command line into a list of images.
 #pragma once
 
 #include <vector>
@@ -9,17 +9,18 @@ namespace fathom {
 
 struct Input {
   fs::path path;
-  fs::path relative;  // To the folder that it was found in; its name if it was given by itself.
+  // This path is relative to the folder argument, or is just the name of a file argument.
+  fs::path relative;
 };
 
 struct Inputs {
   std::vector<Input> images;
-  // One for each folder that gave no image, or could not be read.
+  // Each folder that was unreadable or had no images has one entry.
   std::vector<absl::Status> problems;
 };
 
-// Files are taken as they are, and folders are walked for images other than Fathom's own
-// results. None is listed twice.
+// Lists each file argument, and the images under each folder argument except Fathom's own results.
+// No image is listed twice.
 Inputs FindInputs(const std::vector<fs::path>& arguments);
 
 }  // namespace fathom

@@ -22,7 +22,7 @@ using Json = nlohmann::ordered_json;
 // Bounds memory when a fixed rate meets a server that has stopped answering.
 constexpr int kMaxInFlight = 4096;
 
-// Counts requests in and out. Thread-safe.
+// Counts the requests in flight, and records their results. The class is thread-safe.
 class Tally {
  public:
   // Waits until fewer than `limit` are in flight.
@@ -41,7 +41,7 @@ class Tally {
     ended_.notify_one();
   }
 
-  // Waits for the last request.
+  // Waits for the last request to end, and prints the results.
   absl::Status Report(Clock::time_point start, bool json) {
     Begin(1);
     const double seconds = Seconds(Clock::now() - start).count();
@@ -100,7 +100,7 @@ absl::Status RunLoad(const Context& context, const LoadFlags& flags) {
   std::exponential_distribution<double> gap(flags.rate.value_or(1));
   const Clock::time_point start = Clock::now();
   // At a fixed rate, latency counts from when a request was due. Timing from the send would hide
-  // the very stalls that delay it.
+  // the stalls that delay sending (coordinated omission).
   Clock::time_point due = start;
   for (size_t sent = 0; Seconds(due - start).count() < flags.seconds; ++sent) {
     std::this_thread::sleep_until(due);

@@ -24,7 +24,7 @@ absl::Status SavePng(absl::StatusOr<std::string> png, const Draft& file) {
   return png.ok() ? file.Write({MarkPng(*std::move(png))}) : png.status();
 }
 
-// Bars around the picture show nothing, so they give no points.
+// Letterbox bars are not part of the scene, so they give no points.
 absl::Status SavePly(const Result& result, const Draft& file) {
   const cv::Rect window = FindPicture(result.image.pixels);
   const Image picture = Crop(result.image, window);

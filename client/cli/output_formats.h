@@ -1,4 +1,4 @@
-// The files that `fathom estimate` writes. A new format is one more row of OutputFormats().
+// Defines the files that `fathom estimate` writes. A new format is one more row of OutputFormats().
 #pragma once
 
 #include <span>
@@ -18,24 +18,24 @@ struct Result {
   cv::Mat1b changed;
   bool metric = false;
   double png16_units_per_metre;
-  Image image;  // Only a point cloud reads it.
+  Image image;  // Only the point cloud format reads this.
 };
 
 struct OutputFormat {
   std::string_view name;
   std::string_view suffix;
-  // OUT_OF_RANGE means that the format can't hold this result, though the others may.
+  // OUT_OF_RANGE means that this format can't hold the result, though other formats may.
   absl::Status (*write)(const Result&, const Draft&);
 
   fs::path PathFor(fs::path base) const { return base += suffix; }
 };
 
-// The one format that has a flag of its own, in place of a name in --format.
+// This format is selected by its own flag, and not by a name in --format.
 inline constexpr std::string_view kUncertaintyFormat = "uncertainty";
 
 std::span<const OutputFormat> OutputFormats();
 
-// `name` is in the table.
+// `name` must be the name of one of OutputFormats().
 const OutputFormat& OutputFormatNamed(std::string_view name);
 
 }  // namespace fathom

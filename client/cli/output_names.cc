@@ -32,7 +32,7 @@ void Separate(std::span<const Input> inputs, std::span<const OutputFormat> forma
     std::set<size_t> yielding;
     for (const auto& [name, group] : users) {
       if (group.size() == 1) continue;
-      // Those that have changed least give way first.
+      // The inputs at the lowest level are renamed first.
       const auto level_of = [&](size_t i) { return levels[i]; };
       const int least = levels[std::ranges::min(group, {}, level_of)];
       for (const size_t i : group) {
@@ -44,7 +44,7 @@ void Separate(std::span<const Input> inputs, std::span<const OutputFormat> forma
   }
 }
 
-// The highest level at which an earlier run wrote results of `input`, or else 0.
+// Returns the highest level at which an earlier run wrote results of `input`, or else 0.
 int EarlierLevel(const Input& input, const fs::path& out, Outputs& outputs) {
   int found = 0;
   fs::path previous;
@@ -71,7 +71,7 @@ std::vector<OutputName> NameOutputs(std::span<const Input> inputs,
     levels[i] = std::max(levels[i], EarlierLevel(input, out, outputs));
     if (levels[i] > 0 || outputs.overwrite()) continue;
     const std::optional<fs::path> other = OtherImageAt(out / NameAt(input, 0), input.path, outputs);
-    // An extension that both have would not tell them apart. That input is refused later.
+    // A shared extension would not tell the two images apart, so such an input is refused later.
     if (!other || other->extension() == input.path.extension()) continue;
     names[i].gave_way_to = other;
     levels[i] = 1;
@@ -89,7 +89,8 @@ bool IsResultOf(const Origin& origin, const fs::path& image) {
   if (origin.image.filename() != image.filename()) return false;
   std::error_code absent;
   if (fs::equivalent(origin.image, image, absent)) return true;
-  const absl::StatusOr<std::string> bytes = ReadFile(image);  // It may have been moved or copied.
+  // The image may have moved or been copied.
+  const absl::StatusOr<std::string> bytes = ReadFile(image);
   return bytes.ok() && Crc32c(*bytes) == origin.image_crc32c;
 }
 

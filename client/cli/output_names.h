@@ -1,4 +1,4 @@
-// Where `fathom estimate` writes.
+// Chooses the paths that `fathom estimate` writes to.
 #pragma once
 
 #include <optional>
@@ -13,21 +13,22 @@ namespace fathom {
 // A base is the path that a format's suffix is added to.
 struct OutputName {
   fs::path base;
-  std::vector<fs::path> shorter_bases;  // Where earlier runs may have put this input's results.
-  std::optional<fs::path> gave_way_to;  // The image of an earlier run that has the usual name.
+  std::vector<fs::path> shorter_bases;  // Earlier runs may have put the results here.
+  std::optional<fs::path> gave_way_to;  // This image of an earlier run has the usual name.
 };
 
-// Normally `out`/<stem>. Inputs whose results would collide, with each other's or with those of an
-// earlier run, keep their extensions, and then as many of their folders' names as it takes. An
-// input that has results under such a name keeps it. No two inputs have the same base.
+// Gives each input a distinct base, normally `out`/<stem>. If an input's results would collide with
+// another input's or an earlier run's, its base keeps the extension, and then adds as many parent
+// folders as needed. An input that already has results under such a longer base keeps that base.
 std::vector<OutputName> NameOutputs(std::span<const Input> inputs,
                                     std::span<const OutputFormat> formats, const fs::path& out,
                                     Outputs& outputs);
 
-// Whether a result with this origin was made from the file `image`, as it is now or as it was.
+// Returns whether a result with this origin was made from any version of the file `image`.
 bool IsResultOf(const Origin& origin, const fs::path& image);
 
-// Another image with the stem of `image`, if it still exists and has a result at `base`.
+// Returns a different image with the same stem as `image`, if one still exists and has a result at
+// `base`.
 std::optional<fs::path> OtherImageAt(const fs::path& base, const fs::path& image, Outputs& outputs);
 
 }  // namespace fathom

@@ -50,7 +50,7 @@ absl::Status AddFigure(const cv::Mat3b& picture, std::string_view caption, std::
   return absl::OkStatus();
 }
 
-// Without interpolation, so that holes stay holes.
+// Resizes by nearest neighbour, so that holes are not blended with measured depth.
 cv::Mat1f Fitted(const cv::Mat1f& map, cv::Size size) {
   cv::Mat1f fitted;
   cv::resize(map, fitted, size, 0, 0, cv::INTER_NEAREST_EXACT);

@@ -1,4 +1,4 @@
-// `fathom eval --report`: one HTML page that needs no other file.
+// Renders the self-contained HTML page of `fathom eval --report`.
 #pragma once
 
 #include <string>
@@ -13,15 +13,15 @@ namespace fathom {
 
 struct RetrievedView {
   cv::Mat1b grey;
-  cv::Mat1f depth_m;  // 0 where nothing was measured.
+  cv::Mat1f depth_m;  // Unmeasured pixels are 0.
   float weight;
 };
 
 struct ReportExample {
-  std::string rank;  // Such as "Best".
+  std::string rank;  // An example is "Best", "Median" or "Worst".
   std::string name;
   std::string caption;
-  cv::Size size;  // Of the upright photograph.
+  cv::Size size;  // This is the size of the upright photograph.
   cv::Mat3b photograph;
   cv::Mat1f truth_m;
   cv::Mat1f estimate_m;
@@ -31,12 +31,13 @@ struct ReportExample {
 
 struct Report {
   std::string title;
-  std::vector<std::pair<std::string, nlohmann::ordered_json>> scores;  // By row; as from ToJson().
+  // Each row of the table has a label and scores from ToJson().
+  std::vector<std::pair<std::string, nlohmann::ordered_json>> scores;
   std::vector<std::string> remarks;
   std::vector<ReportExample> examples;
 };
 
-// Every string is plain text, and is escaped.
+// Returns the page. Every string in `report` is treated as plain text, and is escaped.
 absl::StatusOr<std::string> RenderReport(const Report& report);
 
 }  // namespace fathom

@@ -52,7 +52,8 @@ bool ResultFiles::IsWanted(std::string_view format) const {
   return std::ranges::count(formats_, format, &OutputFormat::name) > 0;
 }
 
-// A format that an earlier run added stays as long as it shows the same depth.
+// Deletes outdated results. A file in a format that only an earlier run asked for is kept if it
+// shows the same depth.
 absl::Status ResultFiles::RemoveStale(const Origin& fresh) const {
   absl::Status status;
   for (const OutputFormat& format : OutputFormats()) {
@@ -76,7 +77,8 @@ absl::Status ResultFiles::RemoveStale(const Origin& fresh) const {
   return status;
 }
 
-// Readers take the uncertainty to belong to the array beside it, whoever wrote the two.
+// Deletes an old uncertainty file, whoever wrote it, because readers would assume that it belongs
+// to the new depth array beside it.
 absl::Status ResultFiles::RemoveStaleUncertainty() const {
   const fs::path path = OutputFormatNamed(kUncertaintyFormat).PathFor(name_.base);
   if (!IsWanted("npy") || IsWanted(kUncertaintyFormat)) return absl::OkStatus();

@@ -1,4 +1,4 @@
-// The files of one input of `fathom estimate`, across runs.
+// Manages the output files of one input of `fathom estimate`, including those of earlier runs.
 #pragma once
 
 #include <cstdint>
@@ -15,15 +15,15 @@ class ResultFiles {
               Outputs& outputs)
       : image_(image), name_(name), formats_(formats), outputs_(outputs) {}
 
-  // Whether every format has an unchanged result of an image with this checksum.
+  // Returns whether every format has an unmodified result from an image with this checksum.
   bool AreComplete(uint32_t image_crc32c) const;
 
   // Fails unless every file may be written.
   absl::Status Check() const;
 
-  // Replaces the earlier results only once all the new ones are on the disk, and then deletes those
-  // that no longer match. A format that can't hold the result is an error, and the rest are
-  // written.
+  // Replaces the earlier results once all the new files are on disk, and then deletes stale
+  // results. If a format can't hold the result, the other formats are still written, and an error
+  // is returned.
   absl::Status Write(const Result& result, uint32_t image_crc32c) const;
 
  private:

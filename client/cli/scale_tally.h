@@ -12,10 +12,11 @@ inline std::string_view ScaleName(const v1::EstimateDepthResponse& reply) {
   return reply.scale() == v1::SCALE_METRIC ? "metric" : "relative";
 }
 
-// The reason's name in the API, in lower case and without its prefix, such as "known_place".
+// Returns the API's name of the scale reason, in lower case and without its prefix, such as
+// "known_place".
 std::string ScaleCode(const v1::EstimateDepthResponse& reply);
 
-// How many replies were relative, and why. Add() is thread-safe.
+// Counts the replies with relative scale, by reason. Add() is thread-safe.
 class ScaleTally {
  public:
   void Add(const v1::EstimateDepthResponse& reply);

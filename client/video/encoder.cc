@@ -19,7 +19,7 @@ cv::Size Even(cv::Size size) {
 
 VideoEncoder::VideoEncoder(const VideoReader& source, const StereoFlags& flags, Muxer& muxer)
     : muxer_(muxer),
-      full_chroma_(flags.stereo.layout == Layout::kAnaglyph),  // Its two eyes are in its chroma.
+      full_chroma_(flags.stereo.layout == Layout::kAnaglyph),  // Anaglyphs need 4:4:4 chroma.
       eye_size_(full_chroma_ ? source.look().size : Even(source.look().size)),
       encoder_(NewEncoder("libx264", source.video().time_base)) {
   const Look& look = source.look();
@@ -39,7 +39,7 @@ VideoEncoder::VideoEncoder(const VideoReader& source, const StereoFlags& flags, 
   encoder.flags |= AV_CODEC_FLAG_FRAME_DURATION;
   encoder.thread_count = AvailableCpus() + 1;
   av_opt_set(encoder.priv_data, "preset", flags.preset.c_str(), 0);
-  // With so hasty a search, B-frames take a third of the time and save nothing.
+  // With this preset's coarse motion search, B-frames take a third of the time and save no space.
   if (flags.preset == "superfast")
     av_opt_set(encoder.priv_data, "x264-params", "bframes=0:weightp=0", 0);
   av_opt_set_double(encoder.priv_data, "crf", flags.crf, 0);

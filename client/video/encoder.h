@@ -12,12 +12,13 @@ struct Timing {
   int64_t duration;
 };
 
-// Stereo pictures to H.264, with the colours, pixel aspect and time base of their source.
+// Encodes stereo pictures as H.264, with the colour space, pixel aspect ratio and time base of
+// their source.
 class VideoEncoder {
  public:
   VideoEncoder(const VideoReader& source, const StereoFlags& flags, Muxer& muxer);
 
-  // The source's, grown by a pixel where shared chroma needs an even side.
+  // Returns the source's size, rounded up to even sides if chroma is subsampled.
   cv::Size eye_size() const { return eye_size_; }
 
   void Write(const cv::Mat3b& picture, Timing timing);

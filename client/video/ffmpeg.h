@@ -1,5 +1,5 @@
-// Ownership and errors for FFmpeg's C API. Inside video/, a failure is an exception, which
-// main.cc turns into a status.
+// Wraps FFmpeg's C API with ownership and error handling. Inside video/, failures are exceptions,
+// which main.cc converts to a status.
 #pragma once
 
 #include <array>
@@ -43,7 +43,7 @@ Owned<T> Own(T* allocated) {
   return Owned<T>(allocated);
 }
 
-// Passes on a result that is no error.
+// Returns `result`, or throws if it is an FFmpeg error code.
 inline int Check(int result, std::string_view subject) {
   if (result >= 0) return result;
   std::array<char, AV_ERROR_MAX_STRING_SIZE> words{};
@@ -61,21 +61,23 @@ inline std::string NameOf(const AVChannelLayout& layout) {
   return name.data();
 }
 
-// For the functions that give out frames or packets: whether one came.
+// Returns whether an FFmpeg call produced a frame or packet, and throws on a real error.
 inline bool Received(int result, std::string_view subject) {
   return result != AVERROR(EAGAIN) && result != AVERROR_EOF && Check(result, subject) >= 0;
 }
 
-// Decoders give all kinds of errors for bad bytes.
+// Returns whether `result` indicates corrupt input. Decoders report corruption with many different
+// codes, so any error counts except out of memory, EAGAIN and end of file.
 inline bool IsDamage(int result) {
   if (result == AVERROR(ENOMEM)) throw std::bad_alloc();
   return result < 0 && result != AVERROR(EAGAIN) && result != AVERROR_EOF;
 }
 
-// Passes each frame that `packet` completes to `take`; null drains the decoder. False on damage.
+// Passes each frame that `packet` completes to `take`. A null packet drains the decoder. Returns
+// false if the data was corrupt.
 template <class Take>
 bool DecodeEach(AVCodecContext& decoder, const AVPacket* packet, const Take& take) {
-  constexpr int kMaxErrors = 16;  // In case a decoder repeats one for ever.
+  constexpr int kMaxErrors = 16;  // A decoder might repeat an error for ever.
   int errors = IsDamage(avcodec_send_packet(&decoder, packet));
   for (const Owned<AVFrame> frame = Own(av_frame_alloc()); errors < kMaxErrors;) {
     const int result = avcodec_receive_frame(&decoder, frame.get());
@@ -107,7 +109,7 @@ inline Owned<AVCodecContext> OpenDecoder(const AVStream& stream, int threads = 1
   return decoder;
 }
 
-// To be set up, and then opened.
+// Returns an encoder that the caller must configure and then open.
 inline Owned<AVCodecContext> NewEncoder(const char* name, AVRational time_base) {
   const AVCodec* codec = avcodec_find_encoder_by_name(name);
   if (codec == nullptr) Check(AVERROR_ENCODER_NOT_FOUND, name);

@@ -7,17 +7,17 @@
 
 namespace fathom {
 
-// A chain of FFmpeg's filters, for pictures or for sound. It is built for the first frame, and
-// again whenever the frames change their kind.
+// Runs a chain of FFmpeg video or audio filters. The filter graph is built for the first frame, and
+// rebuilt whenever the frames' format changes.
 class Filter {
  public:
   Filter(std::string chain, AVRational time_base)
       : chain_(std::move(chain)), time_base_(time_base) {}
 
-  // Null ends the input.
+  // A null `frame` ends the input.
   void Push(AVFrame* frame);
 
-  // Null if there is none yet. Its times are in the input's time base.
+  // Returns the next filtered frame, timed in the input's time base, or null if none is ready.
   Owned<AVFrame> Pop();
 
  private:

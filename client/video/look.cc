@@ -51,7 +51,8 @@ Look LookOf(AVFormatContext& file, AVStream& video) {
             stored.color_trc};
   if (look.pixel_aspect.num <= 0) look.pixel_aspect = {1, 1};
 
-  // By EXIF orientation, where 0 is a matrix that is none of them.
+  // The filters are indexed by EXIF orientation. Index 0 is for a matrix that matches no
+  // orientation.
   constexpr auto kTurns = std::to_array<std::string_view>(
       {"", "", "hflip,", "hflip,vflip,", "vflip,", "transpose=cclock_flip,", "transpose=clock,",
        "transpose=clock_flip,", "transpose=cclock,"});

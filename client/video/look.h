@@ -1,4 +1,4 @@
-// How a video's pictures are meant to be shown.
+// Describes how a video's frames are meant to be displayed.
 #pragma once
 
 #include <string>
@@ -10,15 +10,18 @@
 namespace fathom {
 
 struct Look {
-  cv::Size size;            // Upright.
-  AVRational pixel_aspect;  // Upright.
-  AVColorSpace matrix;      // Never unspecified: players guess it by the size, which we change.
+  cv::Size size;            // This is measured after rotating the frame upright.
+  AVRational pixel_aspect;  // This also applies to the upright frame.
+  // The matrix is always specified, because players would guess it from the frame size, which
+  // stereo changes.
+  AVColorSpace matrix;
   AVColorPrimaries primaries;
   AVColorTransferCharacteristic transfer;
-  std::string to_upright_rgb;  // A chain of filters. Planes are much faster than packed pixels.
+  // This filter chain gives planar RGB, which is much faster than packed pixels.
+  std::string to_upright_rgb;
 };
 
-// Refuses HDR by name.
+// Throws for HDR video, with a message that names the HDR format.
 Look LookOf(AVFormatContext& file, AVStream& video);
 
 }  // namespace fathom

@@ -1,4 +1,4 @@
-// fathom-video: `fathom`, with FFmpeg. `fathom stereo` becomes this program to convert a video.
+// fathom-video is `fathom` linked with FFmpeg. `fathom stereo` executes it to convert a video.
 #include <malloc.h>
 
 #include <deque>
@@ -14,7 +14,7 @@
 namespace fathom {
 namespace {
 
-// Send() and Receive() run on two threads.
+// Converts one video to stereo. Send() and Receive() run on different threads.
 class Conversion {
  public:
   explicit Conversion(const StereoFlags& flags)
@@ -92,14 +92,14 @@ class Conversion {
   const int seconds_;
   Progress progress_;
   std::mutex mutex_;
-  std::deque<Timing> timings_;  // Of the frames that are with the server.
+  std::deque<Timing> timings_;  // Each frame that awaits a reply has one entry.
   int64_t frames_ = 0;
   v1::EstimateDepthResponse first_;
 };
 
 absl::Status ConvertVideo(const Context& context, const StereoFlags& flags) {
   av_log_set_level(AV_LOG_FATAL);
-  GiveWayToOtherThreads();  // The codecs' many threads must not hold up the one that does depth.
+  GiveWayToOtherThreads();  // The codecs' many threads must not delay depth estimation.
   return About(flags.input.string(), CatchAs(absl::StatusCode::kInvalidArgument, [&] {
                  return Conversion(flags).Run(context, flags);
                }));
@@ -109,7 +109,8 @@ absl::Status ConvertVideo(const Context& context, const StereoFlags& flags) {
 }  // namespace fathom
 
 int main(int argc, char** argv) {
-  // Frames pass from thread to thread, and in time each thread's own arena would keep a few.
+  // Limit malloc's arenas. Frames pass between threads, and each thread's own arena would end up
+  // retaining a few frames of memory.
   mallopt(M_ARENA_MAX, 2);  // NOLINT(concurrency-mt-unsafe): there is one thread yet.
   return fathom::RunCommandLine(argc, argv, fathom::ConvertVideo);
 }

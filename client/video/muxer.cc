@@ -35,7 +35,7 @@ void CopyChapters(const AVFormatContext& source, const Stretch& stretch, AVForma
   }
 }
 
-// Less those that describe the old file's bytes.
+// Copies the tags, except those that describe the old file's encoding.
 void CopyTags(const AVDictionary* from, AVDictionary** to) {
   av_dict_copy(to, from, 0);
   for (const char* stale : {"encoder", "duration", "bps", "number_of_", "_statistics_"}) {
@@ -60,7 +60,7 @@ Muxer::Muxer(const fs::path& path, const AVFormatContext& source, const Stretch&
   unfinished = draft_.partial().hidden().c_str();
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
     if (std::signal(signal, RemoveAndDie) == SIG_IGN)
-      std::signal(signal, SIG_IGN);  // As under nohup.
+      std::signal(signal, SIG_IGN);  // An ignored signal stays ignored, as under nohup.
   }
   Check(avio_open(&file->pb, url.c_str(), AVIO_FLAG_WRITE), subject_);
   if (!IsMatroska()) av_opt_set(file->priv_data, "movflags", "+faststart", 0);
@@ -84,7 +84,7 @@ AVStream& Muxer::Add(const AVStream& source) {
 AVStream& Muxer::AddCopy(const AVStream& source) {
   AVStream& track = Add(source);
   Check(avcodec_parameters_copy(track.codecpar, source.codecpar), subject_);
-  track.codecpar->codec_tag = 0;  // Each container has its own.
+  track.codecpar->codec_tag = 0;  // Codec tags differ between containers.
   return track;
 }
 

@@ -8,20 +8,21 @@
 
 namespace fathom {
 
-// The file that is written. It has its name only once it is finished, and leaves nothing behind on
-// a failure, SIGINT, SIGTERM or SIGHUP. There is one at a time.
+// Writes the output file. The file gets its name only when it is finished, and is deleted on a
+// failure, SIGINT, SIGTERM or SIGHUP. Only one Muxer may exist at a time.
 class Muxer {
  public:
-  // Takes over the title, other tags and chapters of `source`.
+  // Copies the title, other tags and chapters of `source`.
   Muxer(const fs::path& path, const AVFormatContext& source, const Stretch& stretch);
   ~Muxer();
 
   bool IsMatroska() const;
   const AVOutputFormat& format() const { return *file_->oformat; }
 
-  // A track with the language, title and flags of `source`.
+  // Adds a track with the codec, language, title and flags of `source`.
   AVStream& AddCopy(const AVStream& source);
-  // The same, for what `encoder` gives, which this opens.
+  // Opens `encoder`, and adds a track for its output with the language, title and flags of
+  // `source`.
   AVStream& AddEncoded(const AVStream& source, AVCodecContext& encoder);
 
   void Start();

@@ -12,7 +12,7 @@
 namespace fathom {
 namespace {
 
-// Tracks are stored at most this far apart, and a stated length is at most this wrong.
+// Tracks are assumed to be interleaved within this time, and a stated duration to be this accurate.
 constexpr double kSlackSeconds = 2;
 constexpr double kRounding = 1e-6;
 
@@ -52,7 +52,7 @@ VideoReader::VideoReader(const std::filesystem::path& path, double start, double
       tick_(av_q2d(video_->time_base)),
       beginning_(std::max(Seconds(file_->start_time), 0.0)),
       stretch_{-std::numeric_limits<double>::infinity(), beginning_ + end, 0} {
-  // A broadcast's clock starts anywhere.
+  // A broadcast's timestamps can start at any value.
   if (start > 0 || (file_->iformat->flags & AVFMT_TS_DISCONT) != 0)
     stretch_.origin = beginning_ + start;
   if (start == 0) return;
@@ -60,8 +60,9 @@ VideoReader::VideoReader(const std::filesystem::path& path, double start, double
   SeekBefore(stretch_.start);
 }
 
-// Well before, since a subtitle may have begun earlier. Some formats land between key frames, so
-// this looks for one. A file that can't seek is read from its beginning.
+// Seeks to well before `seconds`, since a subtitle may have begun earlier. Some formats seek to
+// between key frames, so this checks for a key frame. A file that can't seek is read from its
+// beginning.
 void VideoReader::SeekBefore(double seconds) {
   const auto seek = [&](double to) {
     const auto target = static_cast<int64_t>(to * AV_TIME_BASE);
@@ -112,7 +113,7 @@ void VideoReader::ReadPacket(const std::function<void(AVPacket&)>& other) {
 }
 
 void VideoReader::Decode(const AVPacket* packet) {
-  // A recording may begin in the middle of a group of frames, which is no damage.
+  // A recording may begin in the middle of a group of pictures, which does not count as damage.
   const bool begun = last_pts_ != AV_NOPTS_VALUE;
   damaged_packets_ += !DecodeEach(*decoder_, packet, [&](AVFrame& frame) { Take(frame); }) && begun;
 }

@@ -8,30 +8,31 @@
 
 namespace fathom {
 
-// The part of a file to convert, in seconds on its own clock.
+// Holds the time range to convert, in seconds on the file's own clock.
 struct Stretch {
   double start;
   double end;
-  double origin;  // What becomes the result's 0.
+  double origin;  // This time becomes 0 in the output.
 
   int64_t Origin(AVRational time_base) const { return std::llround(origin / av_q2d(time_base)); }
 };
 
-// Decodes the main video of a file. One thread calls it at a time.
+// Decodes the main video track of a file. Only one thread at a time may use a VideoReader.
 class VideoReader {
  public:
   // `start` and `end` are seconds from the file's beginning.
   VideoReader(const std::filesystem::path& path, double start, double end);
 
-  // The next upright frame, as green, blue and red planes, timed from the origin; null after the
-  // last. Packets of other tracks that it meets go to `other`.
+  // Returns the next upright frame as green, blue and red planes, timed from the origin, or null
+  // after the last frame. Packets of other tracks go to `other`.
   Owned<AVFrame> Next(const std::function<void(AVPacket&)>& other);
 
   AVFormatContext& file() const { return *file_; }
   const AVStream& video() const { return *video_; }
   const Look& look() const { return look_; }
   const Stretch& stretch() const { return stretch_; }
-  // Of the stretch, or 0 if the file does not say; and how far into it a frame of the result is.
+  // seconds() is the length of the range, or 0 if the file does not say. SecondsAt() is the
+  // position of an output frame within the range.
   double seconds() const;
   double SecondsAt(int64_t pts) const {
     return pts * tick_ + stretch_.origin - std::max(stretch_.start, beginning_);
@@ -53,7 +54,7 @@ class VideoReader {
   const double tick_;
   const double beginning_;
   Stretch stretch_;
-  double read_until_ = 0;  // In seconds, of any track.
+  double read_until_ = 0;  // This is the latest time read in any track, in seconds.
   int64_t last_pts_ = AV_NOPTS_VALUE;
   int damaged_packets_ = 0;
   bool ended_ = false;

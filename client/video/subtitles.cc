@@ -9,7 +9,8 @@
 namespace fathom {
 namespace {
 
-// MP4 shows one cue at a time, so those that overlap are joined for as long as they do.
+// Converts subtitles to the container's text format. MP4 shows one cue at a time, so overlapping
+// cues are merged while they overlap.
 class ToText final : public Track {
  public:
   ToText(const AVStream& source, Muxer& muxer)
@@ -43,7 +44,7 @@ class ToText final : public Track {
 
  private:
   struct Cue {
-    std::string event;  // As in an ASS file: eight fields, and then the text.
+    std::string event;  // This is an ASS event: eight fields, and then the text.
     int64_t end;
   };
 

@@ -1,4 +1,4 @@
-// The ways in which a sound or subtitle track gets into the new file.
+// A Track copies or converts one audio or subtitle track into the output file.
 #pragma once
 
 #include <memory>
@@ -10,14 +10,14 @@ namespace fathom {
 class Track {
  public:
   virtual ~Track() = default;
-  // False if the packet was damaged, and is left out.
+  // Returns false if the packet was damaged, in which case it is left out.
   virtual bool Take(AVPacket& packet) = 0;
   virtual void Finish() {}
 };
 
 std::unique_ptr<Track> SoundToAac(const AVStream& source, Muxer& muxer);
 
-// To the container's own text format.
+// Converts subtitles to the container's own text format.
 std::unique_ptr<Track> SubtitlesToText(const AVStream& source, Muxer& muxer);
 
 }  // namespace fathom

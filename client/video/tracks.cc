@@ -14,7 +14,7 @@ class Copied final : public Track {
       : source_(source), muxer_(muxer), track_(muxer.AddCopy(source)) {
     AVCodecParameters& codec = *track_.codecpar;
     if (!muxer.IsMatroska() || codec.codec_type != AVMEDIA_TYPE_AUDIO) return;
-    // Matroska has no time before 0 but a declared lead-in, and would delay the video instead.
+    // Matroska allows times before 0 only as declared padding, and would otherwise delay the video.
     const AVRational sample = {1, codec.sample_rate};
     const AVIndexEntry* first = avformat_index_get_entry(const_cast<AVStream*>(&source), 0);
     if (codec.initial_padding == 0 && first != nullptr) {
@@ -46,7 +46,7 @@ class Copied final : public Track {
 
 bool CanCopy(AVCodecID codec, const Muxer& muxer) {
   if (avformat_query_codec(&muxer.format(), codec, FF_COMPLIANCE_NORMAL) != 1) return false;
-  // FFmpeg would put more in these, such as Vorbis, which hardly any player then reads.
+  // FFmpeg would put more codecs in MP4 and MOV, such as Vorbis, but hardly any player reads them.
   std::vector played = {AV_CODEC_ID_AAC,  AV_CODEC_ID_AC3, AV_CODEC_ID_EAC3,    AV_CODEC_ID_MP3,
                         AV_CODEC_ID_ALAC, AV_CODEC_ID_DTS, AV_CODEC_ID_MOV_TEXT};
   if (std::string_view(muxer.format().name) == "mov") {
@@ -62,7 +62,7 @@ std::unique_ptr<Track> Carry(const AVStream& source, Muxer& muxer) {
   const AVMediaType kind = source.codecpar->codec_type;
   const AVCodecID codec = source.codecpar->codec_id;
   if (kind == AVMEDIA_TYPE_ATTACHMENT && muxer.IsMatroska())
-    muxer.AddCopy(source);  // Subtitles' fonts.
+    muxer.AddCopy(source);  // Attachments hold the subtitles' fonts.
   if (kind != AVMEDIA_TYPE_AUDIO && kind != AVMEDIA_TYPE_SUBTITLE) return nullptr;
   const std::string name = absl::StrCat("track ", source.index, " (", avcodec_get_name(codec), ")");
   const bool copied = CanCopy(codec, muxer);
@@ -103,7 +103,7 @@ void Tracks::Take(AVPacket& packet) {
     const double tick = av_q2d(track.time_base);
     const int64_t origin = stretch_.Origin(track.time_base);
     if (track.codecpar->codec_type == AVMEDIA_TYPE_SUBTITLE) {
-      // One that is showing at either end is cut short.
+      // A subtitle that spans either end of the range is trimmed.
       const int64_t end = std::min<double>(packet.pts + packet.duration, stretch_.end / tick);
       if (packet.pts < origin && end <= origin) return;
       packet.pts = std::max(packet.pts, origin);

@@ -1,4 +1,4 @@
-// Sound and subtitles on their way from one file to the other.
+// Carries the audio and subtitle tracks from the input file to the output file.
 #pragma once
 
 #include <memory>
@@ -8,9 +8,9 @@
 
 namespace fathom {
 
-// Each track is copied or, if players would not take it in the new container, converted. That is
-// said on standard error, as is sound that nothing can read, which is left out. One thread calls it
-// at a time.
+// Copies each track, or converts it if players would not accept it in the new container. Unreadable
+// audio is left out. Conversions and omissions are reported on standard error. Only one thread at a
+// time may use this class.
 class Tracks {
  public:
   Tracks(const AVFormatContext& source, const Stretch& stretch, Muxer& muxer);
@@ -23,7 +23,8 @@ class Tracks {
  private:
   const AVFormatContext& source_;
   const Stretch stretch_;
-  std::vector<std::unique_ptr<Track>> tracks_;  // By the source's index; null for other kinds.
+  // The index is the source's stream index. Other kinds of stream have null.
+  std::vector<std::unique_ptr<Track>> tracks_;
   int damaged_packets_ = 0;
 };
 

@@ -1,5 +1,5 @@
-// FFmpeg's own conversion is either half a level too dark or, done exactly, a tenth of a film's
-// whole time.
+// Converts BGR to YUV. FFmpeg's own conversion is either half a level too dark or, in its exact
+// mode, takes a tenth of the whole time to convert a video.
 #pragma once
 
 #include <array>
@@ -8,8 +8,9 @@
 
 namespace fathom {
 
-// Fills Y, Cb and Cr, in limited range, where luma is `weights` of blue, green and red. The chroma
-// planes have the picture's size, or just half of it, which puts each sample amid four pixels.
+// Fills the Y, Cb and Cr planes in limited range. `weights` are the luma coefficients of blue,
+// green and red. The chroma planes have the picture's size, or exactly half of it, in which case
+// each sample is centred among four pixels.
 void ToYuv(const cv::Mat3b& picture, const cv::Vec3f& weights,
            const std::array<cv::Mat1b, 3>& planes);
 
