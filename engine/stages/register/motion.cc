@@ -15,20 +15,20 @@ namespace {
 
 constexpr int kMinInliers = 7;
 constexpr int kMaxTrials = 300;
-constexpr float kPixel = 1 / 277.0f;  // Of a 320x240 image.
+constexpr float kPixel = 1 / 277.0f;  // One pixel of a 320x240 image, in Keypoint units.
 constexpr float kInlierDistance = 3 * kPixel;
 
-// A turn (3), a shift (3), and the logarithms of the focal length and the zoom.
+// A Step updates the rotation (3), the translation (3), the log focal length and the log zoom.
 using Step = Eigen::Matrix<float, 8, 1>;
 
-// How far the parts of a Step may stray in all, as standard deviations.
+// Holds the standard deviations of Gaussian priors on the translation, focal length and zoom.
 struct Freedom {
   float shift;
   float focal_length;
   float zoom;
 };
 
-// What a fit expects, and how firmly.
+// Holds the priors of a fit: the expected optics, and the deviations allowed.
 struct Expectation {
   const Motion& lenses;
   Freedom freedom;
@@ -44,7 +44,7 @@ float SquaredError(const Motion& motion, const Correspondence& c) {
   return (motion.Project(point) - Eigen::Vector2f(c.query.x, c.query.y)).squaredNorm();
 }
 
-// MSAC's cost: 1 for an outlier, and less the closer an inlier fits.
+// Sums the MSAC cost, which is 1 for an outlier and smaller the better an inlier fits.
 float Cost(const Motion& motion, std::span<const Correspondence> correspondences) {
   float cost = 0;
   for (const Correspondence& c : correspondences) {
@@ -62,13 +62,13 @@ std::vector<Correspondence> Inliers(const Motion& motion, std::span<const Corres
   return inliers;
 }
 
-// One Gauss-Newton step. Errors beyond `tolerance` count for less (Cauchy's loss).
+// Takes one Gauss-Newton step. Errors beyond `tolerance` are down-weighted (Cauchy loss).
 void Improve(Motion& motion, std::span<const Correspondence> correspondences,
              const Expectation& expected, float tolerance) {
   const Freedom& freedom = expected.freedom;
   Eigen::Matrix<float, 8, 8> normal = Eigen::Matrix<float, 8, 8>::Zero();
   Step gradient = Step::Zero();
-  // Shifts are in units of the scene's depth, so that a desk and a street are damped alike.
+  // Translation is in units of the scene's depth, so that a desk and a street are damped alike.
   const float scene_m = correspondences.front().depth_m;
   for (const Correspondence& c : correspondences) {
     const Eigen::Vector3f point = motion.Move(c.reference.x, c.reference.y, c.depth_m);
@@ -93,7 +93,7 @@ void Improve(Motion& motion, std::span<const Correspondence> correspondences,
     normal(index, index) += stiffness;
     gradient[index] += stiffness * value;
   };
-  // A small shift and a small turn look alike, and the turn is the likelier.
+  // A small translation and a small rotation look alike, and the rotation is more likely.
   for (int axis = 0; axis < 3; ++axis) {
     prefer_zero(3 + axis, motion.translation_m[axis] / scene_m, freedom.shift);
   }
@@ -111,8 +111,7 @@ void Improve(Motion& motion, std::span<const Correspondence> correspondences,
   motion.zoom *= std::exp(step[7]);
 }
 
-// Refits to the inliers under a threshold that tightens, which gathers those that a rough start
-// had missed.
+// Refits to the inliers under a shrinking threshold, to gather inliers that a rough fit missed.
 Motion Polish(Motion motion, std::span<const Correspondence> all, const Expectation& expected) {
   for (const float slack : {3.0f, 2.0f, 1.0f}) {
     const std::vector<Correspondence> inliers = Inliers(motion, all, slack * kInlierDistance);
@@ -124,7 +123,8 @@ Motion Polish(Motion motion, std::span<const Correspondence> all, const Expectat
 
 float Roll(const Correspondence& c) { return c.query.turns - c.reference.turns; }
 
-// Three true matches turn by about the same angle.
+// Fits a motion to a minimal sample. True matches rotate by about the same angle, so a sample whose
+// keypoint rotations disagree is rejected.
 std::optional<Motion> FromSample(const std::array<Correspondence, 3>& sample,
                                  const Motion& lenses) {
   for (const Correspondence& c : sample) {
@@ -159,12 +159,13 @@ std::optional<MotionFit> FitMotion(std::span<const Correspondence> correspondenc
     if (cost >= best_cost) continue;
     best = polished;
     best_cost = cost;
-    // Enough trials to draw three inliers at once, several times over.
+    // This many trials draw an all-inlier sample several times, on average.
     trials = std::min<float>(kMaxTrials, 8 / std::pow(1 - cost / count, 3));
   }
   if (best_cost >= count) return std::nullopt;
 
-  // Zooming in looks much like walking forward. Only parallax that walking can't explain frees it.
+  // Zooming in looks much like moving forward, so a fitted zoom is accepted only if forward motion
+  // cannot explain the parallax.
   const Motion zoomed = Polish(best, correspondences, {lenses, kOtherLens});
   const std::vector<Correspondence> shared = Inliers(zoomed, correspondences);
   if (std::abs(std::log(zoomed.zoom / lenses.zoom)) > 0.1f &&

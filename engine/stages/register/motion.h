@@ -1,7 +1,7 @@
-// The camera's motion between a stored view and the query, from matched keypoints.
+// Estimates the camera's motion between a stored view and the query, from matched keypoints.
 //
-// The stored view has depth, so the motion is a rigid one in space. Unlike Herrera's homography it
-// models parallax, and tells how depth itself changes as the camera turns and moves.
+// The stored view has depth, so the motion is a rigid 3D transform. Unlike Herrera's homography, it
+// models parallax and gives the change in depth as the camera rotates and translates.
 #pragma once
 
 #include <optional>
@@ -14,16 +14,16 @@
 
 namespace fathom {
 
-// In the units of Keypoint: 63 degrees across a 4:3 image.
+// The default focal length, in Keypoint units, gives a 63-degree horizontal view on a 4:3 image.
 inline constexpr float kUsualFocalLength = 0.94f;
 
 struct Motion {
   Eigen::Matrix3f rotation = Eigen::Matrix3f::Identity();
   Eigen::Vector3f translation_m = Eigen::Vector3f::Zero();
-  float focal_length = kUsualFocalLength;  // The stored view's.
-  float zoom = 1;                          // The query's focal length over the stored view's.
+  float focal_length = kUsualFocalLength;  // The stored view's focal length.
+  float zoom = 1;                          // The ratio of query to stored focal length.
 
-  // A point of the stored view, in the query camera's frame: x right, y down, z ahead.
+  // Transforms a point of the stored view into the query camera's frame: x right, y down, z ahead.
   Eigen::Vector3f Move(float x, float y, float depth_m) const {
     return rotation * Eigen::Vector3f(x / focal_length, y / focal_length, 1) * depth_m +
            translation_m;
@@ -36,7 +36,7 @@ struct Motion {
 
 struct Correspondence {
   Keypoint reference;
-  float depth_m;  // In the reference.
+  float depth_m;  // The keypoint's depth in the reference view.
   Keypoint query;
 };
 
@@ -45,8 +45,8 @@ struct MotionFit {
   int inliers;
 };
 
-// RANSAC, then least squares on the inliers. Empty if too few agree. The same input always gives
-// the same result. `lenses` has the focal length and zoom to expect.
+// Fits a motion by RANSAC, then by least squares on the inliers. Returns nullopt if there are too
+// few inliers. The result is deterministic. `lenses` gives the expected focal length and zoom.
 std::optional<MotionFit> FitMotion(std::span<const Correspondence> correspondences,
                                    const Motion& lenses = {});
 

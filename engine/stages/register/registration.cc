@@ -70,8 +70,9 @@ std::vector<RegisteredView> Register(const View& query, std::span<const StoredVi
 
 Prior Combine(std::span<const RegisteredView> views, const cv::Mat1f& fused) {
   if (views.empty()) return {.log_depth = fused};
-  // Holes are filled with the difference from fusion, which fades to nothing over about 16 pixels.
-  // So a small hole takes the depth around it, and a large one meets fusion without a step.
+  // Holes are filled by interpolating the difference from the fused depth, which fades out over
+  // about 16 pixels. A small hole thus takes the depth around it, and a large hole blends into the
+  // fused depth without a step.
   constexpr float kFusionWeight = 1e-3f;
   constexpr float kFullWeight = 0.005f;
   Prior prior{.log_depth = ResizePlane(fused, kViewGrid.size()),

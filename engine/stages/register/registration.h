@@ -1,4 +1,4 @@
-// Depth from stored views of the very place that the query shows.
+// Transfers depth from stored views of the same place that the query shows.
 #pragma once
 
 #include <span>
@@ -18,25 +18,25 @@ struct RegisteredView {
   Agreement agreement;
 };
 
-// Matches `query` to each of `pairs`, and returns the few best whose motion the pixels confirm.
+// Matches `query` to each of `pairs`, and returns the best few that pass photometric verification.
 std::vector<RegisteredView> Register(const View& query, std::span<const StoredView> view_of_pair,
                                      std::span<const int> pairs);
 
-// Depth before refinement.
+// Holds the depth before refinement.
 struct Prior {
-  cv::Mat1f log_depth;  // Without holes.
+  cv::Mat1f log_depth;  // This map has no holes.
 
-  // The rest describes the registration, and is empty or zero without one.
+  // The remaining fields describe the registration, and are empty or zero without one.
   int views = 0;
-  float correlation = 0;   // The best view's.
-  int inliers = 0;         // The most of any view.
-  cv::Mat1f trust;         // 0 to 1: how far each pixel rests on registration.
-  cv::Mat1f support;       // In views that agree fully with the photograph.
-  cv::Mat1f disagreement;  // The views' standard deviation.
-  cv::Mat1f changed;       // Above 0.5 where the place differs from them. Empty if nowhere.
+  float correlation = 0;   // The best view's texture correlation.
+  int inliers = 0;         // The largest inlier count of any view.
+  cv::Mat1f trust;         // How much each pixel relies on registration, from 0 to 1.
+  cv::Mat1f support;       // The effective number of views that fully agree with the photograph.
+  cv::Mat1f disagreement;  // The standard deviation of the views' log depths.
+  cv::Mat1f changed;       // Above 0.5 where the scene has changed. Empty if nothing has.
 };
 
-// Herrera's D_prior: the registered views' mean, with `fused` filling what they leave.
+// Returns Herrera's D_prior: the registered views' mean, with `fused` filling the gaps.
 Prior Combine(std::span<const RegisteredView> views, const cv::Mat1f& fused);
 
 }  // namespace fathom

@@ -13,10 +13,10 @@ namespace fathom {
 namespace {
 
 constexpr int kScalesPerOctave = 3;
-// Below Lowe's 1.6, which recovers the fine blobs that he finds by doubling the image first.
+// A sigma below Lowe's 1.6 recovers the fine blobs that he finds by doubling the image first.
 constexpr float kFirstSigma = 1.2f;
 constexpr float kInputSigma = 0.5f;
-constexpr float kMinContrast = 0.8f;  // Grey levels. Low, for blurred frames.
+constexpr float kMinContrast = 0.8f;  // In grey levels; kept low for blurred frames.
 constexpr float kMaxElongation = 10;  // Ratio of principal curvatures.
 constexpr int kSmallestSide = 32;
 
@@ -27,7 +27,8 @@ struct Peak {
   float contrast;
 };
 
-// Fits a quadratic around an extremum. Empty on an edge, or where the fit lands on another pixel.
+// Fits a quadratic around an extremum. Returns nullopt on an edge, or if the peak is a pixel or
+// more away.
 std::optional<Peak> Interpolate(const cv::Mat1f& below, const cv::Mat1f& at, const cv::Mat1f& above,
                                 cv::Point pixel) {
   const int x = pixel.x;

@@ -8,14 +8,14 @@
 namespace fathom {
 
 struct Blob {
-  cv::Mat1f level;     // The blurred image that it was found in.
+  cv::Mat1f level;     // The blurred image in which the blob was found.
   cv::Point2f centre;  // In pixels of `level`.
   float sigma;         // In pixels of `level`.
-  int pixel_size;      // Of `level`, in pixels of the input.
+  int pixel_size;      // The size of a pixel of `level`, in input pixels.
   float contrast;
 };
 
-// In no particular order. An image under 32 pixels on a side has none.
+// Returns the blobs in no particular order. An image under 32 pixels on a side has none.
 std::vector<Blob> FindBlobs(const cv::Mat1b& grey);
 
 }  // namespace fathom

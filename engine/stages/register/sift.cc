@@ -14,7 +14,7 @@ namespace {
 
 constexpr int kPatch = 16;  // Samples along a side.
 constexpr int kSamples = kPatch * kPatch;
-constexpr int kCells = 4;  // Along a side of the descriptor.
+constexpr int kCells = 4;  // Cells along a side of the descriptor.
 constexpr int kBins = 8;
 constexpr float kTurn = 2 * std::numbers::pi_v<float>;
 
@@ -26,7 +26,7 @@ float Window(int sample, float sigma) {
   return std::exp(-(x * x + y * y) / (2 * sigma * sigma));
 }
 
-// Each sample's bilinear share in each cell of the descriptor, under a Gaussian window.
+// Returns each sample's bilinear weight in each cell of the descriptor, under a Gaussian window.
 Matrix CellShares() {
   const auto share = [](int sample, int cell) {
     return std::max(0.0f, 1 - std::abs((sample + 0.5f) * kCells / kPatch - (cell + 0.5f)));
@@ -100,7 +100,7 @@ class PatchDescriber {
   Matrix shares_ = Matrix(kBins, kSamples);
 };
 
-// Orders blobs by contrast, each further one in a part of the image counting for less.
+// Orders blobs by contrast, discounting each further blob in the same region to spread them out.
 std::vector<int> Spread(const std::vector<Blob>& blobs, cv::Size size) {
   constexpr int kParts = 6;
   std::vector<std::pair<float, int>> ranked;

@@ -16,15 +16,15 @@ inline constexpr int kSiftLength = 128;
 struct Keypoint {
   float x;
   float y;
-  float turns;  // The dominant gradient's direction.
+  float turns;  // The dominant gradient direction, in turns.
 };
 
 struct Features {
-  std::vector<Keypoint> keypoints;  // The most useful first.
-  Matrix descriptors;               // A row of unit length for each.
+  std::vector<Keypoint> keypoints;  // Ordered from most to least useful.
+  Matrix descriptors;               // One unit-length row per keypoint.
 };
 
-// `grey` has square pixels. Keypoints are spread over the image, `count` at most.
+// Finds at most `count` keypoints, spread over the image. `grey` must have square pixels.
 Features FindSiftFeatures(const cv::Mat1b& grey, int count);
 
 struct Match {
@@ -32,7 +32,8 @@ struct Match {
   int reference;
 };
 
-// Nearest descriptors that pass Lowe's ratio test, each reference used once at most.
+// Returns the nearest-neighbour matches that pass Lowe's ratio test. Each reference keypoint is
+// matched at most once.
 std::vector<Match> MatchFeatures(const Features& query, const Features& reference);
 
 }  // namespace fathom

@@ -9,7 +9,8 @@ namespace fathom {
 
 cv::Mat1f Texture(const cv::Mat1b& grey) {
   constexpr float kFaintContrast = 0.05f;
-  constexpr int kBorder = 4;  // Frames and captions match in any two images from one camera.
+  // The border is ignored, since borders and captions match in any two images from one camera.
+  constexpr int kBorder = 4;
   cv::Mat1f logarithm;
   grey.convertTo(logarithm, CV_32F, 1, 16);
   cv::log(logarithm, logarithm);

@@ -1,5 +1,5 @@
-// Checking a registration against the pixels. False motions pass RANSAC, most of all on streets;
-// they do not make two images look alike.
+// Verifies a registration photometrically. False motions can pass RANSAC, especially in street
+// scenes, but they do not make the two images look alike.
 #pragma once
 
 #include <opencv2/core.hpp>
@@ -8,14 +8,15 @@
 
 namespace fathom {
 
-// The mid frequencies of an image on kViewGrid, evened out so that lighting hardly changes them
-// and no single strong edge dominates.
+// Returns a band-pass of an image on kViewGrid, contrast-normalised so that lighting hardly changes
+// it and no single strong edge dominates.
 cv::Mat1f Texture(const cv::Mat1b& grey);
 
 struct Agreement {
-  float coverage;     // The share of the query that the warp reaches.
-  float correlation;  // Of the two textures, where it does.
-  cv::Mat1f local;    // 0 to 1 for each pixel: high where both are alike or flat, 0 in a hole.
+  float coverage;     // The fraction of the query that the warp covers.
+  float correlation;  // The correlation of the two textures over the covered pixels.
+  // Per-pixel agreement from 0 to 1: high where the textures are alike or both flat, 0 in a hole.
+  cv::Mat1f local;
 };
 
 Agreement Compare(const cv::Mat1f& query_texture, const cv::Mat1f& stored_texture,

@@ -11,9 +11,9 @@ namespace fathom {
 namespace {
 
 constexpr int kKeypoints = 288;
-constexpr float kDescriptorStep = 0.02f;  // RootSIFT values rarely pass 15 of these.
+constexpr float kDescriptorStep = 0.02f;  // RootSIFT values rarely exceed 15 steps.
 
-// The image in grey, with square pixels and about as many as kFrameGrid has.
+// Returns the image in grey, with square pixels and about as many of them as kFrameGrid has.
 cv::Mat1b UndistortedGrey(const Frame& frame, float aspect) {
   const int height =
       std::clamp<int>(std::lround(std::sqrt(kFrameGrid.cells() / aspect)), 1, kFrameGrid.cells());

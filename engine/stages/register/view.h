@@ -1,4 +1,4 @@
-// What registration knows of an image.
+// Defines the data that registration keeps for an image.
 #pragma once
 
 #include <array>
@@ -13,7 +13,7 @@
 
 namespace fathom {
 
-// Between the pixels of a grid over an image and the positions that Keypoint defines.
+// Converts between the pixels of a grid over an image and the coordinates that Keypoint uses.
 struct GridGeometry {
   GridGeometry(float aspect, Grid grid);
 
@@ -36,7 +36,7 @@ struct View {
 
 View MakeView(const Frame& frame);
 
-// A training pair's view and depth, as the model holds them.
+// Holds a training pair's view and depth in the form that the model stores.
 struct StoredView {
   static constexpr int kMaxKeypoints = 176;
 
@@ -53,7 +53,7 @@ struct StoredView {
 // Keeps the keypoints that have depth. `log_depth` is on kViewGrid.
 StoredView Store(const View& view, const cv::Mat1f& log_depth);
 
-// The keypoints, in order.
+// Unpacks the stored keypoints and descriptors, in their stored order.
 Features FeaturesOf(const StoredView& stored);
 
 cv::Mat1b GreyOf(const StoredView& stored);

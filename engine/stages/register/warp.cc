@@ -19,16 +19,16 @@ namespace {
 
 constexpr int kWidth = kViewGrid.width;
 constexpr int kHeight = kViewGrid.height;
-// A surface that has come this much nearer was too coarsely sampled to be of use.
+// A surface magnified this much was sampled too coarsely to be useful, and is dropped.
 constexpr float kMaxMagnification = 4;
 
-// A claim on a pixel is the top bits of a depth over the index of its source, so the least claim
-// is the nearest surface and a depth test is one `min`.
+// A claim is a z-buffer entry: the top bits of a depth, followed by the source pixel's index. The
+// smallest claim is the nearest surface, so a depth test is one `min`.
 constexpr int32_t kSourceMask = (1 << 15) - 1;
 constexpr int32_t kUnclaimed = INT32_MAX;
 static_assert(kViewGrid.cells() <= kSourceMask && kWidth % kLanes == 0);
 
-// Where the pixels of one stored row land: inclusive bounds, and their claims.
+// Holds the inclusive bounds where each pixel of one stored row lands, and each pixel's claim.
 struct Footprints {
   std::array<int32_t, kWidth> left, right, top, bottom, claim;
 };

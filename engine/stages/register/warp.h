@@ -7,13 +7,13 @@
 
 namespace fathom {
 
-// A stored view as the query's camera would see it, on kViewGrid.
+// Holds a stored view reprojected into the query's camera, on kViewGrid.
 struct Warp {
-  cv::Mat1f log_depth;  // From the query's camera, with holes.
+  cv::Mat1f log_depth;  // Depth from the query's camera, with holes.
   cv::Mat1i source;     // The index of the stored pixel that lands here; 0 in a hole.
 };
 
-// Nearer surfaces hide farther ones.
+// Forward-warps a stored view with a depth test, so nearer surfaces hide farther ones.
 Warp WarpView(const StoredView& stored, const Motion& motion, float query_aspect);
 
 }  // namespace fathom
