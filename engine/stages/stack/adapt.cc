@@ -24,7 +24,7 @@ Adaptation MakeAdaptation(const Matrix& hidden, const Eigen::VectorXf& errors) {
 
 Eigen::VectorXf Adapt(std::span<const Adaptation> adaptation_of_pair,
                       std::span<const Neighbour> similar, const Matrix& hidden) {
-  constexpr double kRidge = 100;  // In patches.
+  constexpr double kRidge = 100;  // The ridge penalty weighs as much as this many patches.
   constexpr int kUnknowns = kAdaptedWidth + 1;
   Adaptation sum{};
   for (const Neighbour& neighbour : similar) {
@@ -40,7 +40,7 @@ Eigen::VectorXf Adapt(std::span<const Adaptation> adaptation_of_pair,
                                      .llt()
                                      .solve(lower.row(kUnknowns).head(kUnknowns).transpose())
                                      .cast<float>();
-  // Leaning near, as fusion does, by the variance of the errors on the similar images.
+  // Like fusion, this biases depth nearer, by the variance of the errors on the similar images.
   const float variance =
       (lower(kUnknowns, kUnknowns) - kRidge) / lower(kAdaptedWidth, kAdaptedWidth);
   return (hidden * change.head(kAdaptedWidth)).array() +

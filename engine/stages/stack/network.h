@@ -6,16 +6,16 @@
 
 namespace fathom {
 
-// Each row of a matrix is one example.
+// A fully connected layer. Each row of an input or output matrix is one example.
 struct Layer {
-  Matrix weights;  // Inputs by outputs.
+  Matrix weights;  // One row per input, and one column per output.
   RowVector bias;
 
   bool Accepts(int inputs) const;
   Matrix Apply(const MatrixRef& inputs, bool rectify) const;
 };
 
-// A perceptron with two hidden layers of rectifiers and one linear output.
+// A multilayer perceptron with two hidden ReLU layers and one linear output.
 struct Network {
   std::array<Layer, 3> layers;
 

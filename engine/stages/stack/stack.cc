@@ -8,7 +8,7 @@ namespace fathom {
 
 namespace {
 
-// Positions, `channels`, and their means over each patch's surroundings.
+// Concatenates each patch's position, its `channels`, and their means over its surroundings.
 Matrix WithSurroundings(const Matrix& channels) {
   const int own = channels.cols();
   Matrix inputs(kPatchGrid.cells(), kPositions + own * (1 + kSurroundings));

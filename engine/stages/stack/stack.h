@@ -1,5 +1,5 @@
-// Stacked generalisation: level-0 members each guess the log depth of every patch, and a level-1
-// network combines their guesses with what they saw. Matrices have a row for each patch.
+// Stacked generalisation: level-0 models each predict the log depth of every patch, and a level-1
+// network (the combiner) merges their predictions and features. Matrices have one row per patch.
 #pragma once
 
 #include <array>
@@ -20,11 +20,12 @@ inline constexpr int kPositions = 3;
 inline constexpr int kPaperCues = 3;
 inline constexpr int kPaperInputs =
     kPaperCues + kCues[0].length + kCues[1].length + kCues[2].length + kPositions;
-// `fast` sees its position, and these channels at the patch and in each of its surroundings.
+// The `fast` combiner reads a patch's position, and these channels both at the patch and averaged
+// over each of its surroundings.
 inline constexpr int kFastChannels = kCueCount + 3 + kSummaryLength;
 inline constexpr int kFastInputs = kPositions + kFastChannels * (1 + kSurroundings);
 
-// `accurate` likewise, with the backbone's member in place of the cues' summary.
+// The `accurate` combiner reads the same, with the backbone's depth in place of the cues' summary.
 inline constexpr int kAccurateChannels = kCueCount + 4;
 inline constexpr int kAccurateInputs = kPositions + kAccurateChannels * (1 + kSurroundings);
 
@@ -36,9 +37,9 @@ struct Stack {
   std::array<Network, kCueCount> cue_networks;
 
   Network paper_combiner;
-  std::vector<Adaptation> adaptations;  // Of paper_combiner, for each pair.
+  std::vector<Adaptation> adaptations;  // Each pair's terms for adapting paper_combiner.
 
-  Matrix regression;  // From a signature and a 1, to every patch's log depth.
+  Matrix regression;  // Maps a signature and a constant 1 to every patch's log depth.
   Network fast_combiner;
 
   Network accurate_combiner;  // Empty without a backbone.
@@ -46,17 +47,17 @@ struct Stack {
   bool empty() const { return paper_combiner.empty(); }
 };
 
-// Each cell's height in the frame, and its distance from the vertical centre line, without and with
-// its sign.
+// Returns each cell's vertical position, and its absolute and signed offsets from the vertical
+// centre line.
 Matrix Positions(Grid grid);
 cv::Mat1f AsPlane(const Eigen::VectorXf& values, Grid grid);
 
-// The mean of a plane of any size over each patch.
+// Returns the mean of `plane`, which may have any size, over each patch.
 Eigen::VectorXf AtPatches(const cv::Mat1f& plane);
 
 Matrix CueInputs(const Cues& cues, int cue);
 
-// A column for each of the first `count` cues.
+// Returns the cue networks' predictions, with one column for each of the first `count` cues.
 Matrix CueGuesses(const Stack& stack, const Cues& cues, int count);
 
 Matrix PaperInputs(const Cues& cues, const MatrixRef& cue_guesses);
@@ -65,7 +66,7 @@ Matrix PaperHidden(const Stack& stack, const Cues& cues);
 
 RowVector RegressionInputs(const Signature& signature);
 
-// Level 0 of `fast`.
+// Holds the level-0 predictions of `fast`.
 struct Level0 {
   Matrix cue_guesses;
   Eigen::VectorXf regressed;
@@ -76,20 +77,21 @@ struct Level0 {
 Level0 PredictLevel0(const Stack& stack, const Cues& cues, const Signature& signature,
                      const Fusion& fusion);
 
-// Its combiner predicts the difference from `members.fused`.
+// Returns the inputs of the `fast` combiner, which predicts the residual from `level0.fused`.
 Matrix FastInputs(const Cues& cues, const Level0& level0);
 
-// `decoded` is the backbone's member, on any grid. Its combiner predicts the difference from that.
+// Returns the inputs of the `accurate` combiner, which predicts the residual from `decoded`.
+// `decoded` is the log depth from the backbone's decoders, on any grid.
 Matrix AccurateInputs(const Level0& level0, const cv::Mat1f& decoded);
 
-// The log depth of `stack`, adapted to the pairs of `similar`. On kPatchGrid.
+// Returns the `stack` method's log depth on kPatchGrid, adapted to the pairs in `similar`.
 cv::Mat1f PredictPaper(const Stack& stack, const Cues& cues, std::span<const Neighbour> similar);
 
-// The log depth of `fast`, before registration. On kCoarseGrid.
+// Returns the `fast` method's log depth before registration, on kCoarseGrid.
 cv::Mat1f PredictFast(const Stack& stack, const Cues& cues, const Level0& level0,
                       const Fusion& fusion);
 
-// The log depth of `accurate`, before registration. On the grid of `decoded`.
+// Returns the `accurate` method's log depth before registration, on the grid of `decoded`.
 cv::Mat1f PredictAccurate(const Stack& stack, const Level0& level0, const cv::Mat1f& decoded);
 
 }  // namespace fathom

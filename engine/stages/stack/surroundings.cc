@@ -8,7 +8,7 @@
 namespace fathom {
 namespace {
 
-// Inclusive offsets from the patch.
+// Gives an area's bounds as inclusive offsets from the patch.
 struct Area {
   int left, right, top, bottom;
 };
@@ -31,7 +31,7 @@ void MeanOverSurroundings(const MatrixRef& patches, Eigen::Ref<Matrix> out) {
   constexpr int kHeight = kPatchGrid.height;
   const int channels = patches.cols();
   Matrix sums = Matrix::Zero((kWidth + 1) * (kHeight + 1), channels);
-  // The sum over the patches above and to the left of a corner.
+  // `sums` is an integral image: the sum over the patches above and to the left of each corner.
   const auto before = [&](int x, int y) { return sums.row(y * (kWidth + 1) + x); };
   for (int y = 0; y < kHeight; ++y) {
     for (int x = 0; x < kWidth; ++x) {
