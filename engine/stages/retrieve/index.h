@@ -12,7 +12,7 @@
 
 namespace fathom {
 
-// What leave-one-out search found best for one image.
+// Holds the parameters that leave-one-out search found best for one image.
 struct TransferParameters {
   DescriptorWeights weights = kEqualWeights;
   float k = 0;  // How many neighbours to fuse.
@@ -21,8 +21,8 @@ struct TransferParameters {
 struct Entry {
   Signature signature;
   TransferParameters parameters;
-  // Taken off its similarity when neighbours are chosen. Without it, the near-copies in a crowded
-  // part of the database would be close to everything (hubness).
+  // The hubness correction is subtracted from this entry's similarity when neighbours are chosen.
+  // Without it, near-duplicates in a crowded part of the database would be close to every query.
   float hubness = 0;
 };
 
@@ -35,7 +35,7 @@ struct Index {
   std::vector<Entry> entries;
   std::vector<int32_t> scene_of_pair;
 
-  DescriptorWeights weights = kEqualWeights;  // For clustering and searching.
+  DescriptorWeights weights = kEqualWeights;  // Used for clustering and searching.
   std::vector<Signature> centroids;
   // Cluster c holds members[cluster_starts[c]] up to members[cluster_starts[c + 1]].
   std::vector<int32_t> cluster_starts;
@@ -44,8 +44,9 @@ struct Index {
   // Registration is tried where RevisitEvidence() reaches this.
   float revisit_margin = 0;
 
-  // Not stored, but made by Sketch() whenever the signatures or the members have changed.
-  std::vector<SketchBlock> sketches;  // Of the members, in their order.
+  // These fields are not saved. Call Sketch() to rebuild them after the signatures or members
+  // change.
+  std::vector<SketchBlock> sketches;  // The members' sketches, in the order of `members`.
   RowVector component_sizes;
 
   void Sketch();
@@ -57,7 +58,7 @@ struct Index {
   }
 };
 
-// Part of the database that a search must not see, for cross-validation.
+// Names the part of the database that a search must not see, for cross-validation.
 struct Holdout {
   int pair = -1;
   int scene = -1;

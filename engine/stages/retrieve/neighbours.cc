@@ -95,7 +95,7 @@ float RevisitEvidence(const Index& index, std::span<const Candidate> candidates)
 }
 
 std::vector<int> LikelyRevisits(const Index& index, std::span<const Candidate> candidates) {
-  // A changed place looks less like its recording, so a near miss still gets a short try.
+  // A changed place looks less like its recording, so a near miss still tries a few candidates.
   constexpr float kNearMiss = 0.7f;
   constexpr size_t kShortTry = 2;
   const float evidence = RevisitEvidence(index, candidates);

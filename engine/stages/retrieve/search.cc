@@ -10,15 +10,16 @@
 namespace fathom {
 namespace {
 
-// Enough that the top k under any descriptor weights are among them.
+// This many candidates are enough to include the top k under any descriptor weights.
 constexpr size_t kCandidatesKept = 400;
-// Reading sketches ends when the last 64 blocks or so have had this few likely entries each.
+// The scan stops when about the last 64 blocks have averaged fewer promising entries than this.
 constexpr float kMinYield = 0.3f;
 constexpr float kYieldMemory = 64;
 
 using Scored = std::pair<float, int>;
 
-// In no order. Returns the least score that is kept.
+// Keeps the best `count` in no particular order. Returns the lowest score kept, or the lowest float
+// if nothing was dropped.
 float KeepBest(std::vector<Scored>& scored, size_t count) {
   if (scored.size() <= count) return std::numeric_limits<float>::lowest();
   std::ranges::nth_element(scored, scored.begin() + count - 1, std::greater());
@@ -61,7 +62,8 @@ class Searcher {
       const SketchReader::Estimates estimates =
           reader.Read(index_.sketches[blocks[i]], least,
                       index_.sketches[blocks[std::min(i + 2, blocks.size() - 1)]]);
-      // Until enough are found, as past a large scene that is held out, every entry counts.
+      // Until enough entries are found, every entry counts towards the yield, so the scan continues
+      // past a large held-out scene.
       yield += (std::popcount(estimates.above) - yield) / kYieldMemory;
       const auto members = std::span(index_.members).subspan(blocks[i] * SketchBlock::kSize);
       for (uint64_t slots = estimates.above; slots != 0; slots &= slots - 1) {
@@ -99,7 +101,7 @@ class Searcher {
   }
 
  private:
-  // The nearest first.
+  // Returns the clusters, nearest first.
   std::vector<Scored> RankClusters() {
     std::vector<Scored> clusters(index_.centroids.size());
     for (int cluster = 0; cluster < clusters.size(); ++cluster)

@@ -1,4 +1,4 @@
-// Finding the entries most like a query without comparing it with them all.
+// Finds the entries most similar to a query without comparing the query with every entry.
 #pragma once
 
 #include <optional>
@@ -10,32 +10,33 @@ namespace fathom {
 
 struct Candidate {
   int entry;
-  float similarity;  // Under the search's weights.
+  float similarity;  // The correlation, weighted by the search's descriptor weights.
   float hubness;
   Correlations correlations;
 };
 
-// The least budget of a search, and that of those which training makes for every pair.
+// This is the smallest default budget of a search, and the budget of training's per-pair searches.
 inline constexpr int kFewComparisons = 360;
 
 struct SearchOptions {
   Holdout holdout;
   bool exhaustive = false;
-  int nearest_clusters = 0;  // If set, the paper's search: all of that many clusters.
-  std::optional<DescriptorWeights> weights;  // In place of the index's.
-  int budget = 0;                            // How many entries to compare, in place of the usual.
+  int nearest_clusters = 0;  // If positive, searches this many whole clusters, as the paper does.
+  std::optional<DescriptorWeights> weights;  // Overrides the index's weights.
+  int budget = 0;                            // If positive, the number of entries to compare.
 };
 
 struct SearchResult {
-  std::vector<Candidate> candidates;  // The best of those compared, most similar first.
-  int comparisons = 0;                // Centroids included.
+  std::vector<Candidate> candidates;  // The best entries compared, most similar first.
+  int comparisons = 0;                // The count includes comparisons with centroids.
 };
 
-// Reads the clusters' sketches, from the nearest on, until they yield little, and compares the
-// entries that they favour. The number of those grows with the square root of the index's size.
+// Scans the clusters' sketches, nearest cluster first, until they yield few promising entries, and
+// then compares the most promising entries exactly. By default their number grows with the square
+// root of the index's size.
 SearchResult Search(const Index& index, const Signature& query, const SearchOptions& options = {});
 
-// Returns the candidates as other weights rank them, which spares a second search.
+// Returns the candidates re-ranked under other weights, which saves a second search.
 std::vector<Candidate> Reweigh(std::vector<Candidate> candidates, const DescriptorWeights& weights);
 
 }  // namespace fathom

@@ -69,12 +69,12 @@ void SketchBlock::Set(int slot, const RowVector& components) {
 SketchReader::SketchReader(const Signature& query, const DescriptorWeights& weights,
                            const RowVector& sizes)
     : weights_(weights) {
-  // What each component adds if its sign is positive, and takes away if not.
+  // Each component adds its term if the entry's sign is positive, and subtracts it otherwise.
   RowVector terms = Dequantise(query).cwiseProduct(sizes);
   for (int i = 0; i < kDescriptorCount; ++i)
     terms.segment<kComponents>(i * kComponents) *= weights[i];
   const auto fours = terms.reshaped(4, terms.size() / 4);
-  // Two look-ups are added in a byte.
+  // Table values stay below 128, because two look-ups are added in one byte.
   step_ = std::max(2 * fours.cwiseAbs().colwise().sum().maxCoeff() / 127, 1e-20f);
   lowest_ = -terms.cwiseAbs().sum();
   for (int four = 0; four < fours.cols(); ++four) {

@@ -1,5 +1,6 @@
-// The signs of signatures' components. They estimate a similarity from an eighth of the bytes, and
-// in a fiftieth of the time, so a search can choose which few entries to compare.
+// Binary sketches: the sign bits of a signature's components. They estimate a similarity from an
+// eighth of the bytes and in a fiftieth of the time, so a search can choose a few entries to
+// compare exactly.
 #pragma once
 
 #include <array>
@@ -10,31 +11,32 @@
 
 namespace fathom {
 
-// Of up to kSize entries, side by side, so that one table look-up in a vector serves them all.
+// Holds the sketches of up to kSize entries, interleaved so that one SIMD table look-up serves all.
 struct alignas(64) SketchBlock {
   static constexpr int kSize = 64;
   static constexpr int kBytes = kComponents / 8;
 
-  // Takes a bit from each of `components`, as from Dequantise(). A slot is set once.
+  // Stores the sign of each of `components`, which come from Dequantise(). Set each slot only once.
   void Set(int slot, const RowVector& components);
 
   PerDescriptor<std::array<std::array<uint8_t, kSize>, kBytes>> signs{};
 };
 
-// One query's side of the estimates.
+// Estimates one query's similarity to sketched entries, by table look-up.
 class SketchReader {
  public:
-  // For each four signs, what their 16 patterns add.
+  // For each group of four signs, a table gives the contribution of each of the 16 patterns.
   using Tables = PerDescriptor<std::array<std::array<uint8_t, 16>, 2 * SketchBlock::kBytes>>;
   struct Estimates {
     std::array<float, SketchBlock::kSize> similarities;  // Weighted correlations with the query.
-    uint64_t above;                                      // A bit for each that is above `least`.
+    uint64_t above;  // One bit per entry whose estimate exceeds `least`.
   };
 
-  // `sizes` are the components' mean sizes in the sketched signatures.
+  // `sizes` holds each component's mean magnitude over the sketched signatures.
   SketchReader(const Signature& query, const DescriptorWeights& weights, const RowVector& sizes);
 
-  // Meanwhile `soon` is fetched from memory, which takes longer than reading it.
+  // Estimates the similarities in `block`, and prefetches `soon`, since loading a block from memory
+  // takes longer than scoring it.
   Estimates Read(const SketchBlock& block, float least, const SketchBlock& soon) const;
 
  private:
