@@ -11,7 +11,7 @@ float LogUniform(cv::RNG& random, float low, float high) {
   return low * std::pow(high / low, random.uniform(0.0f, 1.0f));
 }
 
-// A rectangle, an ellipse, a polygon, or a figure with limbs, that fills `size`.
+// Returns a mask that fills `size` with a rectangle, an ellipse, a polygon or a figure with limbs.
 cv::Mat1b Silhouette(cv::Size size, cv::RNG& random) {
   cv::Mat1b mask(size, 0);
   const cv::Point centre = size / 2;
@@ -57,7 +57,7 @@ cv::Size SizeOfThing(cv::Size image, float max_share, cv::RNG& random) {
           std::min(cvRound(std::sqrt(area / aspect)), image.height)};
 }
 
-// The logarithm of a gain for each pixel.
+// Returns a random log gain for each pixel.
 cv::Mat1f Illumination(cv::Size size, cv::RNG& random) {
   cv::Mat1f light(random.uniform(2, 5), random.uniform(2, 5));
   random.fill(light, cv::RNG::NORMAL, random.gaussian(0.25), random.uniform(0.0, 0.25));

@@ -31,11 +31,12 @@ struct Flags {
 
 struct Example {
   Eigen::Matrix<int8_t, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor> tokens;
-  cv::Mat1f changed;  // The share of each cell of kChangeGrid, as is `removed`.
+  cv::Mat1f changed;  // This and `removed` hold a fraction for each cell of kChangeGrid.
   cv::Mat1f removed;
   int kind = 0;
 
-  static constexpr float kLevels = 60;  // For each unit of a token's values, to save memory.
+  // Tokens are scaled by this and stored as int8 to save memory.
+  static constexpr float kLevels = 60;
   Matrix Tokens() const { return tokens.cast<float>() / kLevels; }
 };
 
@@ -56,7 +57,7 @@ cv::Mat1f Shares(const cv::Mat1b& mask) {
   return PoolCells(shares, kChangeGrid.size());
 }
 
-// Nothing if the revisit does not register, since the detector then never runs.
+// Returns nothing if the revisit does not register, because the detector would not run on it.
 std::optional<Example> Observe(const RevisitExample& revisit) {
   const WithoutIpp without_ipp;
 
@@ -80,7 +81,8 @@ std::optional<Example> Observe(const RevisitExample& revisit) {
                  Shares(revisit.changed), Shares(revisit.removed)};
 }
 
-// No measure of a Comparison has a direction, so a flipped example is as good as a new one.
+// Flips an example for augmentation, which is valid because no feature of a Comparison depends on
+// direction.
 Example Flipped(const Example& example, bool mirror, bool upend) {
   const auto opposite = [&](Grid grid, int cell) {
     const auto [x, y] = grid.Cell(cell);
@@ -100,7 +102,7 @@ Example Flipped(const Example& example, bool mirror, bool upend) {
   return flipped;
 }
 
-// By the cross-entropy with `truth`, over the cells that `weights` count.
+// Trains a decoder to predict the log odds of `truth`, with cross-entropy weighted by `weights`.
 Decoder FitLogOdds(const std::vector<const Example*>& examples, int draws,
                    cv::Mat1f Example::* truth,
                    const std::function<Eigen::ArrayXf(const Example&)>& weights) {
@@ -119,7 +121,7 @@ Decoder FitLogOdds(const std::vector<const Example*>& examples, int draws,
   return decoder;
 }
 
-// A small thing matters as much as a large one, so its cells count for more.
+// Gives more weight to the cells of a small change, which matters as much as a large change.
 Eigen::ArrayXf ChangedWeights(const Example& example) {
   const float boost = std::clamp(0.06f / (Flat(example.changed).mean() + 1e-6f), 1.0f, 3.0f);
   return 1 + (boost - 1) * Flat(example.changed);

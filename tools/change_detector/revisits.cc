@@ -9,7 +9,7 @@
 namespace fathom {
 namespace {
 
-constexpr int kFirstRoom = 1'000'000;  // Far from the rooms that tests and benchmarks use.
+constexpr int kFirstRoom = 1'000'000;  // Tests and benchmarks use rooms with far lower numbers.
 
 cv::Mat Nearest(const cv::Mat& plane, Grid grid) {
   cv::Mat resized;
@@ -82,7 +82,7 @@ RevisitExample RevisitPhotograph(const Sequence& sequence, const Sequence& photo
                   covered & (stored.depth_m > 0));
     stored.depth_m.setTo(nearest_m * random.uniform(0.7, 1.0), covered);
   }
-  // The warp is not quite a rotation, as a real registration is not quite right.
+  // The warp is not an exact rotation, to simulate the error of a real registration.
   const float focal = 0.81f * kFrameGrid.width;
   const cv::Matx33f lens(focal, 0, kFrameGrid.width / 2.0f, 0, focal, kFrameGrid.height / 2.0f, 0,
                          0, 1);

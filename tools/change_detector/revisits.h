@@ -1,4 +1,4 @@
-// Revisits of recorded places, some changed and some not, with the truth.
+// Generates changed and unchanged revisits of recorded places, with ground-truth masks.
 #pragma once
 
 #include <optional>
@@ -9,8 +9,8 @@
 
 namespace fathom {
 
-// An image, and its depth in metres with 0 for a hole. A revisit has them on kFrameGrid and
-// kViewGrid.
+// Holds an image and its depth in metres, with 0 for a hole. In a revisit, the image is on
+// kFrameGrid and the depth is on kViewGrid.
 struct Rgbd {
   cv::Mat3b image;
   cv::Mat1f depth_m;
@@ -18,22 +18,23 @@ struct Rgbd {
 
 struct RevisitExample {
   std::vector<Rgbd> recording;
-  cv::Mat3b image;    // On kFrameGrid, as are the masks.
-  cv::Mat1b changed;  // 255 where the image shows another surface than the recording.
-  cv::Mat1b removed;  // 255 where that surface is the farther one.
+  cv::Mat3b image;    // The image and both masks are on kFrameGrid.
+  cv::Mat1b changed;  // This is 255 where the image shows a different surface from the recording.
+  cv::Mat1b removed;  // This is 255 where the new surface is farther than the recorded one.
 };
 
-// The pairs of one data set, in order.
+// Holds the pairs of one data set, in order.
 using Sequence = std::vector<Rgbd>;
 
-// A rendered room from half a metre away or less, under another lamp, and often rearranged.
+// Revisits a rendered room from up to half a metre away, with different lighting. The room is often
+// rearranged.
 RevisitExample RevisitRoom(const Sequence& photographs, cv::RNG& random);
 
-// One photograph from a camera that has turned. Cut-outs come and go.
+// Revisits a photograph with a slightly rotated camera. Cut-outs may be added or removed.
 RevisitExample RevisitPhotograph(const Sequence& sequence, const Sequence& photographs,
                                  cv::RNG& random);
 
-// A frame of a video, with frames near it as the recording. Cut-outs are added.
+// Revisits a video frame, with nearby frames as the recording. Cut-outs may be added.
 RevisitExample RevisitFrame(const Sequence& video, const Sequence& photographs, cv::RNG& random);
 
 }  // namespace fathom

@@ -1,5 +1,5 @@
-// What nearly every source includes. It is parsed once for each large target, which saves a third
-// of the time of building and over half of linting.
+// This precompiled header has what nearly every source includes. Parsing it once for each large
+// target saves a third of the build time and over half of the lint time.
 #pragma once
 
 #include <algorithm>

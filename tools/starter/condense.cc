@@ -40,7 +40,7 @@ std::array<CoarseDepth, kSides> DepthSides(const ModelParameters& model,
     sums += depth;
     squares += depth.mul(depth);
   }
-  const cv::Mat1f mean = sums / counts;  // 0 / 0 is a hole.
+  const cv::Mat1f mean = sums / counts;  // An unmeasured cell gives 0 / 0, a NaN hole.
   cv::Mat1f deviation;
   cv::sqrt(cv::max(squares / counts - mean.mul(mean), 0), deviation);
   std::array sides = {PackCoarse(mean - deviation), PackCoarse(mean + deviation)};
@@ -58,7 +58,8 @@ Adaptation AdaptationSide(const Stack& stack, const std::vector<int32_t>& member
   return mean;
 }
 
-// As many neighbours as stand for about `k` of the original entries, and enough to be steady.
+// Returns the number of condensed neighbours that represent about `k` original entries. A lower
+// limit keeps the fused depth stable.
 float CondensedK(float k) { return kSides * std::max(k / kEntriesPerCluster, 6.0f); }
 
 Entry MeanEntry(const Index& index, const std::vector<int32_t>& members) {
@@ -93,7 +94,7 @@ ModelParameters Condense(const ModelParameters& model, const Workers& workers) {
     }
   }
   small.cameras.resize(small.coarse_depths.size());
-  Cluster(small.index, 1, workers);  // So few entries are all compared.
+  Cluster(small.index, 1, workers);  // With so few entries, the search compares them all.
   return small;
 }
 

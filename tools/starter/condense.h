@@ -5,11 +5,11 @@
 
 namespace fathom {
 
-// The model without its backbone's weights, and with averages over clusters in place of its pairs.
-// Each average covers several scenes. The pairs share one lens.
+// Returns the model without its backbone's weights, and with cluster averages in place of its
+// pairs. Each average covers several scenes. All pairs must share one focal length.
 //
-// A cluster becomes two made-up pairs, one standard deviation either side of its mean depth. Fusing
-// them gives the mean and the spread that fusing its members would.
+// Each cluster becomes two synthetic pairs, one standard deviation either side of its mean depth.
+// Fusing these two gives the same mean and spread as fusing the cluster's members.
 ModelParameters Condense(const ModelParameters& model, const Workers& workers);
 
 }  // namespace fathom

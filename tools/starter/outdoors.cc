@@ -1,4 +1,5 @@
-// The frame, in metres: x right, y up, z ahead, with the origin on the ground below the camera.
+// World coordinates are in metres: x right, y up and z ahead, with the origin on the ground below
+// the camera.
 #include "tools/starter/outdoors.h"
 
 #include <algorithm>
@@ -13,7 +14,7 @@
 namespace fathom {
 namespace {
 
-using Colour = cv::Vec3f;  // BGR, 0 to 1.
+using Colour = cv::Vec3f;  // The channels are BGR, from 0 to 1.
 
 constexpr float kSkyM = 80;
 constexpr float kHorizonM = 60;
@@ -26,7 +27,8 @@ float Smooth(float u, float v, uint32_t seed) {
   return std::lerp(line(v), line(v + 1), v - std::floor(v));
 }
 
-// From 0 to 1, with detail at six scales. `roughness` is each one's share of the one before.
+// Returns fractal noise from 0 to 1, with six octaves. Each octave's amplitude is `roughness` times
+// that of the previous octave.
 float Fractal(float u, float v, uint32_t seed, float roughness) {
   float sum = 0;
   float total = 0;
@@ -42,16 +44,17 @@ Colour Mix(const Colour& from, const Colour& to, float share) {
   return from + (to - from) * std::clamp(share, 0.0f, 1.0f);
 }
 
-// A flat thing that stands on the ground. A wall may run away from the camera.
+// Describes a flat tree or wall that stands on the ground. A wall may recede from the camera.
 struct Thing {
   bool tree;
-  cv::Point2f start;  // x and z.
+  cv::Point2f start;  // The coordinates are x and z.
   cv::Point2f along;
   float height;
   Colour colour;
   uint32_t seed;
 
-  // At `u`, from 0 to 1 along it, and `y` metres up. Empty where one sees through.
+  // Returns the colour at a fraction `u` of the width and `y` metres up, or nothing where the
+  // surface is transparent.
   std::optional<Colour> At(float u, float y) const {
     const float x = u * cv::norm(along);
     if (!tree) {
@@ -107,7 +110,8 @@ class Landscape {
     }
   }
 
-  // What a camera `eye_m` up sees along `ray`, and how many lengths of it away.
+  // Returns the colour that a camera at height `eye_m` sees along `ray`, and its distance in
+  // multiples of `ray`.
   std::pair<Colour, float> Look(float eye_m, const cv::Vec3f& ray) const {
     auto [colour, distance] = Background(eye_m, ray);
     for (const Thing& thing : things_) {
@@ -148,7 +152,7 @@ class Landscape {
   Colour zenith_;
   Colour horizon_;
   Colour ground_;
-  float road_m_;  // Half of its width.
+  float road_m_;  // This is half of the road's width.
   float cloudiness_;
   float hills_;
   std::vector<Thing> things_;
@@ -177,7 +181,7 @@ Pair RenderOutdoors(int seed) {
       depth_m(y, x) = distance;
     }
   }
-  cv::GaussianBlur(image, image, {3, 3}, 0.6);  // As a lens would.
+  cv::GaussianBlur(image, image, {3, 3}, 0.6);  // This simulates lens blur.
   return {.frame = MakeFrame({image, size}), .depth_m = depth_m};
 }
 

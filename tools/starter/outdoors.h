@@ -4,8 +4,9 @@
 
 namespace fathom {
 
-// A rough rendered landscape or street, of a shape that varies with `seed`. Rooms alone would never
-// teach the decoders that ground runs to a horizon, and that the sky lies behind everything.
+// Renders a rough landscape or street, whose aspect ratio varies with `seed`. Rooms alone would
+// never teach the decoders that the ground runs to a horizon, and that the sky is behind
+// everything.
 Pair RenderOutdoors(int seed);
 
 }  // namespace fathom
