@@ -1,4 +1,4 @@
-// Both papers' experiments: scores on a data set, with one thing changed in each row.
+// Repeats both papers' ablations. Each row scores a data set with one thing changed.
 #include <atomic>
 #include <iostream>
 
@@ -53,7 +53,7 @@ class Table {
   bool eigen_crop_;
 };
 
-// The middle of the pair, as a longer lens would show it.
+// Returns a centre crop of the pair, which simulates a longer focal length.
 Pair Zoomed(const Pair& pair, double fov_degrees) {
   const auto middle = [](const cv::Mat& whole) {
     const cv::Point margin(whole.cols * (1 - 1 / kZoom) / 2, whole.rows * (1 - 1 / kZoom) / 2);
@@ -68,7 +68,7 @@ Pair Zoomed(const Pair& pair, double fov_degrees) {
 
 void ScoreZoomed(const ModelParameters& model, std::vector<Pair> pairs, double fov_degrees) {
   for (Pair& pair : pairs) pair = Zoomed(pair, fov_degrees);
-  const Table table(std::move(pairs), /*eigen_crop=*/false);  // The zoom has cut off more.
+  const Table table(std::move(pairs), /*eigen_crop=*/false);  // The zoom already crops more.
 
   for (const Method method : MethodsOf(model)) {
     table.Row(absl::StrCat("`", Name(method), "`, zoomed"), model, method);
@@ -105,7 +105,8 @@ void AblateRetrieval(const Table& table, const ModelParameters& model) {
   }
 }
 
-// Each row trains anew, on images and their mirrors only, which takes a tenth of the time.
+// Each row retrains the stack with at most mirroring as augmentation, which takes a tenth of the
+// time.
 absl::Status AblateNetworks(const Table& table, const ModelParameters& model,
                             const fs::path& folder) {
   ASSIGN_OR_RETURN(const Dataset dataset, OpenDataset(folder));

@@ -1,4 +1,4 @@
-// A large data set from a small one, for timing. It shows no more places than its source.
+// Makes a large data set from a small one, for timing. The result has no new places.
 
 #include <CLI/CLI.hpp>
 #include <opencv2/imgcodecs.hpp>
@@ -12,7 +12,7 @@
 namespace fathom {
 namespace {
 
-// Zoomed up to twice, shifted, turned by up to 5 degrees, and exposed anew.
+// Writes a copy that is zoomed by up to 2x, shifted, rotated by up to 5 degrees, and re-exposed.
 void WriteCopy(const cv::Mat3b& image, const cv::Mat1f& depth_m, int number, const fs::path& out) {
   cv::RNG random = SeededRandom(number);
   const double kept = random.uniform(0.5, 1.0);
@@ -36,7 +36,7 @@ void WriteCopy(const cv::Mat3b& image, const cv::Mat1f& depth_m, int number, con
               {cv::IMWRITE_JPEG_QUALITY, 85});
 }
 
-// The first rows of pairs.csv are a smaller set of the same kind.
+// The copies are interleaved, so the first rows of pairs.csv form a smaller set of the same kind.
 absl::Status Augment(const fs::path& source, int count, const fs::path& out) {
   ASSIGN_OR_RETURN(const Dataset dataset, OpenDataset(source));
   const int sources = dataset.pairs.size();

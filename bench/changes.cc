@@ -1,4 +1,4 @@
-// How well a model notices that a recorded place has changed, and how often it is mistaken.
+// Measures how well a model detects changes to a recorded place, and its rate of false positives.
 #include <map>
 
 #include <absl/strings/str_format.h>
@@ -24,10 +24,10 @@ struct Trial {
   Rgbd unchanged;
   cv::Mat3b changed;
   cv::Mat1b mask;
-  cv::Mat1b nearer;  // The part of the mask where something new stands.
+  cv::Mat1b nearer;  // This marks the part of `mask` where a new object stands.
 };
 
-// The revisits of `fathom-rooms --revisit`, rearranged.
+// Renders the revisits of `fathom-rooms --revisit`, before and after rearranging each room.
 std::vector<Trial> RoomTrials(int rooms) {
   std::vector<Trial> trials;
   for (int i = 0; i < rooms * kViewsPerRoom; ++i) {

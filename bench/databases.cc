@@ -1,4 +1,4 @@
-// How loading, a request and the search's recall change with the size of the database.
+// Measures how loading time, request time and search recall vary with the size of the database.
 
 #include <iostream>
 
@@ -13,7 +13,7 @@
 namespace fathom {
 namespace {
 
-// The share of the exhaustive search's top k that the usual one fuses too.
+// Prints the fraction of the exhaustive search's top k that the approximate search also finds.
 void PrintRecall(const ModelParameters& model, const std::vector<std::string>& photos) {
   double recall = 0;
   double comparisons = 0;

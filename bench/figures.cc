@@ -1,4 +1,4 @@
-// The pictures of docs/methods.md: each stage at work on a rendered room.
+// Draws the figures of docs/methods.md, which show each stage on a rendered room.
 #include <iostream>
 #include <ranges>
 

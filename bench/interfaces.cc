@@ -1,4 +1,4 @@
-// The library, gRPC and the command line, at each size and in each format, in and out.
+// Times the library, gRPC and the command line, for each image size and input or output format.
 
 #include <CLI/CLI.hpp>
 #include <opencv2/imgcodecs.hpp>
@@ -46,7 +46,7 @@ class Bench {
     cv::Mat3b pixels;
   };
 
-  // Small pictures take several rounds.
+  // Calls `time` on each picture with this extension, and repeats it for small pictures.
   void ForEachPicture(std::string_view extension, absl::FunctionRef<void(const Picture&)> time) {
     for (const fs::path& path : flags_.pictures) {
       if (!path.string().ends_with(extension)) continue;
@@ -60,7 +60,7 @@ class Bench {
     timings_.Print();
   }
 
-  // As often as fits in a tenth of a second.
+  // Times `job` repeatedly for a tenth of a second, and at least once.
   void Repeat(const std::string& row, const std::string& column, absl::FunctionRef<void()> job) {
     for (double spent = 0; spent < 0.1;)
       spent += SecondsOf([&] { timings_.Time(row, column, job); });
@@ -119,7 +119,7 @@ class Bench {
                 {"stereo", picture.path, "--method", "fast", "--out", flags_.work / "sbs.jpg"});
   }
 
-  // A slow pan across the picture, as raw frames.
+  // Times a stream of raw frames that pans slowly across the picture.
   void TimeStream(const Picture& picture) {
     constexpr int kFrames = 24;
     if (picture.pixels.total() > 3e6) return;
@@ -167,7 +167,7 @@ int Main(int argc, char** argv) {
   app.add_option("--server", flags.server, "A server of the same models")->required();
   app.add_option("--work", flags.work, "A folder to write results under")->required();
   return RunProgram(app, argc, argv, [&] {
-    flags.work /= "fathom-results";  // Which is emptied before each command.
+    flags.work /= "fathom-results";  // This folder is emptied before each command.
     Bench(flags).Run();
     return absl::OkStatus();
   });

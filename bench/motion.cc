@@ -1,4 +1,5 @@
-// Stereo rendering and streams: their time, and what steadying and key frames do to depth.
+// Times stereo rendering and streams, and measures how temporal smoothing and key frames affect
+// depth.
 #include <opencv2/imgproc.hpp>
 
 #include <absl/strings/str_format.h>
@@ -30,8 +31,8 @@ double LogDifference(const cv::Mat1f& a, const cv::Mat1f& b) {
   return (Flat(a) / Flat(b)).log().abs().mean();
 }
 
-// At the default strength and convergence, which fix the eyes' distance and how far their pictures
-// slide.
+// Compares a synthesised eye view with a true rendering from that eye. The default strength and
+// convergence determine the baseline between the eyes and the horizontal shift of their views.
 void MeasureTrueViews() {
   std::vector<double> decibels;
   for (int seed = 1000; seed < 1020; ++seed) {
@@ -111,8 +112,8 @@ void MeasureFlicker(const Model& model, const std::vector<std::string>& photos) 
   }
 }
 
-// Against `truths` if there are any, and otherwise against the first of `choices`. `rescale` gives
-// each frame its truth's mean.
+// Streams `frames` under each of `choices`, and scores the depth against `truths` or, if that is
+// empty, against the first choice's result. `rescale` scales each frame to its truth's mean.
 void Play(const Model& model, Method method, const std::vector<Image>& frames,
           std::vector<cv::Mat1f> truths, const std::vector<StreamOptions>& choices, bool rescale) {
   for (const StreamOptions& options : choices) {

@@ -1,4 +1,4 @@
-// Requests and their stages, through the library and through gRPC; and our kernels beside OpenCV's.
+// Times requests and their stages through the library and gRPC, and our kernels against OpenCV's.
 #include <opencv2/features2d.hpp>
 #include <opencv2/ximgproc.hpp>
 
@@ -75,7 +75,7 @@ absl::Status Measure(const Flags& flags) {
   ASSIGN_OR_RETURN(const Model model, LoadVersion(flags.models, info.model_version()));
   const std::vector<std::string> images = Resaved(flags.images, flags.count);
   Timings timings(flags.unit_images);
-  // A server is mostly asked for one method, so each has its own turn.
+  // A server mostly runs one method, so the methods are timed one after another, not interleaved.
   for (const Method method : MethodsOf(model)) {
     for (const std::string& image : images) {
       timings.TimeDecodes(2);

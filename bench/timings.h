@@ -1,4 +1,5 @@
-// Median times, in milliseconds and in decodes.
+// Reports median times in milliseconds and in decodes. One decode is the median time that
+// cv::imdecode takes on a reference set of JPEG photographs.
 #pragma once
 
 #include <map>
@@ -13,19 +14,20 @@ namespace fathom {
 
 double SecondsOf(absl::FunctionRef<void()> job);
 
-// The first `count` images of `folder`, as cv::imencode saves them by default.
+// Returns the first `count` images of `folder`, re-encoded as JPEG with OpenCV's default settings.
 std::vector<std::string> Resaved(const fs::path& folder, size_t count = 1000);
 
-// Decodes are timed between the jobs, so a machine whose speed drifts changes no ratio.
+// Collects a table of times. Decodes are timed between the jobs, so that drift in the machine's
+// speed does not change the ratios.
 class Timings {
  public:
-  // `units` are the images that define one decode.
+  // `units` is the folder of images that define one decode.
   explicit Timings(const fs::path& units) : units_(Resaved(units)) {}
 
   void Add(const std::string& row, const std::string& column, double seconds);
   void Time(const std::string& row, const std::string& column, absl::FunctionRef<void()> job);
 
-  // Between rounds of jobs.
+  // Times `count` reference decodes. Call this between rounds of jobs.
   void TimeDecodes(int count);
 
   // Prints a table, and begins another.
