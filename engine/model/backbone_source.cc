@@ -13,7 +13,7 @@ fs::path CacheEntry(std::string_view sha256) {
 }
 
 absl::StatusOr<BackboneWeights> ReadWeightsFile(fs::path path) {
-  std::error_code unreadable;  // Reading it will name the cause.
+  std::error_code unreadable;  // If the path is unreadable, ReadFile() reports the cause.
   if (fs::is_directory(path, unreadable)) {
     path /= kWeightsFile;
   } else if (!fs::exists(path, unreadable) && !unreadable) {
@@ -59,7 +59,7 @@ absl::StatusOr<std::shared_ptr<const Backbone>> OpenBackbone(const std::string& 
   const std::string_view name = kDefaultBackbone.repository;
   const bool named = absl::EqualsIgnoreCase(source, name) ||
                      absl::EqualsIgnoreCase(source, name.substr(name.find('/') + 1));
-  // A folder of that name is what a clone of the repository leaves, and the user means it.
+  // A local folder with the backbone's name is a clone of its repository, and takes precedence.
   std::error_code unreadable;
   const bool fetch = named && !fs::exists(fs::path(source) / kWeightsFile, unreadable);
   ASSIGN_OR_RETURN(BackboneWeights weights, fetch

@@ -1,4 +1,4 @@
-// Where a backbone's weights come from: a model hub, through a cache, or a file of the user's.
+// Loads a backbone's weights from a model hub, through a cache, or from the user's own file.
 #pragma once
 
 #include <memory>
@@ -17,15 +17,15 @@ inline constexpr HubFile kDefaultBackbone{
     kDefaultBackboneName, "ed25f3a31f01632728cabb09d1542f84ab7b0056", 88'249'960,
     "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1"};
 
-// From the UserCacheFolder(), or else from the hub into that folder.
+// Returns the weights from UserCacheFolder(), or else fetches them from the hub and caches them.
 absl::StatusOr<BackboneWeights> FetchBackbone(const HubFile& file, const DownloadProgress& progress,
                                               const DownloadLimits& limits = {});
 
-// Puts `weights` where FetchBackbone() looks for those of their source file.
+// Caches `weights` under the checksum of their source file, where FetchBackbone() will find them.
 void CacheBackbone(const BackboneWeights& weights);
 
-// `source` is the default's name, with or without its owner; a model.safetensors, or its folder; or
-// kNoBackbone, which gives null.
+// Opens the backbone that `source` names. `source` is the default backbone's name (with or without
+// its owner), the path of a model.safetensors or of its folder, or kNoBackbone, which returns null.
 absl::StatusOr<std::shared_ptr<const Backbone>> OpenBackbone(const std::string& source,
                                                              const DownloadProgress& progress = {},
                                                              const DownloadLimits& limits = {});

@@ -1,5 +1,5 @@
-// The one list of what a model holds, for a TensorWriter or a TensorReader. A new field takes one
-// line here, and a default that is right for the models that lack it.
+// Lists every tensor of a model once, for both TensorWriter and TensorReader. A new field needs one
+// line here, and a default value that is right for older models that lack it.
 #pragma once
 
 #include <absl/strings/str_cat.h>
@@ -47,7 +47,7 @@ void VisitNetwork(std::string_view name, auto& network, auto& tensors) {
   }
 }
 
-// All but the combiner of `accurate`. Every name begins with `prefix`.
+// Visits the stack, except for the combiner of `accurate`. Every name begins with `prefix`.
 void VisitStack(const std::string& prefix, auto& stack, auto& tensors) {
   for (int i = 0; i < kCueCount; ++i)
     VisitNetwork(absl::StrCat(prefix, kCues[i].name), stack.cue_networks[i], tensors);
@@ -137,7 +137,7 @@ void VisitLearned(auto& model, auto& tensors) {
   VisitCalibrations(model.calibrations, tensors);
 }
 
-// `backbone` stands for the model's own, and is empty if it has none.
+// The backbone's weights are passed separately in `backbone`, which is empty if the model has none.
 void VisitModel(auto& model, auto& backbone, auto& tensors) {
   VisitDatabase(model, tensors);
   VisitLearned(model, tensors);

@@ -20,7 +20,7 @@ constexpr std::string_view kDataFile = "model.bin";
 
 std::string Hex(uint32_t checksum) { return absl::StrFormat("%08x", checksum); }
 
-// Over the compact form, so that spacing and line ends do not matter.
+// The checksum covers the compact JSON, so that spacing and line ends do not matter.
 std::string ManifestChecksum(Json manifest) {
   manifest.erase("manifest_crc32c");
   return Hex(Crc32c(manifest.dump()));
@@ -93,7 +93,8 @@ absl::Status WriteModel(const Model& model, const fs::path& folder, Precision pr
   data.close();
   if (!data) return SystemError(folder / kDataFile);
 
-  // The version comes first, and is this file's, whatever the model was read from.
+  // The format version is the first key. It is always the current version, even if the model was
+  // read from an older format.
   Json manifest = {{"format_version", nullptr}};
   manifest.update(Json::parse(model.manifest));
   manifest["format_version"] = kFormatVersion;

@@ -1,4 +1,4 @@
-// One model version on disk. docs/model-format.md describes the bytes.
+// Reads and writes one model version on disk. docs/model-format.md describes the format.
 #pragma once
 
 #include <string_view>
@@ -14,16 +14,17 @@ class Backbone;
 
 inline constexpr uint32_t kFormatVersion = 2;
 
-// Writes and syncs manifest.json and model.bin in `folder`, which exists.
+// Writes and syncs manifest.json and model.bin in `folder`, which must exist.
 absl::Status WriteModel(const Model& model, const fs::path& folder,
                         Precision precision = Precision::kSingle);
 
-// Copies the model into memory, so its files may change afterwards. An older format is migrated
-// as it is read, and a newer one is FAILED_PRECONDITION. A damaged or incomplete version is
-// DATA_LOSS; any other code is the file system's, and may pass.
+// Copies the model into memory, so its files may change afterwards. An older format is migrated as
+// it is read, and a newer one is FAILED_PRECONDITION. A damaged or incomplete version is DATA_LOSS.
+// Any other error comes from the file system, and may be transient.
 absl::StatusOr<Model> ReadModel(const fs::path& folder);
 
-// Does the same from the contents of the two files. `backbone` serves a model that holds none.
+// Works like ReadModel(), from the contents of the two files. `backbone` is used if the model holds
+// no backbone of its own.
 absl::StatusOr<Model> ParseModel(std::string_view manifest, std::string_view data,
                                  std::shared_ptr<const Backbone> backbone = nullptr);
 

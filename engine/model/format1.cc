@@ -14,18 +14,18 @@ struct SectionHeader {
   uint64_t row_bytes;
 };
 
-// A section held whole records, and each of their fields is now the tensor <section>.<field>.
+// In format 1, a section holds whole records. Each field maps to the tensor <section>.<field>.
 struct Field {
   std::string_view section;
   uint64_t record_bytes;
   std::string_view name;
   uint64_t offset;
   uint64_t bytes;
-  uint64_t repeats = 1;  // For a field of each item in an array.
+  uint64_t repeats = 1;  // The number of items, if the field belongs to each item of an array.
   uint64_t item_bytes = 0;
 };
 
-// These numbers describe files that exist, so they never change.
+// These numbers describe existing files, so they must never change.
 constexpr auto kFields = std::to_array<Field>({
     {"entries", 688, "components", 0, 640},
     {"entries", 688, "units", 640, 20},

@@ -5,7 +5,7 @@
 
 namespace fathom {
 
-// Finds in its sections the tensors that today's format names. A damaged file is DATA_LOSS.
+// Maps the file's sections to the tensor names of the current format. A damaged file is DATA_LOSS.
 absl::StatusOr<TensorTable> ReadFormat1Table(ByteSource& file);
 
 }  // namespace fathom

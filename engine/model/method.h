@@ -6,7 +6,7 @@
 
 namespace fathom {
 
-// From the least to the most accurate.
+// The methods are ordered from the least to the most accurate.
 enum class Method : uint8_t { kTransfer, kStack, kFast, kAccurate };
 
 inline constexpr auto kMethodNames =

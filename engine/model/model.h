@@ -27,8 +27,7 @@ struct Model {
 // Returns the methods that the model can run, the best last.
 std::vector<Method> MethodsOf(const Model& model);
 
-// Returns each training data set's mean depth, in metres. It is the baseline that a method must
-// beat.
+// Returns each training data set's mean depth map, in metres, which is the baseline to beat.
 std::vector<cv::Mat1f> MeanDepthsOf(const Model& model);
 
 }  // namespace fathom

@@ -16,23 +16,24 @@
 
 namespace fathom {
 
-// What left-out data showed about one method.
+// The parameters of one method that are fitted on held-out data.
 struct Calibration {
-  // The power of the zoom by which depth is corrected. A method that judged distance by size alone
-  // would need 1, and one that ignored the photograph 0.
+  // Depth is multiplied by the zoom, relative to the training cameras, raised to this exponent. A
+  // method that judged distance by apparent size alone would need 1, and a method that ignored the
+  // image would need 0.
   float zoom_response = 0.5f;
   Network trust;
   UncertaintyModel uncertainty;
 };
 
-// What `accurate` adds to `fast`, apart from its combiner.
+// The parameters that `accurate` needs beyond those of `fast`, apart from its combiner.
 struct Pretrained {
   std::shared_ptr<const Backbone> backbone;  // Null if the model has none.
-  std::vector<Decoder> decoders;             // Their mean serves.
-  TransferParameters retrieval;              // With weight on the backbone's descriptor.
-  std::vector<FeatureGaussian> gaussians;    // Of that descriptor.
-  float edge_strength = 1;                   // Of FollowOutlines().
-  int32_t max_tokens = 447;  // The decoders learned from grids of at most this many tokens.
+  std::vector<Decoder> decoders;             // The ensemble's outputs are averaged.
+  TransferParameters retrieval;              // These also weight the backbone's descriptor.
+  std::vector<FeatureGaussian> gaussians;    // These model the backbone's descriptor.
+  float edge_strength = 1;                   // FollowOutlines() takes this, from 0 to 1.
+  int32_t max_tokens = 447;  // The decoders were trained on grids of at most this many tokens.
 
   Grid GridFor(const Image& image) const { return TokenGrid(image.size(), max_tokens); }
   BackboneOutput Run(const Image& image) const {
@@ -45,16 +46,16 @@ struct Pretrained {
 struct ModelParameters {
   Embedding embedding;
   Index index;
-  std::vector<CoarseDepth> coarse_depths;  // For each pair.
-  std::vector<Camera> cameras;             // For each pair.
-  std::vector<StoredView> views;           // For each pair; none in the starter.
+  std::vector<CoarseDepth> coarse_depths;  // One per training pair.
+  std::vector<Camera> cameras;             // One per training pair.
+  std::vector<StoredView> views;           // One per training pair; none in the starter.
 
-  Stack stack;  // Empty with too few pairs.
+  Stack stack;  // The stack is empty if there were too few training pairs.
   Pretrained pretrained;
   std::array<Calibration, kMethodNames.size()> calibrations;
   std::vector<FeatureGaussian> gaussians;
-  std::array<float, 2> log_depth_range{};  // Of the training set.
-  Matrix mean_depths;  // The baseline: for each data set, a row of kCoarseGrid's cells in metres.
+  std::array<float, 2> log_depth_range{};  // The training set's minimum and maximum log depth.
+  Matrix mean_depths;  // Each row is one data set's mean depth on kCoarseGrid, in metres.
 
   Calibration& CalibrationOf(Method method) { return calibrations[static_cast<int>(method)]; }
   const Calibration& CalibrationOf(Method method) const {

@@ -6,14 +6,14 @@
 
 namespace fathom {
 
-// Says how the one search of the database weighs the descriptors.
+// Selects how the nearest-neighbour search weights the descriptors.
 enum class Retrieval : uint8_t { kTuned, kGistAlone, kWithBackbone };
 
 enum class Predictor : uint8_t {
   kFusion,        // The neighbours' depth is fused (Herrera et al.).
   kAdaptedStack,  // Stacked cue networks are adapted to the neighbours (Mohaghegh et al.).
   kFusionStack,   // The fused depth is one more level-0 member of the stack.
-  kBackboneStack  // So is the backbone's depth.
+  kBackboneStack  // The backbone's depth is a level-0 member too.
 };
 
 enum class Registration : uint8_t {
@@ -27,8 +27,9 @@ struct Plan {
   bool backbone;
   Retrieval retrieval;
   Predictor predictor;
-  // A network can answer anything to a strange image, so log depth may pass the training set's
-  // range only by this much. The backbone has seen more than that set.
+  // Log depth is clamped to the training set's range plus this margin, because a network can
+  // predict anything for an out-of-distribution image. Only a method with the backbone gets a
+  // margin, since the backbone was pretrained on much more data.
   float extrapolation;
   Registration registration;
   Refinement refinement;

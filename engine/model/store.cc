@@ -20,8 +20,8 @@ namespace {
 constexpr std::string_view kLockFile = ".lock";
 constexpr std::string_view kWorkPrefix = ".fathom-work-";
 
-// The folder in which a version is put together or taken apart. Its name is new each time, so it
-// never holds a file of the user's.
+// A temporary folder in which a version is assembled or deleted. Its name is random, so it never
+// holds a user's file.
 class WorkFolder {
  public:
   explicit WorkFolder(const fs::path& store)
@@ -35,7 +35,7 @@ class WorkFolder {
 
   const fs::path& path() const { return path_; }
 
-  // Removes those of trainers that were killed. The caller holds the lock.
+  // Removes the work folders that killed trainers left behind. The caller must hold the lock.
   static void RemoveLeftovers(const fs::path& store) {
     for (const fs::directory_entry& entry : fs::directory_iterator(store)) {
       const std::string name = entry.path().filename();
@@ -62,7 +62,7 @@ absl::StatusOr<int64_t> ClaimNumber(const fs::path& store, const fs::path& work)
     }
   }
   const int64_t number = std::max(last, versions.empty() ? 0 : versions.front()) + 1;
-  // Synced before it takes its name, so that a power cut can't leave it empty.
+  // The counter is synced before the rename, so that a power cut can't leave it empty.
   const fs::path staged = work / kCounterFile;
   RETURN_IF_ERROR(WriteFile(staged, absl::StrCat(number, "\n")));
   RETURN_IF_ERROR(Sync(staged));
@@ -82,7 +82,8 @@ absl::StatusOr<int64_t> PublishLocked(const Model& model, const fs::path& store)
   return version;
 }
 
-// The folders that the store's links lead to, whether a link stands for a version or for its files.
+// Returns the folders that the store's symbolic links point into, whether a link replaces a whole
+// version or only its files.
 std::set<fs::path> LinkedFolders(const fs::path& store) {
   std::set<fs::path> folders;
   for (const fs::directory_entry& entry : fs::directory_iterator(fs::canonical(store))) {
@@ -103,7 +104,7 @@ void RemoveVersion(const fs::path& store, const fs::path& folder) {
     return !names.contains(file.filename()) || !fs::is_regular_file(fs::symlink_status(file));
   });
   if (own.size() == all.size()) {
-    fs::rename(folder, WorkFolder(store).path());  // So that it goes whole or not at all.
+    fs::rename(folder, WorkFolder(store).path());  // The rename makes the deletion atomic.
   } else {
     for (const fs::path& file : own) fs::remove(file);
   }
@@ -116,7 +117,7 @@ absl::Status PruneLocked(const fs::path& store, int keep) {
   for (const int64_t version : versions) {
     const fs::path folder = VersionFolder(store, version);
     if (kept.size() < keep) {
-      // A damaged version is nothing to roll back to.
+      // A damaged version does not count towards `keep`, since nobody can roll back to it.
       if (LoadVersion(store, version).ok()) kept.insert(fs::canonical(folder));
     } else if (!fs::is_symlink(folder) && !VersionFiles(folder).empty() &&
                !linked.contains(fs::canonical(folder))) {

@@ -1,4 +1,4 @@
-// A folder of model versions: MODELS/1/, MODELS/2/, ...
+// A model store is a folder of numbered versions: MODELS/1/, MODELS/2/, ...
 #pragma once
 
 #include <cstdint>
@@ -9,7 +9,7 @@
 
 namespace fathom {
 
-// Highest first. A store that does not exist yet has none.
+// Returns the version numbers, highest first. A store that does not exist yet has none.
 absl::StatusOr<std::vector<int64_t>> ListVersions(const fs::path& store);
 
 fs::path VersionFolder(const fs::path& store, int64_t version);
@@ -19,13 +19,14 @@ absl::StatusOr<Model> LoadVersion(const fs::path& store, int64_t version);
 // Creates the store if need be, and fails if it can't be written to.
 absl::Status PrepareStore(const fs::path& store);
 
-// Adds `model` under a number that the store has never used, and returns it. The version appears
-// whole or not at all, whenever the process or the machine stops. Publishers take turns.
+// Adds `model` under a version number that the store has never used, and returns the number. The
+// version appears whole or not at all, even after a crash or a power cut. A lock serializes
+// concurrent publishers.
 absl::StatusOr<int64_t> Publish(const Model& model, const fs::path& store);
 
-// Deletes the versions below the `keep` highest that can be loaded. Two numbers for one folder
-// count once. Links stay, as do the versions that they lead to and any file that Publish() did not
-// write.
+// Keeps the `keep` highest versions that can be loaded, and deletes the versions below them. Two
+// numbers for one folder count once. Symbolic links, the versions that they point to, and files
+// that Publish() did not write are never deleted.
 absl::Status Prune(const fs::path& store, int keep);
 
 }  // namespace fathom

@@ -5,8 +5,8 @@
 
 namespace fathom {
 
-// Checks every size and index that estimation relies on. A checksum shows only that a file is as
-// it was written, not that it is safe to follow.
+// Checks every size and index that estimation relies on. A checksum shows only that a file is
+// unchanged, not that its sizes and indices are safe to use.
 absl::Status Validate(const ModelParameters& model);
 
 }  // namespace fathom
