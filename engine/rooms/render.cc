@@ -24,8 +24,8 @@ struct Ray {
 };
 
 struct Hit {
-  float distance;  // In lengths of the ray's direction.
-  int axis;        // That the surface faces along.
+  float distance;  // The unit is the length of the ray's direction vector.
+  int axis;        // The axis of the surface's normal.
   const Material* material;
 };
 
@@ -40,7 +40,7 @@ Hit LeaveShell(const Room& room, const Ray& ray) {
   return hit;
 }
 
-// The first piece of furniture before `hit`, or else `hit`.
+// Returns the ray's first intersection with furniture if that is nearer than `hit`, or else `hit`.
 Hit StrikeFurniture(const Room& room, const Ray& ray, Hit hit) {
   for (const Box& box : room.furniture) {
     const cv::Vec3f to_low = (box.low - ray.origin).mul(ray.inverse);
@@ -110,7 +110,7 @@ Rendering Render(const Room& room, const Viewpoint& viewpoint) {
   Rendering rendering{cv::Mat3b(viewpoint.size), cv::Mat1f(viewpoint.size)};
   for (int y = 0; y < viewpoint.size.height; ++y) {
     for (int x = 0; x < viewpoint.size.width; ++x) {
-      // The direction's forward part is 1, so distance along it is depth.
+      // The direction has z = 1 in the camera's frame, so the ray parameter equals depth.
       const Ray ray(viewpoint.position,
                     to_room * cv::Vec3f((x - (viewpoint.size.width - 1) / 2.0f) / focal,
                                         (y - (viewpoint.size.height - 1) / 2.0f) / focal, 1));
@@ -119,7 +119,7 @@ Rendering Render(const Room& room, const Viewpoint& viewpoint) {
       rendering.image(y, x) = Shade(room, ray, hit);
     }
   }
-  cv::GaussianBlur(rendering.image, rendering.image, {3, 3}, 0.6);  // As a lens would.
+  cv::GaussianBlur(rendering.image, rendering.image, {3, 3}, 0.6);  // Simulates lens blur.
   return rendering;
 }
 

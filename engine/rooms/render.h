@@ -8,12 +8,12 @@ namespace fathom {
 
 struct Rendering {
   cv::Mat3b image;
-  cv::Mat1f depth_m;  // Along the optical axis, exact at each pixel's centre.
+  cv::Mat1f depth_m;  // Depth is along the optical axis, and exact at each pixel's centre.
 };
 
 Rendering Render(const Room& room, const Viewpoint& viewpoint);
 
-// The camera of the other eye: moved to its own right, and looking the same way.
+// Returns the second camera of a stereo pair: moved `metres` to its right, and facing the same way.
 Viewpoint Sidestep(Viewpoint viewpoint, float metres);
 
 }  // namespace fathom

@@ -25,10 +25,11 @@ Material RandomMaterial(cv::RNG& random, float darkest, float vividness, float t
           .seed = random.next()};
 }
 
-// `size` is along the wall, upwards and outwards. The box is `lift` off the floor, `out` off the
-// wall.
+// Places a box by a random wall. `size` is its length along the wall, its height and its depth. The
+// box is `lift` metres above the floor and `out` metres from the wall.
 Box AgainstWall(const Box& shell, cv::RNG& random, cv::Vec3f size, float lift, float out) {
-  const int wall = random.uniform(0, 4);  // Left, right, or (twice as often) the far one.
+  // 0 is the left wall, 1 the right, and 2 or 3 the far one.
+  const int wall = random.uniform(0, 4);
   const int along = wall < 2 ? 2 : 0;
   const int across = 2 - along;
   // The side walls stay clear at the back, where cameras stand.

@@ -14,7 +14,7 @@ namespace fathom {
 struct Material {
   cv::Vec3f colour;  // BGR, 0 to 1.
   cv::Vec3f second_colour;
-  float tile_m;    // The size of its pattern.
+  float tile_m;    // The side of one tile of the pattern.
   float contrast;  // How much of the second colour the pattern shows, 0 to 1.
   uint32_t seed;
 };
@@ -40,20 +40,21 @@ struct Room {
 
 struct Viewpoint {
   cv::Vec3f position;
-  float yaw_degrees = 0;    // To the right.
-  float pitch_degrees = 0;  // Upwards.
+  float yaw_degrees = 0;    // Positive yaw turns right.
+  float pitch_degrees = 0;  // Positive pitch looks up.
   float roll_degrees = 0;
-  float fov_degrees = 63;  // Horizontal.
+  float fov_degrees = 63;  // The field of view is horizontal.
   cv::Size size{640, 480};
 };
 
 // The same seed gives the same result on every machine.
 Room MakeRoom(uint64_t seed);
 
-// At standing height near the back wall, looking into the room, clear of the furniture.
+// Returns a camera at standing height near the back wall, facing the room, clear of the furniture.
 Viewpoint MakeViewpoint(const Room& room, uint64_t seed);
 
-// Moves the camera half a metre along the floor and turns it a little; moves and changes the lamp.
+// Simulates a later visit: moves the camera half a metre horizontally, turns it a little, and picks
+// new lighting.
 void Revisit(Room& room, Viewpoint& viewpoint, uint64_t seed);
 
 }  // namespace fathom

@@ -1,4 +1,4 @@
-// Data sets of rendered rooms.
+// Writes data sets of rendered rooms.
 #pragma once
 
 #include <opencv2/core.hpp>
@@ -8,15 +8,15 @@
 namespace fathom {
 
 struct RoomSet {
-  uint64_t first_room = 0;  // Sets whose rooms do not overlap show different places.
+  uint64_t first_room = 0;  // Sets with disjoint ranges of room numbers show different places.
   int rooms = 24;
   int views_per_room = 3;
   cv::Size size{640, 480};
-  bool revisit = false;  // Each view from half a metre away, under other lighting.
+  bool revisit = false;  // If true, Revisit() moves each view and changes its lighting.
 };
 
-// Writes rgb/, depth/ (millimetres) and pairs.csv, with a scene for each room. If a file is in
-// the way, by the rule of engine/io/results/outputs.h, nothing is written.
+// Writes rgb/, depth/ (in millimetres) and pairs.csv, in which each room is a scene. Writes nothing
+// if any file may not be replaced under the rule in engine/io/results/outputs.h.
 absl::Status WriteRoomSet(const RoomSet& set, const fs::path& folder, bool overwrite = false);
 
 }  // namespace fathom

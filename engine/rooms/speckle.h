@@ -6,7 +6,7 @@
 
 namespace fathom {
 
-// From 0 to 1, constant within each unit square.
+// Returns hash noise from 0 to 1 that is constant within each unit square of (u, v).
 inline float Speckle(float u, float v, uint32_t seed) {
   uint32_t hash = seed + cvFloor(u) * 0x9E3779B1U + cvFloor(v) * 0x85EBCA77U;
   hash = (hash ^ hash >> 15) * 0x2C1B3C6DU;
