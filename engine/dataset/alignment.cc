@@ -21,11 +21,11 @@ namespace {
 constexpr int kMaxPairs = 32;
 constexpr int kMaxRecordings = 16;
 constexpr int kPairsPerRecording = 12;
-constexpr int kMaxShift = 10;  // In cells of kViewGrid, as are the other lengths.
+constexpr int kMaxShift = 10;  // This and the other lengths are in cells of kViewGrid.
 constexpr float kHarmless = 1.9f;
 constexpr float kClearlyBetter = 1.25f;
 
-// Where a depth map's cells might belong in its image.
+// A candidate transform (flip, scale and shift) from depth map cells to image cells.
 struct Fit {
   cv::Point2f signs = {1, 1};
   float scale = 1;
@@ -39,11 +39,11 @@ struct Fit {
 
   bool IsFlipped() const { return signs != cv::Point2f(1, 1); }
 
-  // Of a cell half-way to the side.
+  // Returns how far the transform moves a cell half-way between the centre and the side.
   float Displacement() const { return cv::norm(shift) + std::abs(scale - 1) * kViewGrid.width / 4; }
 };
 
-// The first is the depth map as it is.
+// Returns all candidate transforms, with the identity first.
 std::vector<Fit> Fits() {
   std::vector<Fit> fits = {{}, {{-1, 1}}, {{1, -1}}, {{-1, -1}}};
   for (const float scale : {0.85f, 0.9f, 0.95f, 1.0f, 1.05f, 1.1f, 1.15f}) {
@@ -55,7 +55,8 @@ std::vector<Fit> Fits() {
   return fits;
 }
 
-// The gradient's length less its mean nearby, so that slopes and busy texture count for nothing.
+// Returns edge strength: the square root of the gradient magnitude, minus its local mean so that
+// smooth ramps and busy texture score zero.
 cv::Mat1f Edges(const cv::Mat1f& plane) {
   constexpr std::array kSlope = {-1.0f, 0.0f, 1.0f};
   cv::Mat1f length;
@@ -64,7 +65,8 @@ cv::Mat1f Edges(const cv::Mat1f& plane) {
   return length - Blur(length, 4);
 }
 
-// For each fit, the image's mean edge under the depth's strongest ones. Empty if either has none.
+// Returns, for each transform, the mean image edge strength at the strongest depth edges. Returns
+// an empty array if the image or the depth map has too few edges.
 Eigen::ArrayXf Agreement(const Pair& pair, const std::vector<Fit>& fits) {
   const cv::Mat1f log_depth = ResampleMeasured(pair.depth_m, kViewGrid.size());
   const cv::Mat1f steps = Edges(FillHoles(log_depth));
@@ -73,7 +75,7 @@ Eigen::ArrayXf Agreement(const Pair& pair, const std::vector<Fit>& fits) {
   const float strong =
       std::max(Quantile(std::vector<float>(steps.begin(), steps.end()), 0.97), 0.02f);
   std::vector<cv::Point2f> cells;
-  // Clear of any border.
+  // Only cells well inside the frame are used, to avoid any border.
   const cv::Rect inner(16, 14, kViewGrid.width - 32, kViewGrid.height - 28);
   for (int i = 0; i < kViewGrid.cells(); ++i) {
     if (steps(i) > strong && !std::isnan(log_depth(i)) && inner.contains(kViewGrid.Cell(i)))
@@ -90,7 +92,8 @@ Eigen::ArrayXf Agreement(const Pair& pair, const std::vector<Fit>& fits) {
   return agreement / (deviation * cells.size());
 }
 
-// Frames of one view repeat each other's accidents, and count as one.
+// Returns the effective sample size. Frames of the same view share their chance matches, so they
+// count as one.
 float IndependentPairs(const std::vector<Eigen::ArrayXf>& sample) {
   Matrix rows(sample.size(), sample[0].size());
   for (int i = 0; i < rows.rows(); ++i)
@@ -99,9 +102,10 @@ float IndependentPairs(const std::vector<Eigen::ArrayXf>& sample) {
          std::max(Multiply(rows, Matrix(rows.transpose())).squaredNorm(), 1.0f);
 }
 
-// The most that `fit` gains by chance on honest pairs, in deviations of one image's edges. Among
-// thousands of shifts, one often suits a few pairs. A small shift is also real in the few frames of
-// a quick turn, since a sensor takes colour and depth at different moments.
+// Returns the most that `fit` gains by chance on correctly aligned pairs, in standard deviations of
+// one image's edge strength. Among thousands of shifts, one often suits a few pairs. A small shift
+// can also be real during a quick turn, since a sensor captures colour and depth at different
+// times.
 float ChanceGain(const Fit& fit, int pairs) {
   constexpr float kForManyPairs = 0.55f;
   constexpr float kForFewPairs = 2;
@@ -110,7 +114,7 @@ float ChanceGain(const Fit& fit, int pairs) {
   return std::clamp((fit.IsFlipped() ? 0.75f : shift_gain) / pairs, kForManyPairs, kForFewPairs);
 }
 
-// The best fit, if it is clearly better than the depth maps as they are.
+// Returns the best transform, if it is clearly better than the identity.
 std::optional<Fit> FindBetterFit(const std::vector<Eigen::ArrayXf>& sample,
                                  const std::vector<Fit>& fits) {
   if (sample.empty()) return std::nullopt;
@@ -159,7 +163,8 @@ absl::Status CheckPairs(const fs::path& folder, std::span<const PairFiles> pairs
 
 absl::Status CheckAlignment(const Dataset& dataset, std::optional<double> depth_units_per_metre) {
   RETURN_IF_ERROR(CheckPairs(dataset.folder, dataset.pairs, kMaxPairs, depth_units_per_metre));
-  // One recording from another sensor would be outvoted in a sample of them all.
+  // Large folders are also checked separately, because one recording from a different sensor would
+  // be outvoted in a sample of the whole data set.
   std::map<fs::path, std::vector<PairFiles>> by_folder;
   for (const PairFiles& pair : dataset.pairs) by_folder[pair.depth.parent_path()].push_back(pair);
   if (by_folder.size() == 1) return absl::OkStatus();

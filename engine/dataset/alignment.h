@@ -1,4 +1,4 @@
-// Whether a data set's depth maps show the same view as its images.
+// Checks that a data set's depth maps are registered to its images.
 #pragma once
 
 #include <optional>
@@ -7,9 +7,10 @@
 
 namespace fathom {
 
-// Looks for the image's edges under the depth's, in a sample of the pairs: as they are, flipped,
-// and shifted and scaled as an unregistered sensor's would be. INVALID_ARGUMENT, naming the fit, if
-// another is clearly better, for the whole data set or for one of its largest folders.
+// Measures how well depth edges coincide with image edges in a sample of the pairs. The depth maps
+// are tried unchanged, flipped, and shifted and scaled as an unregistered sensor's would be.
+// Returns INVALID_ARGUMENT, naming the transform, if one clearly beats the identity for the whole
+// data set or for one of its largest folders.
 absl::Status CheckAlignment(const Dataset& dataset, std::optional<double> depth_units_per_metre);
 
 }  // namespace fathom

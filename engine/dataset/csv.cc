@@ -12,7 +12,7 @@
 namespace fathom {
 namespace {
 
-// Consumes a quoted cell whose opening quote is gone. False if it never closes.
+// Consumes a quoted cell, starting after its opening quote. Returns false if it is never closed.
 bool TakeQuoted(std::string_view& text, std::string& cell) {
   for (size_t quote = text.find('"'); quote != std::string_view::npos; quote = text.find('"')) {
     cell += text.substr(0, quote);
@@ -23,7 +23,7 @@ bool TakeQuoted(std::string_view& text, std::string& cell) {
   return false;
 }
 
-// RFC 4180, with lines that end in '\n'.
+// Splits `text` into rows and cells as in RFC 4180, except that lines must end in '\n'.
 absl::StatusOr<std::vector<CsvRow>> Split(std::string_view text, char separator) {
   const std::string ends = {separator, '\n'};
   std::vector<CsvRow> rows = {{.line = 1}};
@@ -43,7 +43,7 @@ absl::StatusOr<std::vector<CsvRow>> Split(std::string_view text, char separator)
   }
 }
 
-// Where each of `columns` is in `row`: past its end if absent.
+// Returns the index in `row` of each of `columns`, or SIZE_MAX if the column is absent.
 std::vector<size_t> Locate(const CsvRow& row, std::span<const std::string_view> columns) {
   std::vector<size_t> places;
   for (const std::string_view column : columns) {
@@ -63,7 +63,7 @@ std::optional<std::vector<CsvRow>> Select(const std::vector<CsvRow>& rows,
   for (const CsvRow& row : rows) {
     if (const auto named = Locate(row, columns);
         std::count(named.begin(), named.begin() + required, SIZE_MAX) == 0) {
-      places = named;  // A header, perhaps repeated where two files were joined.
+      places = named;  // This row is a header, which repeats if two files were concatenated.
       continue;
     }
     CsvRow wanted{.line = row.line};

@@ -1,3 +1,5 @@
+// Reads CSV files. The parser is our own because users' files come from spreadsheets, which vary
+// the separator, the line ends and the position of the header, and may add a byte order mark.
 #pragma once
 
 #include <span>
@@ -11,12 +13,12 @@ namespace fathom {
 
 struct CsvRow {
   int line;
-  std::vector<std::string> cells;  // One for each wanted column; empty where the file has none.
+  std::vector<std::string> cells;  // One per requested column; empty if the file lacks it.
 };
 
-// Reads a table as spreadsheets save it. The header is the first row that names the first
-// `required` of `columns`, in any order and letter case, separated by commas, semicolons or tabs.
-// Rows above it, blank rows and other columns are passed over, and cells are trimmed.
+// Reads `columns` from a table separated by commas, semicolons or tabs. The header is the first row
+// that names the first `required` of `columns`, in any order and letter case. Rows above the
+// header, blank rows and other columns are skipped, and cells are trimmed.
 absl::StatusOr<std::vector<CsvRow>> ReadCsv(std::string_view text,
                                             std::span<const std::string_view> columns,
                                             int required);

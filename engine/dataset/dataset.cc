@@ -16,7 +16,7 @@
 namespace fathom {
 namespace {
 
-// The first that knows a folder reads all of it.
+// The first reader that recognises a folder's layout reads the whole folder.
 constexpr std::array kLayouts = {ReadPairsCsv, ReadTum, ReadMake3d, ReadTwinFolders, ReadNyu};
 
 // Returns the subfolders to look in next.
@@ -39,7 +39,8 @@ absl::StatusOr<std::vector<fs::path>> ReadFolder(const Folder& folder, Split spl
   return next;
 }
 
-// A folder that can't be listed is a problem, and spoils no other folder.
+// Calls ReadFolder(). A folder that can't be listed is recorded as a problem, and the search goes
+// on.
 absl::StatusOr<std::vector<fs::path>> TryFolder(const fs::path& path, Split split,
                                                 Dataset& dataset) {
   try {
@@ -50,14 +51,15 @@ absl::StatusOr<std::vector<fs::path>> TryFolder(const fs::path& path, Split spli
   }
 }
 
-// The path without links or dots, as far as it can be followed.
+// Resolves symbolic links and dots in as much of `path` as exists.
 fs::path Resolved(const fs::path& path) {
   std::error_code error;
   const fs::path resolved = fs::weakly_canonical(path, error);
   return error ? path.lexically_normal() : resolved;
 }
 
-// A second copy would be scored twice, and found as a perfect neighbour of the first.
+// Drops duplicate pairs. A duplicate would be scored twice, and retrieved as a perfect neighbour of
+// the original.
 void DropRepeats(Dataset& dataset) {
   std::map<std::string, fs::path> depth_of_image;
   std::erase_if(dataset.pairs, [&](const PairFiles& pair) {
@@ -75,8 +77,8 @@ void DropRepeats(Dataset& dataset) {
 
 absl::Status Gather(Split split, Dataset& dataset) {
   constexpr int kMaxLevels = 6;
-  std::set<fs::path> walked;                            // Links can lead in a circle.
-  std::vector<std::pair<fs::path, size_t>> recordings;  // Each with the index of its first pair.
+  std::set<fs::path> walked;                            // Symbolic links can form a cycle.
+  std::vector<std::pair<fs::path, size_t>> recordings;  // Folders, with their first pair's index.
   for (std::deque<std::pair<fs::path, int>> pending = {{dataset.folder, 0}}; !pending.empty();
        pending.pop_front()) {
     const auto& [path, level] = pending.front();

@@ -1,4 +1,4 @@
-// Finding the image and depth files of a data set.
+// Finds the image and depth files of a data set.
 #pragma once
 
 #include <cstdint>
@@ -15,32 +15,33 @@ struct PairFiles {
   fs::path image;
   fs::path depth;
   std::string scene;                      // Empty if not given.
-  std::optional<double> units_per_metre;  // If the layout says.
-  std::optional<int> record;              // From 0, if many pairs share the files.
-  std::optional<Intrinsics> intrinsics;   // If the layout says. cx and cy are 0 if it does not.
+  std::optional<double> units_per_metre;  // Set if the layout defines the depth's unit.
+  std::optional<int> record;              // The index from 0, if the files hold many pairs.
+  std::optional<Intrinsics> intrinsics;   // The layout may give these; unknown cx and cy are 0.
   bool rotated_bits = false;              // The depth's 16 bits are rotated left by 3.
 
-  // The image's path, with any record's number.
+  // Returns the image's path, followed by the record's number if there is one.
   std::string Name() const;
-  // The same for every spelling of the path, and every link to the image.
+  // Returns a key that is the same for every spelling of the path and every link to the image.
   std::string Identity() const;
 };
 
 struct Dataset {
   fs::path folder;
-  std::vector<PairFiles> pairs;       // At least one.
+  std::vector<PairFiles> pairs;       // There is at least one pair.
   std::vector<std::string> problems;  // Each names a file or row that is not among the pairs.
   std::vector<std::string> repeats;   // Each names a pair that was listed again, and is kept once.
-  std::vector<std::string> notes;     // What the reader assumed, or passed over.
+  std::vector<std::string> notes;     // Each says what the reader assumed or skipped.
 };
 
-// Which part to take of a data set that comes divided.
+// Selects the split of a data set that comes with splits.
 enum class Split : uint8_t { kTrain, kValidation, kTest };
 
-// The last two parts of its path, such as "hall/train".
+// Returns the last two components of the folder's path, such as "hall/train".
 std::string DatasetName(const fs::path& folder);
 
-// In any layout of docs/inputs.md. `path` is a folder, a pairs.csv, or NYU's .mat file.
+// Opens a data set in any layout that docs/inputs.md describes. `path` is a folder, a pairs.csv, or
+// NYU's .mat file.
 absl::StatusOr<Dataset> OpenDataset(const fs::path& path, Split split = Split::kTest);
 
 }  // namespace fathom

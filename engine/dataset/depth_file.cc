@@ -56,8 +56,9 @@ absl::StatusOr<cv::Mat> SingleChannel(const cv::Mat& values) {
   return channels[0];
 }
 
-// Under 8.2 m, millimetres that were moved up by three bits are all multiples of 8. A sensor's are
-// not, and depth in coarse steps has few values, or steps of 16 or of 40.
+// Detects millimetres that were shifted left by three bits, which makes every depth under 8.2 m a
+// multiple of 8. Unshifted sensor values are not all multiples of 8, and coarsely quantized depth
+// has few distinct values, or steps of 16 or 40.
 bool SeemsShifted(const cv::Mat1w& values) {
   const int stride = values.total() / 4096 | 1;
   std::set<uint16_t> distinct;
@@ -81,7 +82,7 @@ absl::StatusOr<cv::Mat1f> ToMetres(const cv::Mat& stored, std::optional<double> 
         "its values are multiples of 8, as where SUN RGB-D or a Kinect moves millimetres up by "
         "three bits; if so, give --depth-scale 8000, and otherwise --depth-scale 1000");
   }
-  // A scale at which 255 is under a metre was meant for 16 bits.
+  // A scale at which 255 is under a metre must have been meant for 16-bit files.
   if (values.elemSize() == 1 && units_per_metre.value_or(1000) > 255) {
     return absl::FailedPreconditionError(
         "an 8-bit picture, which is too coarse for millimetres; save depth as 16-bit or float or, "
@@ -134,7 +135,7 @@ absl::StatusOr<cv::Mat1f> ReadDepth(const fs::path& path, std::optional<double> 
     ASSIGN_OR_RETURN(bytes, ReadPairFile(path));
   }
   const bool matlab = record || bytes.starts_with("MATLAB");
-  if (matlab) units_per_metre = 1;  // Whatever another data set of the same run needs.
+  if (matlab) units_per_metre = 1;  // Ignores a scale meant for another data set in the run.
   const auto values = [&] {
     if (record) return ReadNyuDepth(path, *record);
     return matlab ? ReadMake3dDepth(path) : DecodeValues(bytes);
@@ -148,7 +149,7 @@ absl::StatusOr<cv::Mat1f> ReadDepth(const fs::path& path, std::optional<double> 
 
 absl::StatusOr<std::string> ReadPairFile(const fs::path& path) {
   absl::StatusOr<std::string> bytes = ReadFile(path);
-  // Abseil gives that code to a folder in place of a file, which spoils only this pair.
+  // Abseil returns that code when the path is a folder, but that fault affects only this pair.
   if (!absl::IsFailedPrecondition(bytes.status())) return bytes;
   return absl::InvalidArgumentError(bytes.status().message());
 }

@@ -15,22 +15,23 @@ struct DepthRange {
   float max_m;
 };
 
-// Of the pixels that are not 0, of which there is at least one.
+// Measures the range of the nonzero pixels. There must be at least one.
 DepthRange MeasureRange(const cv::Mat1f& depth_m);
 
-// Metres, with 0 wherever the file has no measurement (0 or less, NaN, 65535, the largest
-// half float, or 10 km or more).
-// Without `units_per_metre`, integers are millimetres and floats are metres. Reads PNG, TIFF, PGM,
-// EXR, PFM, npy, Make3D's .mat, and a `record` of NYU's. A picture of depth, or a map in the wrong
-// unit, is FAILED_PRECONDITION, since it tells of how the whole data set was saved.
+// Reads a depth map in metres, with 0 wherever the file has no measurement (0 or less, NaN, 65535,
+// the largest half float, or 10 km or more). Without `units_per_metre`, integers are millimetres
+// and floats are metres. Reads PNG, TIFF, PGM, EXR, PFM, npy, Make3D's .mat, and one `record` of
+// NYU's .mat. A visualization of depth, or a map in the wrong unit, is FAILED_PRECONDITION, because
+// the whole data set is likely to have the same fault.
 absl::StatusOr<cv::Mat1f> ReadDepth(const fs::path& path, std::optional<double> units_per_metre,
                                     std::optional<int> record = {}, bool rotated_bits = false);
 
-// ReadFile() for a file of one pair. Its errors never say FAILED_PRECONDITION.
+// Works like ReadFile(), but never returns FAILED_PRECONDITION, which is reserved for faults of the
+// whole data set.
 absl::StatusOr<std::string> ReadPairFile(const fs::path& path);
 
-// Turns the depth map of `image` upright with it. An image's EXIF tag does not say whether its
-// depth was turned too, so where their shapes can't tell, this is an error.
+// Rotates `depth` to match the upright `image`. The EXIF orientation does not say whether the depth
+// map was rotated too, so this fails if the aspect ratios do not settle the question.
 absl::StatusOr<cv::Mat1f> AlignToImage(const cv::Mat1f& depth, const Image& image);
 
 bool HasDepthExtension(const fs::path& path);

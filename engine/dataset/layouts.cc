@@ -1,4 +1,4 @@
-// What the layouts share, and the one that lists its pairs.
+// Holds the helpers that the layouts share, and the reader for pairs.csv.
 #include "engine/dataset/layouts.h"
 
 #include <algorithm>
@@ -21,7 +21,7 @@ constexpr auto kColumns =
     std::to_array<std::string_view>({"image", "depth", "scene", "fx", "fy", "cx", "cy"});
 constexpr int kFirstLensColumn = 3;
 
-// Nothing if the row's four cells are blank.
+// Returns nullopt if the row's fx, fy, cx and cy are all blank.
 absl::StatusOr<std::optional<Intrinsics>> ReadIntrinsics(const CsvRow& row) {
   std::array<double, 4> values{};
   bool given = false;

@@ -1,5 +1,5 @@
-// The ways in which data sets are laid out. Each adds what it finds in `folder` to `dataset`, and
-// returns whether the folder is of its kind.
+// Declares a reader for each data set layout. A reader returns whether `folder` has its layout, and
+// adds the pairs that it finds there to `dataset`.
 #pragma once
 
 #include <span>
@@ -8,11 +8,11 @@
 
 namespace fathom {
 
-// A folder's own entries, sorted, less hidden ones.
+// Lists a folder's direct entries in sorted order, without hidden ones.
 struct Folder {
   explicit Folder(fs::path where);
 
-  // The first of `names` that is there in any letter case, or an empty path.
+  // Returns the first of `names` that exists in any letter case, or an empty path.
   fs::path Find(std::initializer_list<std::string_view> names) const;
 
   fs::path path;
@@ -24,15 +24,16 @@ absl::StatusOr<bool> ReadPairsCsv(const Folder& folder, Split split, Dataset& da
 absl::StatusOr<bool> ReadTum(const Folder& folder, Split split, Dataset& dataset);
 absl::StatusOr<bool> ReadNyu(const Folder& folder, Split split, Dataset& dataset);
 absl::StatusOr<bool> ReadMake3d(const Folder& folder, Split split, Dataset& dataset);
-// color/1.jpg with depth/1.png, and the like.
+// Reads parallel folders, which pair color/1.jpg with depth/1.png, for example.
 absl::StatusOr<bool> ReadTwinFolders(const Folder& folder, Split split, Dataset& dataset);
-// 1.color.jpg with 1.depth.png, and the like.
+// Reads pairs within one folder, such as 1.color.jpg and 1.depth.png.
 absl::StatusOr<bool> ReadTwinFiles(const Folder& folder, Split split, Dataset& dataset);
 
-// The runs of letters, in lower case, and of digits. Bytes outside ASCII count as letters.
+// Splits `name` into runs of lower-cased letters and runs of digits. Non-ASCII bytes are letters.
 std::vector<std::string> Words(std::string_view name);
 
-// If the names of its subfolders divide it into training and testing, all that are not of `split`.
+// Returns the subfolders that do not belong to `split`, or none if their names do not divide
+// `folder` into training and evaluation splits.
 std::vector<fs::path> OtherSplits(const Folder& folder, Split split);
 
 struct Keyed {
@@ -40,7 +41,7 @@ struct Keyed {
   fs::path file;
 };
 
-// Pairs the files that have one key, and names the rest as problems.
+// Pairs each image with the depth map that has the same key, and records the rest as problems.
 void MatchByKey(std::span<const Keyed> images, std::span<const Keyed> depths, Dataset& dataset);
 
 }  // namespace fathom

@@ -25,7 +25,7 @@ std::vector<Keyed> Named(const std::vector<fs::path>& files,
   return named;
 }
 
-// How much `values` grow from the first half of the rows to the second.
+// Returns the mean of the lower half of the rows minus the mean of the upper half.
 double Rise(const cv::Mat& values) {
   const int half = values.rows / 2;
   return cv::mean(values.rowRange(values.rows - half, values.rows))[0] -
@@ -35,7 +35,8 @@ double Rise(const cv::Mat& values) {
 }  // namespace
 
 absl::StatusOr<bool> ReadMake3d(const Folder& folder, Split split, Dataset& dataset) {
-  // The folders that the archives unpack to. One of images may be given by itself.
+  // The archives unpack to these folders. The user may give their parent, or an image folder
+  // itself.
   constexpr std::string_view kTrain = "Train400Img";
   constexpr std::string_view kTest = "Test134";
   fs::path images = fs::canonical(folder.path);
@@ -72,7 +73,7 @@ absl::StatusOr<cv::Mat> ReadMake3dDepth(const fs::path& file) {
     ASSIGN_OR_RETURN(const cv::Mat values, opened.Plane("Position3DGrid", {axis}));
     axes[axis] = cv::Mat1f(values);
   }
-  // The rays themselves say which way the grid lies.
+  // The ray directions show whether the grid is transposed or flipped.
   cv::Mat depth = axes[2];
   cv::Mat up = axes[0] / cv::max(depth, 1e-3);
   cv::Mat right = axes[1] / cv::max(depth, 1e-3);

@@ -1,4 +1,5 @@
-// Make3D (Saxena, Sun and Ng, 2009): img-NAME.jpg, with depth_sph_corr-NAME.mat or depth-NAME.mat.
+// Reads Make3D (Saxena, Sun and Ng, 2009), which pairs img-NAME.jpg with depth_sph_corr-NAME.mat or
+// depth-NAME.mat.
 #pragma once
 
 #include <opencv2/core.hpp>
@@ -7,9 +8,9 @@
 
 namespace fathom {
 
-// In metres. `Position3DGrid` holds each ray's up, right, ahead and range, with its rows and
-// columns either way round; depth is the third of them, not the fourth. `depthMap` is taken as it
-// is.
+// Returns depth in metres. `Position3DGrid` holds four values per ray: up, right, forward and
+// range. Depth is the forward value, not the range, and the grid may be transposed. A file's
+// `depthMap` is returned unchanged.
 absl::StatusOr<cv::Mat> ReadMake3dDepth(const fs::path& file);
 
 }  // namespace fathom

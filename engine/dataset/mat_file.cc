@@ -20,8 +20,8 @@ Variable Read(mat_t* file, const char* name, decltype(&Mat_VarRead) read) {
   return {file != nullptr ? read(file, name) : nullptr, Mat_VarFree};
 }
 
-// matio reads past the end of a version 5 file without a word. After its header, each variable is
-// its type, its length and its bytes.
+// Detects a truncated version 5 file, which matio would read without an error. After the header,
+// each variable consists of its type, its length and its bytes.
 bool IsTruncated(const fs::path& path) {
   constexpr int64_t kHeaderBytes = 128;
   std::ifstream file(path, std::ios::binary);
@@ -89,7 +89,7 @@ std::vector<std::string> MatFile::Strings(const char* name) const {
     std::string& text = strings.emplace_back();
     if (cell->class_type == MAT_C_CHAR && cell->data != nullptr)
       text.assign(static_cast<const char*>(cell->data), cell->nbytes);
-    std::erase(text, '\0');  // ASCII, in one or two bytes a letter.
+    std::erase(text, '\0');  // The text is ASCII, stored in one or two bytes per character.
   }
   return strings;
 }

@@ -1,4 +1,4 @@
-// MATLAB's files, through matio.
+// Reads MATLAB files with matio.
 #pragma once
 
 #include <memory>
@@ -14,19 +14,20 @@ struct _mat_t;  // NOLINT(bugprone-reserved-identifier): matio's name.
 
 namespace fathom {
 
-// While one is open, other threads wait to open theirs: HDF5 is not always built for threads.
+// Only one MatFile is open at a time, and other threads wait in the constructor, because HDF5 is
+// not always built to be thread-safe.
 class MatFile {
  public:
   explicit MatFile(const fs::path& path);
   ~MatFile();
 
-  // Empty if there is no such variable, or the file is damaged.
+  // Returns a variable's dimensions, or none if the variable is absent or the file is damaged.
   std::vector<size_t> Shape(const char* name) const;
 
-  // The rows and columns of a numeric array, at these indices of its further dimensions.
+  // Returns a two-dimensional slice of a numeric array. `further` indexes the remaining dimensions.
   absl::StatusOr<cv::Mat> Plane(const char* name, std::vector<int> further = {}) const;
 
-  // Of a cell array of text; empty if there is none.
+  // Returns the strings of a cell array, or none if there is no such array.
   std::vector<std::string> Strings(const char* name) const;
 
  private:

@@ -1,5 +1,6 @@
-// NYU Depth V2's labelled file: `images` is rows x columns x RGB x N, `depths` is rows x columns x
-// N in metres, and `scenes` has N names. splits.mat lists `trainNdxs` and `testNdxs`, from 1.
+// Reads NYU Depth V2's labelled file. `images` is rows x columns x RGB x N, `depths` is rows x
+// columns x N in metres, and `scenes` has N names. splits.mat lists the 1-based indices `trainNdxs`
+// and `testNdxs`.
 #pragma once
 
 #include <opencv2/core.hpp>

@@ -14,8 +14,9 @@
 namespace fathom {
 namespace {
 
-// The principal point lies near the centre. A crop moves it along one axis as a rule, and only
-// another resolution moves it far along both, in proportion.
+// Rejects implausible intrinsics, such as those meant for another resolution. The principal point
+// normally lies near the centre. A crop usually moves it along one axis, and only a change of
+// resolution moves it far along both axes in proportion.
 absl::Status CheckIntrinsics(const Intrinsics& camera, cv::Size size) {
   const double across = 2 * camera.cx / size.width;
   const double down = 2 * camera.cy / size.height;
@@ -35,8 +36,8 @@ bool HaveSameShape(cv::Size a, cv::Size b) {
   return std::abs(std::log(a.aspectRatio() / b.aspectRatio())) < 0.03;
 }
 
-// A map of the whole image, with no measurement in its bars. `depth` covers the bars too, unless
-// it has the shape of the picture between them.
+// Returns a depth map that covers the whole image, with 0 in the letterbox bars. `depth` is assumed
+// to cover the bars too, unless it has the aspect ratio of the picture between them.
 absl::StatusOr<cv::Mat1f> FitToImage(const cv::Mat1f& depth, const Image& image, cv::Rect picture) {
   const cv::Size size = image.pixels.size();
   if (picture.size() == size) return AlignToImage(depth, image);
@@ -48,7 +49,7 @@ absl::StatusOr<cv::Mat1f> FitToImage(const cv::Mat1f& depth, const Image& image,
       bare ? ScaleRect({{}, size}, picture.size(), upright.size()).size() : upright.size();
   cv::Mat1f whole = cv::Mat1f::zeros(whole_size);
   const cv::Rect inside = ScaleRect(picture, size, whole_size);
-  // Rounding can make a bare map one pixel larger or smaller than its place.
+  // Rounding can make a map without bars one pixel larger or smaller than its destination.
   const cv::Rect source =
       bare ? cv::Rect({}, inside.size()) & cv::Rect({}, upright.size()) : inside;
   upright(source).copyTo(whole({inside.tl(), source.size()}));

@@ -11,22 +11,23 @@
 namespace fathom {
 
 struct Pair {
-  std::string image_file;  // Its bytes.
+  std::string image_file;  // The contents of the image file.
   Frame frame;
-  cv::Mat1f depth_m;  // Upright, at its own resolution; 0 where nothing was measured.
-  cv::Rect picture;   // What lies inside any bars, in the frame's pixels.
-  // Across the image, if the data set gives its lens. Send it with `image_file`; `frame` has it.
+  cv::Mat1f depth_m;  // Depth is upright, at its own resolution, and 0 where it is missing.
+  cv::Rect picture;   // The region inside any letterbox bars, in the frame's pixels.
+  // The horizontal field of view, if the data set gives intrinsics. A request with `image_file`
+  // must send it too, whereas `frame` already includes it.
   std::optional<double> fov_degrees;
 };
 
-// The errors of these three name the file.
+// The next three functions name the file in their errors.
 absl::StatusOr<std::string> ReadImageFile(const PairFiles& files);
-// The image of `files` from its `bytes`, with the lens that the data set gives in place of EXIF's.
+// Decodes the pair's image from `bytes`. Intrinsics from the data set override those from EXIF.
 absl::StatusOr<Image> DecodePairImage(const PairFiles& files, std::string_view bytes,
                                       cv::Size enough);
 absl::StatusOr<Pair> ReadPair(const PairFiles& files, std::optional<double> depth_units_per_metre);
 
-// The pair with its frame and its depth cropped to the picture, as the estimator crops an image.
+// Crops letterbox bars from the pair's frame and depth, as the estimator crops them from an image.
 Pair WithoutBars(Pair pair);
 
 }  // namespace fathom

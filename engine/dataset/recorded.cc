@@ -1,4 +1,4 @@
-// Data sets as recorders and their scripts write them, paired by the files' names.
+// Reads the layouts that recording tools write, in which file names pair images with depth maps.
 #include <algorithm>
 #include <array>
 #include <functional>
@@ -15,7 +15,7 @@ namespace {
 
 bool SaysDepth(const std::string& word) { return word == "depth" || word == "depthmap"; }
 
-// Its path less the words that only tell an image from a depth map.
+// Returns the file's path without the words that only distinguish an image from a depth map.
 std::string KeyOf(const fs::path& file) {
   constexpr auto kRoles = std::to_array<std::string_view>(
       {"rgb", "color", "colour", "image", "img", "frame", "map", "groundtruth"});
@@ -62,13 +62,14 @@ absl::StatusOr<bool> ReadTwinFolders(const Folder& folder, Split split, Dataset&
   if (!fs::is_directory(image_folder) || !fs::is_directory(depth_folder)) return false;
   std::array sides = {ByStem(image_folder, split, ImagesAmong, dataset),
                       ByStem(depth_folder, split, DepthsAmong, dataset)};
-  // The two files of such a sample can have unrelated names.
+  // The image and the depth map of a SUN RGB-D sample can have unrelated names.
   if (sides[0].size() == 1 && sides[1].size() == 1 && IsSunSample(folder.path))
     sides[1][0].key = sides[0][0].key;
   const std::array stems = {KeysOf(sides[0]), KeysOf(sides[1])};
   for (const int side : {0, 1}) {
     for (Keyed& file : sides[side]) {
-      // No file has a key that ends with a slash, so a loose match never spoils an exact one.
+      // Unmatched files get a looser key. Its final slash keeps it from colliding with an exact
+      // key.
       if (!stems[1 - side].contains(file.key)) file.key = KeyOf(file.key + ".extension") + "/";
     }
   }

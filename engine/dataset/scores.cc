@@ -39,7 +39,7 @@ absl::StatusOr<Scores> Score(const cv::Mat1f& estimate_m, const cv::Mat1f& truth
   const cv::Mat1f resized = ResizePlane(estimate_m, truth_m.size());
   Scores sums{.images = 1};
   double count = 0;
-  cv::Vec<double, 5> moments;  // e, t, e^2, t^2 and e t.
+  cv::Vec<double, 5> moments;  // Sums of e, t, e^2, t^2 and e*t, for estimate e and truth t.
   for (int y = window.y; y < window.br().y; ++y) {
     for (int x = window.x; x < window.br().x; ++x) {
       const double estimate = resized(y, x);
@@ -75,7 +75,7 @@ UncertaintyScores ScoreUncertainty(const cv::Mat1f& estimate_m, const cv::Mat1f&
   const cv::Rect window = Window(truth_m.size(), eigen_crop);
   const cv::Mat1f estimate = ResizePlane(estimate_m, truth_m.size());
   const cv::Mat1f u = ResizePlane(uncertainty, truth_m.size());
-  std::vector<std::pair<float, float>> errors;  // Each after its uncertainty.
+  std::vector<std::pair<float, float>> errors;  // Each holds (uncertainty, relative error).
   double covered = 0;
   for (int y = window.y; y < window.br().y; ++y) {
     for (int x = window.x; x < window.br().x; ++x) {

@@ -1,4 +1,5 @@
-// TUM RGB-D (Sturm et al., 2012): rgb.txt and depth.txt list "time file", on two unequal clocks.
+// Reads TUM RGB-D (Sturm et al., 2012). rgb.txt and depth.txt list "timestamp file" for two cameras
+// that are not synchronized.
 #include <algorithm>
 #include <cmath>
 
@@ -12,7 +13,7 @@ namespace fathom {
 namespace {
 
 constexpr double kUnitsPerMetre = 5000;
-constexpr double kMaxSecondsApart = 0.02;  // As in the benchmark's own tool.
+constexpr double kMaxSecondsApart = 0.02;  // The benchmark's own tool uses this limit.
 
 struct Stamped {
   double seconds;
@@ -30,7 +31,7 @@ absl::StatusOr<std::vector<Stamped>> ReadList(const fs::path& list) {
     double seconds = 0;
     if (gap == std::string_view::npos || !absl::SimpleAtod(line.substr(0, gap), &seconds) ||
         !std::isfinite(seconds)) {
-      if (entries.empty()) break;  // Some other kind of list.
+      if (entries.empty()) break;  // The file is not a TUM list.
       return absl::InvalidArgumentError(
           absl::StrCat(list.string(), ": line ", number, " is not a time stamp and a file"));
     }
@@ -51,7 +52,7 @@ const Stamped& Nearest(const std::vector<Stamped>& entries, double seconds) {
 
 }  // namespace
 
-// Both cameras drop frames, so one without a partner is no problem.
+// Both cameras drop frames, so an unmatched frame is not reported as a problem.
 absl::StatusOr<bool> ReadTum(const Folder& folder, Split /*split*/, Dataset& dataset) {
   const fs::path image_list = folder.Find({"rgb.txt"});
   const fs::path depth_list = folder.Find({"depth.txt"});

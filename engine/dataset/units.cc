@@ -17,9 +17,9 @@ namespace {
 
 using Json = nlohmann::json;
 
-// How the 16-bit maps of one data set are stored.
+// Describes how one data set stores depth in its 16-bit maps.
 struct Unit {
-  std::string_view source;  // Empty if nothing says.
+  std::string_view source;  // The file or data set that defines the unit; empty if unknown.
   double per_metre = 0;
   bool rotated_bits = false;
 };
@@ -32,8 +32,8 @@ bool Exists(const fs::path& path) {
 // Reads each JSON file once for all the pairs that it describes.
 class Sidecars {
  public:
-  // The nearest file called `name` in `folder` or in the two above it, or null. Throws if it is
-  // damaged.
+  // Returns the nearest file called `name` in `folder` or the two folders above it, or null. Throws
+  // if the file is damaged.
   const Json* Find(fs::path folder, std::string_view name) {
     for (int level = 0; level < 3; ++level, folder = folder.parent_path()) {
       const auto [found, added] = files_.try_emplace(folder / name);
@@ -47,7 +47,7 @@ class Sidecars {
     return nullptr;
   }
 
-  // The file that was last looked for, which is the one to blame for an error.
+  // Returns the file that was last looked for, so that an error can name it.
   const fs::path& last() const { return last_; }
 
  private:
@@ -55,7 +55,7 @@ class Sidecars {
   fs::path last_;
 };
 
-// A text file of nine numbers: a camera matrix, row by row.
+// Reads a 3x3 camera matrix, row by row, from a text file.
 std::optional<Intrinsics> ReadCameraMatrix(const fs::path& file) {
   std::istringstream text(ReadFile(file, 1 << 16).value_or(""));
   std::array<double, 9> matrix{};
@@ -64,7 +64,7 @@ std::optional<Intrinsics> ReadCameraMatrix(const fs::path& file) {
   return Intrinsics{matrix[0], matrix[4], matrix[2], matrix[5]};
 }
 
-// The data sets that state their unit in a file. `depth` is an absolute path.
+// Returns the unit that a sidecar JSON file states, if any. `depth` must be an absolute path.
 Unit StatedUnit(const fs::path& depth, Sidecars& sidecars, std::optional<Intrinsics>& lens) {
   const fs::path folder = depth.parent_path();
   const Json* json = sidecars.Find(folder, "cam_params.json");
@@ -74,19 +74,19 @@ Unit StatedUnit(const fs::path& depth, Sidecars& sidecars, std::optional<Intrins
       lens = {camera.at("fx"), camera.at("fy"), camera.value("cx", 0.0), camera.value("cy", 0.0)};
     return {"cam_params.json", camera.at("scale")};
   }
-  // BOP gives the millimetres in a unit, for each image by its number.
+  // BOP gives millimetres per unit for each image, keyed by the image's number.
   json = sidecars.Find(folder, "scene_camera.json");
   if (int number = 0; json != nullptr && absl::SimpleAtoi(depth.stem().string(), &number)) {
     return {"scene_camera.json", 1000 / json->at(absl::StrCat(number)).value("depth_scale", 1.0)};
   }
-  // Instant NGP's format gives the metres in a unit.
+  // Instant NGP's format gives metres per unit.
   json = sidecars.Find(folder, "transforms.json");
   if (json != nullptr && json->contains("integer_depth_scale"))
     return {"transforms.json", 1 / json->at("integer_depth_scale").get<double>()};
   return {};
 }
 
-// The data sets whose unit is only in their documentation, known by how they name their files.
+// Recognises data sets by their file names, and returns the unit that their documentation gives.
 Unit ConventionalUnit(const fs::path& depth, const fs::path& image,
                       std::optional<Intrinsics>& lens) {
   const fs::path folder = depth.parent_path();

@@ -1,4 +1,4 @@
-// The units of depth, and the lenses, of data sets that do not store plain millimetres.
+// Finds the depth units and the intrinsics of data sets that do not store plain millimetres.
 #pragma once
 
 #include <span>
@@ -7,16 +7,17 @@
 
 namespace fathom {
 
-// Completes each pair from the files around its depth map, and from that map's name, whichever
-// layout listed it. It notes each unit that it finds. A damaged file of units is an error.
+// Fills in each pair's depth unit and intrinsics from the depth map's path and the sidecar files
+// near it, whatever the layout. Adds a note for each unit found. A damaged sidecar file is an
+// error.
 absl::Status FindUnits(Dataset& dataset);
 
-// INVALID_ARGUMENT if the user's `units_per_metre` would overrule the unit that some of the pairs
-// come with, while others have none or another. It can't be meant for them all.
+// Returns INVALID_ARGUMENT if the user's `units_per_metre` would override the known unit of some
+// pairs while other pairs have a different unit or none. One scale can't be right for them all.
 absl::Status CheckDepthScale(std::span<const PairFiles> pairs,
                              std::optional<double> units_per_metre);
 
-// Whether `folder` is one sample of SUN RGB-D, with its image/ and depth/.
+// Returns whether `folder` is one SUN RGB-D sample, which has its own image/ and depth/.
 bool IsSunSample(const fs::path& folder);
 
 }  // namespace fathom
