@@ -33,7 +33,7 @@ void PrintRecall(const ModelParameters& model, const std::vector<std::string>& p
 }
 
 void Measure(const std::vector<fs::path>& stores, const fs::path& folder) {
-  const std::vector<std::string> photos = Resaved(folder);
+  const std::vector<std::string> photos = ReencodedJpegs(folder);
   Timings timings(folder);
   std::vector<Model> models(stores.size());
   const auto column = [](const Model& model) {

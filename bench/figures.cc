@@ -115,7 +115,7 @@ void DrawNewPlace(const ModelParameters& model, const fs::path& out) {
         {"structure: vertical edges", cue(3, 0)}},
        out / "cues.jpg");
   const Level0 level0 = trace.level0.value_or(Level0());
-  Save({{"level 0: texture", room.Patches(level0.cue_guesses.col(0))},
+  Save({{"level 0: texture", room.Patches(level0.cue_predictions.col(0))},
         {"level 0: regression", room.Patches(level0.regressed)},
         {"level 1: stack",
          room.Depth(EstimateFrame(model, frame, {Method::kStack}).trace.unregistered)},

@@ -61,7 +61,7 @@ void MeasureTrueViews() {
 
 void TimeRendering(const Model& model, const fs::path& folder) {
   Timings timings(folder);
-  for (const std::string& photo : Resaved(folder, 20)) {
+  for (const std::string& photo : ReencodedJpegs(folder, 20)) {
     timings.TimeDecodes(15);
     const Image image = ImageOf(ResizeImage(DecodeImage(photo)->pixels, {1920, 1080}));
     const Scene scene = DepthStream(model, {}).Next(image).scene;
@@ -196,7 +196,7 @@ int Main(int argc, char** argv) {
     if (!photos.empty()) {
       MeasureTrueViews();
       TimeRendering(model, photos);
-      MeasureFlicker(model, Resaved(photos));
+      MeasureFlicker(model, ReencodedJpegs(photos));
     }
     if (!frames.empty()) MeasureKeyFrames(model, frames);
     return absl::OkStatus();

@@ -73,7 +73,7 @@ absl::Status Measure(const Flags& flags) {
   const Client client = Client::Connect(flags.server);
   ASSIGN_OR_RETURN(const v1::GetModelInfoResponse info, client.ModelInfo());
   ASSIGN_OR_RETURN(const Model model, LoadVersion(flags.models, info.model_version()));
-  const std::vector<std::string> images = Resaved(flags.images, flags.count);
+  const std::vector<std::string> images = ReencodedJpegs(flags.images, flags.count);
   Timings timings(flags.unit_images);
   // A server mostly runs one method, so the methods are timed one after another, not interleaved.
   for (const Method method : MethodsOf(model)) {

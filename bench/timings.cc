@@ -19,7 +19,7 @@ double SecondsOf(absl::FunctionRef<void()> job) {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
-std::vector<std::string> Resaved(const fs::path& folder, size_t count) {
+std::vector<std::string> ReencodedJpegs(const fs::path& folder, size_t count) {
   std::vector<std::string> images;
   for (const fs::path& file : ListFiles(folder).files) {
     if (images.size() < count) images.push_back(EncodeImage(".jpg", cv::imread(file)).value());

@@ -15,14 +15,14 @@ namespace fathom {
 double SecondsOf(absl::FunctionRef<void()> job);
 
 // Returns the first `count` images of `folder`, re-encoded as JPEG with OpenCV's default settings.
-std::vector<std::string> Resaved(const fs::path& folder, size_t count = 1000);
+std::vector<std::string> ReencodedJpegs(const fs::path& folder, size_t count = 1000);
 
 // Collects a table of times. Decodes are timed between the jobs, so that drift in the machine's
 // speed does not change the ratios.
 class Timings {
  public:
   // `units` is the folder of images that define one decode.
-  explicit Timings(const fs::path& units) : units_(Resaved(units)) {}
+  explicit Timings(const fs::path& units) : units_(ReencodedJpegs(units)) {}
 
   void Add(const std::string& row, const std::string& column, double seconds);
   void Time(const std::string& row, const std::string& column, absl::FunctionRef<void()> job);

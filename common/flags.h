@@ -11,13 +11,13 @@
 
 namespace fathom {
 
-// Accepts a number from `least` to `most`. CLI11's own range checks let NaN through, and print
+// Accepts a number from `min` to `max`. CLI11's own range checks let NaN through, and print
 // their bounds to 300 digits.
-inline CLI::Validator Between(double least, double most) {
+inline CLI::Validator Between(double min, double max) {
   return {[=](const std::string& text) {
             double value = 0;
-            const bool valid = absl::SimpleAtod(text, &value) && value >= least && value <= most;
-            return valid ? "" : absl::StrCat(text, " is not a number from ", least, " to ", most);
+            const bool valid = absl::SimpleAtod(text, &value) && value >= min && value <= max;
+            return valid ? "" : absl::StrCat(text, " is not a number from ", min, " to ", max);
           },
           ""};
 }
@@ -34,7 +34,7 @@ inline CLI::Option* AddPath(CLI::App& app, const std::string& name, fs::path& pa
 }
 
 // Adds --tls-cert and --tls-key, which require each other. Returns the --tls-cert option.
-inline CLI::Option* AddIdentity(CLI::App& app, fs::path& certificate, fs::path& key) {
+inline CLI::Option* AddTlsCertFlags(CLI::App& app, fs::path& certificate, fs::path& key) {
   CLI::Option* option =
       AddPath(app, "--tls-cert", certificate, "This side's TLS certificate, in PEM");
   return option->needs(AddPath(app, "--tls-key", key, "Its private key")->needs(option));

@@ -109,7 +109,7 @@ int RunProgram(CLI::App& app, int argc, char** argv, absl::FunctionRef<absl::Sta
   return 1;
 }
 
-void GiveWayToOtherThreads() {
+void LowerThreadPriority() {
   constexpr int kNiceness = 5;
   // On Linux, this sets the priority of the calling thread only.
   setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + kNiceness);

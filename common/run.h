@@ -23,7 +23,7 @@ int RunProgram(CLI::App& app, int argc, char** argv, absl::FunctionRef<absl::Sta
                std::string_view environment_prefix = "");
 
 // Lowers the priority of the calling thread and of the threads that it starts later.
-void GiveWayToOtherThreads();
+void LowerThreadPriority();
 
 // Writes `message` to standard error as one line, escaped by Printable(). Thread-safe.
 void PrintProblem(std::string_view message);

@@ -54,7 +54,7 @@ void AddServerFlags(CLI::App& app, ServerFlags& flags) {
   AddAddress(app, "--metrics", flags.metrics, "For Prometheus");
   AddAddress(app, "--probes", server.probes, "For gRPC health checks alone, without TLS");
   AddLimits(app, flags);
-  CLI::Option* certificate = AddIdentity(app, server.tls.certificate, server.tls.key);
+  CLI::Option* certificate = AddTlsCertFlags(app, server.tls.certificate, server.tls.key);
   AddPath(app, "--tls-client-ca", server.tls.authority,
           "Require a client certificate from this authority")
       ->needs(certificate);

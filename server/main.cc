@@ -78,7 +78,7 @@ absl::Status LoadFirstModel(const fs::path& store, Server& server, const std::st
 }
 
 void WatchModels(double poll_seconds, Server& server, const std::stop_token& stop) {
-  GiveWayToOtherThreads();  // Requests come before loading a model.
+  LowerThreadPriority();  // Requests come before loading a model.
   while (SleepUnlessStopped(poll_seconds, stop)) {
     const absl::Status looked = CatchAs(absl::StatusCode::kInternal, [&] {
       Log(server, server.RefreshModel(stop));

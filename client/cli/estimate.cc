@@ -98,9 +98,9 @@ class Batch {
               const v1::EstimateDepthResponse& reply) {
     ++done_;
     scales_.Add(reply);
-    if (name.gave_way_to) {
+    if (name.name_taken_by) {
       PrintProblem(absl::StrCat(image.string(), ": its results are ", name.base.string(),
-                                ".*, since those of ", name.gave_way_to->string(),
+                                ".*, since those of ", name.name_taken_by->string(),
                                 " have the shorter name"));
     }
     if (reply.first_frame_only())

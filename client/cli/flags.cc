@@ -26,7 +26,7 @@ void AddSecurity(CLI::App& command, Security& security) {
   command.add_flag("--tls", security.tls,
                    "Reach the server by TLS; the other --tls flags imply it");
   AddPath(command, "--tls-ca", security.files.authority, "Trust this authority, not the system's");
-  AddIdentity(command, security.files.certificate, security.files.key);
+  AddTlsCertFlags(command, security.files.certificate, security.files.key);
   command.add_option("--tls-name", security.server_name, "The name in the server's certificate");
   AddPath(command, "--token-file", security.token_file,
           "Send this file's first line as a bearer token");

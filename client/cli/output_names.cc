@@ -73,7 +73,7 @@ std::vector<OutputName> NameOutputs(std::span<const Input> inputs,
     const std::optional<fs::path> other = OtherImageAt(out / NameAt(input, 0), input.path, outputs);
     // A shared extension would not tell the two images apart, so such an input is refused later.
     if (!other || other->extension() == input.path.extension()) continue;
-    names[i].gave_way_to = other;
+    names[i].name_taken_by = other;
     levels[i] = 1;
   }
   Separate(inputs, formats, levels);

@@ -13,8 +13,8 @@ namespace fathom {
 // A base is the path that a format's suffix is added to.
 struct OutputName {
   fs::path base;
-  std::vector<fs::path> shorter_bases;  // Earlier runs may have put the results here.
-  std::optional<fs::path> gave_way_to;  // This image of an earlier run has the usual name.
+  std::vector<fs::path> shorter_bases;    // Earlier runs may have put the results here.
+  std::optional<fs::path> name_taken_by;  // This image of an earlier run has the usual name.
 };
 
 // Gives each input a distinct base, normally `out`/<stem>. If an input's results would collide with

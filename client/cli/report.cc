@@ -51,7 +51,7 @@ absl::Status AddFigure(const cv::Mat3b& picture, std::string_view caption, std::
 }
 
 // Resizes by nearest neighbour, so that holes are not blended with measured depth.
-cv::Mat1f Fitted(const cv::Mat1f& map, cv::Size size) {
+cv::Mat1f ResizeNearest(const cv::Mat1f& map, cv::Size size) {
   cv::Mat1f fitted;
   cv::resize(map, fitted, size, 0, 0, cv::INTER_NEAREST_EXACT);
   return fitted;
@@ -83,8 +83,8 @@ absl::Status AddExample(const ReportExample& example, std::string& page) {
       static_cast<double>(kPictureSide) / std::max(example.size.width, example.size.height);
   const cv::Size size(std::ceil(example.size.width * scale),
                       std::ceil(example.size.height * scale));
-  const cv::Mat1f truth = Fitted(example.truth_m, size);
-  const cv::Mat1f estimate = Fitted(example.estimate_m, size);
+  const cv::Mat1f truth = ResizeNearest(example.truth_m, size);
+  const cv::Mat1f estimate = ResizeNearest(example.estimate_m, size);
   const ViewRange range = RangeOf(truth);
   cv::Mat3b error = Heat(cv::abs(estimate - truth) / truth);
   error.setTo(cv::Scalar::all(128), truth == 0);
@@ -97,7 +97,7 @@ absl::Status AddExample(const ReportExample& example, std::string& page) {
        absl::StrFormat("Truth: red %.2g m to blue %.2g m", range.near_m, range.far_m)},
       {Colourise(estimate, range), "Estimate, in the same colours"},
       {error, absl::StrFormat("Relative error: black 0 to yellow %g", kWorstShown)},
-      {Heat(Fitted(example.uncertainty, size) / 2),
+      {Heat(ResizeNearest(example.uncertainty, size) / 2),
        absl::StrFormat("Uncertainty: black 0 to yellow %g", 2 * kWorstShown)}};
   for (const auto& [picture, caption] : figures) RETURN_IF_ERROR(AddFigure(picture, caption, page));
   page += "</div>\n";

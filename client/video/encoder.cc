@@ -20,19 +20,19 @@ cv::Size Even(cv::Size size) {
 VideoEncoder::VideoEncoder(const VideoReader& source, const StereoFlags& flags, Muxer& muxer)
     : muxer_(muxer),
       full_chroma_(flags.stereo.layout == Layout::kAnaglyph),  // Anaglyphs need 4:4:4 chroma.
-      eye_size_(full_chroma_ ? source.look().size : Even(source.look().size)),
+      eye_size_(full_chroma_ ? source.display().size : Even(source.display().size)),
       encoder_(NewEncoder("libx264", source.video().time_base)) {
-  const Look& look = source.look();
+  const DisplayFormat& display = source.display();
   const cv::Size size = StereoSize(eye_size_, flags.stereo.layout);
   AVCodecContext& encoder = *encoder_;
   encoder.width = size.width;
   encoder.height = size.height;
-  encoder.sample_aspect_ratio = look.pixel_aspect;
+  encoder.sample_aspect_ratio = display.pixel_aspect;
   encoder.pix_fmt = full_chroma_ ? AV_PIX_FMT_YUV444P : AV_PIX_FMT_YUV420P;
   encoder.color_range = AVCOL_RANGE_MPEG;
-  encoder.colorspace = look.matrix;
-  encoder.color_primaries = look.primaries;
-  encoder.color_trc = look.transfer;
+  encoder.colorspace = display.matrix;
+  encoder.color_primaries = display.primaries;
+  encoder.color_trc = display.transfer;
   encoder.chroma_sample_location = AVCHROMA_LOC_CENTER;
   encoder.framerate =
       av_guess_frame_rate(&source.file(), source.file().streams[source.video().index], nullptr);
@@ -48,7 +48,7 @@ VideoEncoder::VideoEncoder(const VideoReader& source, const StereoFlags& flags, 
   frame_->format = encoder.pix_fmt;
   frame_->width = size.width;
   frame_->height = size.height;
-  frame_->sample_aspect_ratio = look.pixel_aspect;
+  frame_->sample_aspect_ratio = display.pixel_aspect;
   Check(av_frame_get_buffer(frame_.get(), 0), "encoding");
 }
 

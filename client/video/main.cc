@@ -30,7 +30,7 @@ class Conversion {
   absl::Status Run(const Context& context, const StereoFlags& flags) {
     v1::StreamSettings settings = flags.stream;
     *settings.mutable_each_frame() = StereoRequest(context, flags);
-    settings.set_pixel_aspect(av_q2d(reader_.look().pixel_aspect));
+    settings.set_pixel_aspect(av_q2d(reader_.display().pixel_aspect));
     RETURN_IF_ERROR(context.client.Stream(
         settings, [this](v1::StreamDepthRequest& request) { return Send(request); },
         [this](const v1::StreamDepthResponse& reply) { return Receive(reply); }));
@@ -99,7 +99,7 @@ class Conversion {
 
 absl::Status ConvertVideo(const Context& context, const StereoFlags& flags) {
   av_log_set_level(AV_LOG_FATAL);
-  GiveWayToOtherThreads();  // The codecs' many threads must not delay depth estimation.
+  LowerThreadPriority();  // The codecs' many threads must not delay depth estimation.
   return About(flags.input.string(), CatchAs(absl::StatusCode::kInvalidArgument, [&] {
                  return Conversion(flags).Run(context, flags);
                }));

@@ -46,9 +46,9 @@ double Seconds(int64_t microseconds) {
 VideoReader::VideoReader(const std::filesystem::path& path, double start, double end)
     : file_(Open(path)),
       video_(MainVideo(*file_)),
-      look_(LookOf(*file_, *video_)),
+      display_(DisplayFormatOf(*file_, *video_)),
       decoder_(OpenDecoder(*video_, std::min(AvailableCpus(), 4))),
-      filter_(look_.to_upright_rgb, video_->time_base),
+      filter_(display_.to_upright_rgb, video_->time_base),
       tick_(av_q2d(video_->time_base)),
       beginning_(std::max(Seconds(file_->start_time), 0.0)),
       stretch_{-std::numeric_limits<double>::infinity(), beginning_ + end, 0} {
@@ -103,7 +103,7 @@ void VideoReader::ReadPacket(const std::function<void(AVPacket&)>& other) {
   if (ended_) {
     Decode(nullptr);
     filter_.Push(nullptr);
-    if (!past_end) CheckWhole();
+    if (!past_end) CheckNotTruncated();
     return;
   }
   const int64_t time = packet->pts != AV_NOPTS_VALUE ? packet->pts : packet->dts;
@@ -131,11 +131,11 @@ void VideoReader::Take(AVFrame& frame) {
       last_pts_ * tick_ >= stretch_.end - kRounding)
     return;
   frame.pts = last_pts_ - stretch_.Origin(video_->time_base);
-  if (frame.colorspace == AVCOL_SPC_UNSPECIFIED) frame.colorspace = look_.matrix;
+  if (frame.colorspace == AVCOL_SPC_UNSPECIFIED) frame.colorspace = display_.matrix;
   filter_.Push(&frame);
 }
 
-void VideoReader::CheckWhole() const {
+void VideoReader::CheckNotTruncated() const {
   const double stated = std::min(Seconds(file_->duration), stretch_.end);
   const bool guessed = file_->duration_estimation_method == AVFMT_DURATION_FROM_BITRATE;
   if (guessed || read_until_ > stated - std::min(kSlackSeconds, 0.25 + stated / 20)) return;

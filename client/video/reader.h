@@ -3,8 +3,8 @@
 #include <filesystem>
 #include <functional>
 
+#include "client/video/display_format.h"
 #include "client/video/filter.h"
-#include "client/video/look.h"
 
 namespace fathom {
 
@@ -29,7 +29,7 @@ class VideoReader {
 
   AVFormatContext& file() const { return *file_; }
   const AVStream& video() const { return *video_; }
-  const Look& look() const { return look_; }
+  const DisplayFormat& display() const { return display_; }
   const Stretch& stretch() const { return stretch_; }
   // seconds() is the length of the range, or 0 if the file does not say. SecondsAt() is the
   // position of an output frame within the range.
@@ -44,11 +44,11 @@ class VideoReader {
   void ReadPacket(const std::function<void(AVPacket&)>& other);
   void Decode(const AVPacket* packet);
   void Take(AVFrame& frame);
-  void CheckWhole() const;
+  void CheckNotTruncated() const;
 
   Owned<AVFormatContext> file_;
   AVStream* video_;
-  Look look_;
+  DisplayFormat display_;
   Owned<AVCodecContext> decoder_;
   Filter filter_;
   const double tick_;

@@ -82,7 +82,8 @@ Listing ListFiles(const fs::path& folder) {
   std::set<fs::path> walked;  // Symbolic links can form a cycle.
   for (std::deque<fs::path> pending = {folder}; !pending.empty(); pending.pop_front()) {
     std::error_code error;
-    if (!walked.insert(fs::canonical(pending.front(), error)).second) continue;
+    const fs::path real = fs::canonical(pending.front(), error);
+    if (!error && !walked.insert(real).second) continue;
     for (fs::directory_iterator entry(pending.front(), error), end; !error && entry != end;
          entry.increment(error)) {
       if (entry->path().filename().string().starts_with('.')) continue;

@@ -41,10 +41,10 @@ absl::StatusOr<T> About(std::string_view subject, absl::StatusOr<T> result) {
 }
 
 // Returns INVALID_ARGUMENT, with the name, value and range, unless least <= value <= most.
-inline absl::Status CheckRange(std::string_view name, double value, double least, double most) {
-  if (value >= least && value <= most) return absl::OkStatus();
+inline absl::Status CheckRange(std::string_view name, double value, double min, double max) {
+  if (value >= min && value <= max) return absl::OkStatus();
   return absl::InvalidArgumentError(
-      absl::StrCat(name, " is ", value, ", and must be from ", least, " to ", most));
+      absl::StrCat(name, " is ", value, ", and must be from ", min, " to ", max));
 }
 
 // Runs `function`, which returns a status, and converts a library's exception to a status with

@@ -22,7 +22,7 @@ constexpr int kMaxPairs = 32;
 constexpr int kMaxRecordings = 16;
 constexpr int kPairsPerRecording = 12;
 constexpr int kMaxShift = 10;  // This and the other lengths are in cells of kViewGrid.
-constexpr float kHarmless = 1.9f;
+constexpr float kToleratedShift = 1.9f;
 constexpr float kClearlyBetter = 1.25f;
 
 // A candidate transform (flip, scale and shift) from depth map cells to image cells.
@@ -94,7 +94,7 @@ Eigen::ArrayXf Agreement(const Pair& pair, const std::vector<Fit>& fits) {
 
 // Returns the effective sample size. Frames of the same view share their chance matches, so they
 // count as one.
-float IndependentPairs(const std::vector<Eigen::ArrayXf>& sample) {
+float EffectiveSampleSize(const std::vector<Eigen::ArrayXf>& sample) {
   Matrix rows(sample.size(), sample[0].size());
   for (int i = 0; i < rows.rows(); ++i)
     rows.row(i) = (sample[i] - sample[i].mean()).matrix().normalized();
@@ -122,12 +122,12 @@ std::optional<Fit> FindBetterFit(const std::vector<Eigen::ArrayXf>& sample,
   for (const Eigen::ArrayXf& agreement : sample) mean += agreement / sample.size();
   float as_it_is = 0;
   for (int i = 0; i < fits.size(); ++i) {
-    if (!fits[i].IsFlipped() && fits[i].Displacement() < kHarmless)
+    if (!fits[i].IsFlipped() && fits[i].Displacement() < kToleratedShift)
       as_it_is = std::max(as_it_is, mean[i]);
   }
   const int best = std::ranges::max_element(mean) - mean.begin();
   const float min_gain =
-      ChanceGain(fits[best], sample.size()) / std::sqrt(IndependentPairs(sample));
+      ChanceGain(fits[best], sample.size()) / std::sqrt(EffectiveSampleSize(sample));
   if (mean[best] < kClearlyBetter * as_it_is || mean[best] < as_it_is + min_gain)
     return std::nullopt;
   return fits[best];

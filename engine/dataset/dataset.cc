@@ -17,7 +17,7 @@ namespace fathom {
 namespace {
 
 // The first reader that recognises a folder's layout reads the whole folder.
-constexpr std::array kLayouts = {ReadPairsCsv, ReadTum, ReadMake3d, ReadTwinFolders, ReadNyu};
+constexpr std::array kLayouts = {ReadPairsCsv, ReadTum, ReadMake3d, ReadParallelFolders, ReadNyu};
 
 // Returns the subfolders to look in next.
 absl::StatusOr<std::vector<fs::path>> ReadFolder(const Folder& folder, Split split,
@@ -28,7 +28,7 @@ absl::StatusOr<std::vector<fs::path>> ReadFolder(const Folder& folder, Split spl
   }
   const std::vector<fs::path> others = OtherSplits(folder, split);
   if (others.empty()) {
-    ASSIGN_OR_RETURN(const bool paired, ReadTwinFiles(folder, split, dataset));
+    ASSIGN_OR_RETURN(const bool paired, ReadPairedFiles(folder, split, dataset));
     if (!paired && std::ranges::any_of(folder.files, HasImageExtension)) {
       dataset.notes.push_back(folder.path.string() +
                               ": passed over, since its images are in no layout of a data set");

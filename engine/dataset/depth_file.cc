@@ -31,13 +31,14 @@ absl::StatusOr<cv::Mat> DecodeValues(std::string_view bytes) {
   if (IsNpy(bytes)) return DecodeNpy(bytes);
   std::string copy;
   if (!FormatOf(bytes).empty()) {
-    ASSIGN_OR_RETURN(bytes, Screened(bytes, kDefaultMaxPixels, copy));
+    ASSIGN_OR_RETURN(bytes, SanitiseForOpenCv(bytes, kDefaultMaxPixels, copy));
   }
   cv::Mat values = cv::imdecode(AsBuffer(bytes), cv::IMREAD_UNCHANGED);
   if (values.empty()) {
     return absl::InvalidArgumentError(
         "damaged, or not a PNG, TIFF, PGM, EXR, PFM or npy depth map");
   }
+  RETURN_IF_ERROR(CheckPixelCount(values.cols, values.rows, kDefaultMaxPixels));
   return values;
 }
 

@@ -25,9 +25,9 @@ absl::StatusOr<bool> ReadTum(const Folder& folder, Split split, Dataset& dataset
 absl::StatusOr<bool> ReadNyu(const Folder& folder, Split split, Dataset& dataset);
 absl::StatusOr<bool> ReadMake3d(const Folder& folder, Split split, Dataset& dataset);
 // Reads parallel folders, which pair color/1.jpg with depth/1.png, for example.
-absl::StatusOr<bool> ReadTwinFolders(const Folder& folder, Split split, Dataset& dataset);
+absl::StatusOr<bool> ReadParallelFolders(const Folder& folder, Split split, Dataset& dataset);
 // Reads pairs within one folder, such as 1.color.jpg and 1.depth.png.
-absl::StatusOr<bool> ReadTwinFiles(const Folder& folder, Split split, Dataset& dataset);
+absl::StatusOr<bool> ReadPairedFiles(const Folder& folder, Split split, Dataset& dataset);
 
 // Splits `name` into runs of lower-cased letters and runs of digits. Non-ASCII bytes are letters.
 std::vector<std::string> Words(std::string_view name);

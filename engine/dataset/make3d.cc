@@ -26,7 +26,7 @@ std::vector<Keyed> Named(const std::vector<fs::path>& files,
 }
 
 // Returns the mean of the lower half of the rows minus the mean of the upper half.
-double Rise(const cv::Mat& values) {
+double VerticalTrend(const cv::Mat& values) {
   const int half = values.rows / 2;
   return cv::mean(values.rowRange(values.rows - half, values.rows))[0] -
          cv::mean(values.rowRange(0, half))[0];
@@ -77,11 +77,11 @@ absl::StatusOr<cv::Mat> ReadMake3dDepth(const fs::path& file) {
   cv::Mat depth = axes[2];
   cv::Mat up = axes[0] / cv::max(depth, 1e-3);
   cv::Mat right = axes[1] / cv::max(depth, 1e-3);
-  if (std::abs(Rise(up.t())) > std::abs(Rise(up))) {
+  if (std::abs(VerticalTrend(up.t())) > std::abs(VerticalTrend(up))) {
     for (cv::Mat* plane : {&depth, &up, &right}) *plane = plane->t();
   }
-  if (Rise(up) > 0) cv::flip(depth, depth, 0);
-  if (Rise(right.t()) < 0) cv::flip(depth, depth, 1);
+  if (VerticalTrend(up) > 0) cv::flip(depth, depth, 0);
+  if (VerticalTrend(right.t()) < 0) cv::flip(depth, depth, 1);
   return depth;
 }
 

@@ -54,7 +54,7 @@ std::set<std::string> KeysOf(const std::vector<Keyed>& files) {
 
 }  // namespace
 
-absl::StatusOr<bool> ReadTwinFolders(const Folder& folder, Split split, Dataset& dataset) {
+absl::StatusOr<bool> ReadParallelFolders(const Folder& folder, Split split, Dataset& dataset) {
   const fs::path image_folder = folder.Find(
       {"rgb", "rgbs", "color", "colors", "colour", "colours", "image", "images", "img", "imgs"});
   const fs::path depth_folder = folder.Find(
@@ -77,7 +77,7 @@ absl::StatusOr<bool> ReadTwinFolders(const Folder& folder, Split split, Dataset&
   return true;
 }
 
-absl::StatusOr<bool> ReadTwinFiles(const Folder& folder, Split /*split*/, Dataset& dataset) {
+absl::StatusOr<bool> ReadPairedFiles(const Folder& folder, Split /*split*/, Dataset& dataset) {
   std::vector<Keyed> images;
   std::vector<Keyed> depths;
   const auto says_depth = [](const fs::path& file) {

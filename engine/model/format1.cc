@@ -73,7 +73,7 @@ absl::Status AddSection(const SectionHeader& header, uint64_t offset, TensorTabl
   if (has_fields) return absl::OkStatus();
   const uint64_t bytes = header.rows * header.row_bytes;
   table[name] = {std::string(header.half_floats != 0 ? kFloat16.name : ""), header.rows, bytes,
-                 offset, Strides::Together(bytes)};
+                 offset, Strides::Contiguous(bytes)};
   return absl::OkStatus();
 }
 

@@ -107,7 +107,7 @@ absl::Status Validate(const ModelParameters& model) {
   if (!std::ranges::all_of(model.cameras, CameraFits)) return invalid("cameras");
   if (!StackFits(model.stack, pairs)) return invalid("networks");
   if (!std::ranges::all_of(model.calibrations, CalibrationFits)) return invalid("calibrations");
-  if (!GaussiansFit(model.gaussians, kStatistics)) return invalid("populations");
+  if (!GaussiansFit(model.gaussians, kStatistics)) return invalid("feature Gaussians");
   if (!PretrainedFits(model)) return invalid("decoders");
   if (model.mean_depths.cols() != kCoarseGrid.cells()) return invalid("mean depths");
   return absl::OkStatus();

@@ -29,7 +29,7 @@ struct Hit {
   const Material* material;
 };
 
-Hit LeaveShell(const Room& room, const Ray& ray) {
+Hit IntersectWalls(const Room& room, const Ray& ray) {
   Hit hit{std::numeric_limits<float>::max(), 0, &room.shell.material};
   for (int axis = 0; axis < 3; ++axis) {
     const float wall = ray.inverse[axis] > 0 ? room.shell.high[axis] : room.shell.low[axis];
@@ -41,7 +41,7 @@ Hit LeaveShell(const Room& room, const Ray& ray) {
 }
 
 // Returns the ray's first intersection with furniture if that is nearer than `hit`, or else `hit`.
-Hit StrikeFurniture(const Room& room, const Ray& ray, Hit hit) {
+Hit IntersectFurniture(const Room& room, const Ray& ray, Hit hit) {
   for (const Box& box : room.furniture) {
     const cv::Vec3f to_low = (box.low - ray.origin).mul(ray.inverse);
     const cv::Vec3f to_high = (box.high - ray.origin).mul(ray.inverse);
@@ -75,13 +75,13 @@ cv::Vec3f Shade(const Room& room, const Ray& ray, const Hit& hit) {
   const float squared_distance = to_lamp.direction.dot(to_lamp.direction);
   const float facing = to_lamp.direction[hit.axis] * (ray.direction[hit.axis] > 0 ? -1 : 1);
   float light = lighting.ambient * (1 + 0.12f * hit.axis);
-  if (facing > 0 && StrikeFurniture(room, to_lamp, {1}).material == nullptr) {
+  if (facing > 0 && IntersectFurniture(room, to_lamp, {1}).material == nullptr) {
     light += 0.7f * facing / std::sqrt(squared_distance) / (1 + 0.04f * squared_distance);
   }
   return albedo.mul(lighting.tint) * (255 * light);
 }
 
-cv::Matx33f Turn(int axis, float degrees) {
+cv::Matx33f Rotation(int axis, float degrees) {
   const int a = (axis + 1) % 3;
   const int b = (axis + 2) % 3;
   cv::Matx33f turn = cv::Matx33f::eye();
@@ -92,8 +92,8 @@ cv::Matx33f Turn(int axis, float degrees) {
 }
 
 cv::Matx33f ToRoom(const Viewpoint& viewpoint) {
-  return Turn(1, viewpoint.yaw_degrees) * Turn(0, viewpoint.pitch_degrees) *
-         Turn(2, viewpoint.roll_degrees);
+  return Rotation(1, viewpoint.yaw_degrees) * Rotation(0, viewpoint.pitch_degrees) *
+         Rotation(2, viewpoint.roll_degrees);
 }
 
 }  // namespace
@@ -114,7 +114,7 @@ Rendering Render(const Room& room, const Viewpoint& viewpoint) {
       const Ray ray(viewpoint.position,
                     to_room * cv::Vec3f((x - (viewpoint.size.width - 1) / 2.0f) / focal,
                                         (y - (viewpoint.size.height - 1) / 2.0f) / focal, 1));
-      const Hit hit = StrikeFurniture(room, ray, LeaveShell(room, ray));
+      const Hit hit = IntersectFurniture(room, ray, IntersectWalls(room, ray));
       rendering.depth_m(y, x) = hit.distance;
       rendering.image(y, x) = Shade(room, ray, hit);
     }

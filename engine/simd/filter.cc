@@ -34,7 +34,7 @@ void SumRows(const float* const* rows, std::span<const float> weights, float* ou
     Store(d, out + x + 3 * kLanes);
   }
   for (; x < width; x += kLanes) {
-    const int start = Within(x, width);
+    const int start = ClampVectorStart(x, width);
     Floats sum = All(0);
     for (size_t i = 0; i < weights.size(); ++i) {
       sum = hn::MulAdd(All(weights[i]), Load(rows[i] + start), sum);

@@ -28,7 +28,7 @@ void Polar(const cv::Mat1f& padded, Gradient& gradient) {
   const int width = padded.cols - 2;
   for (int y = 0; y < padded.rows - 2; ++y) {
     for (int step = 0; step < width; step += kLanes) {
-      const int x = Within(step, width);
+      const int x = ClampVectorStart(step, width);
       const Floats dx = Load(padded[y + 1] + x + 2) - Load(padded[y + 1] + x);
       const Floats dy = Load(padded[y + 2] + x + 1) - Load(padded[y] + x + 1);
       Store(hn::Sqrt(hn::MulAdd(dx, dx, dy * dy)), gradient.magnitude[y] + x);
@@ -43,7 +43,7 @@ void Share(const Gradient& gradient, int bin, int bins, float period, float* out
   const float* magnitude = gradient.magnitude[0];
   const Floats centre = All(static_cast<float>(bin) / bins);
   for (int step = 0; step < count; step += kLanes) {
-    const int i = Within(step, count);
+    const int i = ClampVectorStart(step, count);
     const Floats away = hn::MulSub(Load(turns + i), All(1 / period), centre);
     const Floats share = hn::NegMulAdd(hn::Abs(away - hn::Round(away)), All(bins), All(1));
     Store(hn::ZeroIfNegative(share) * Load(magnitude + i), out + i);
@@ -71,7 +71,7 @@ Gradient GradientOf(const cv::Mat1f& plane) {
   return gradient;
 }
 
-void OrientationShare(const Gradient& gradient, int bin, int bins, float period, float* out) {
+void OrientationBinWeights(const Gradient& gradient, int bin, int bins, float period, float* out) {
   FATHOM_DISPATCH(Share, gradient, bin, bins, period, out);
 }
 

@@ -20,6 +20,6 @@ Gradient GradientOf(const cv::Mat1f& plane);
 // Splits each pixel's magnitude linearly between its two nearest orientation bins, and writes the
 // part that falls in `bin` to `out`. The `bins` bins span `period` turns; a period of 0.5 ignores
 // the gradient's sign.
-void OrientationShare(const Gradient& gradient, int bin, int bins, float period, float* out);
+void OrientationBinWeights(const Gradient& gradient, int bin, int bins, float period, float* out);
 
 }  // namespace fathom

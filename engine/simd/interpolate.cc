@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 #include <vector>
 
 #include "engine/simd/filter.h"
@@ -49,7 +50,7 @@ class RowResizer {
         return enlarging_ ? hn::TableLookupLanes(Load(base), hn::IndicesFromVec(kF, offsets))
                           : hn::GatherIndex(kF, base, offsets);
       };
-      Store(Mix(fetch(first), fetch(first + 1), Load(&shares_[x])), &out[x]);
+      Store(Lerp(fetch(first), fetch(first + 1), Load(&shares_[x])), &out[x]);
     }
   }
 
@@ -77,7 +78,7 @@ void Interpolate(const cv::Mat1f& plane, cv::Size size, int first_row, cv::Mat1f
     const float* below = row(between.before + 1);
     float* to = out[y];
     for (int x = 0; x < width; x += kLanes) {
-      const Floats value = Mix(Load(above + x), Load(below + x), All(between.share));
+      const Floats value = Lerp(Load(above + x), Load(below + x), All(between.share));
       x + kLanes <= width ? Store(value, to + x) : hn::StoreN(value, kF, to + x, width - x);
     }
   }

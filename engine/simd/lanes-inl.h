@@ -43,13 +43,13 @@ HWY_INLINE std::array<Floats, 3> LoadBgr(const uint8_t* from) {
 }
 HWY_INLINE void Store(Floats value, float* to) { hn::StoreU(value, kF, to); }
 
-HWY_INLINE Floats Mix(Floats from, Floats to, Floats share) {
+HWY_INLINE Floats Lerp(Floats from, Floats to, Floats share) {
   return hn::MulAdd(to - from, share, from);
 }
 
 // Returns the start of the vector that covers `x`. The last vector of a row steps back to end with
 // the row, so a row needs at least 16 floats and cannot be processed in place.
-HWY_INLINE int Within(int x, int width) { return std::min(x, width - kLanes); }
+HWY_INLINE int ClampVectorStart(int x, int width) { return std::min(x, width - kLanes); }
 
 }  // namespace fathom::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

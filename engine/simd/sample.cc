@@ -19,7 +19,7 @@ void Sample(const cv::Mat1f& plane, const float* xs, const float* ys, int count,
   const float* top = plane[0];
   const float* bottom = plane[1];
   for (int step = 0; step < count; step += kLanes) {
-    const int i = Within(step, count);
+    const int i = ClampVectorStart(step, count);
     const Floats x = Inside(Load(xs + i), plane.cols);
     const Floats y = Inside(Load(ys + i), plane.rows);
     const Floats column = hn::Min(hn::Floor(x), All(plane.cols - 2));
@@ -31,9 +31,9 @@ void Sample(const cv::Mat1f& plane, const float* xs, const float* ys, int count,
     const auto fetch = [&](const float* base) HWY_ATTR {
       return in_a_row ? Load(base + first) : hn::GatherIndex(kF, base, at);
     };
-    const Floats upper = Mix(fetch(top), fetch(top + 1), x - column);
-    const Floats lower = Mix(fetch(bottom), fetch(bottom + 1), x - column);
-    Store(Mix(upper, lower, y - row), out + i);
+    const Floats upper = Lerp(fetch(top), fetch(top + 1), x - column);
+    const Floats lower = Lerp(fetch(bottom), fetch(bottom + 1), x - column);
+    Store(Lerp(upper, lower, y - row), out + i);
   }
 }
 

@@ -27,15 +27,16 @@ HWY_INLINE Floats Polynomial(Floats x, const std::array<float, kCount>& from_hig
   return sum;
 }
 
-// ToLight and ToLevel approximate the sRGB curves by polynomials, to a tenth of an 8-bit level.
-HWY_INLINE Floats ToLight(Floats level) {
+// SrgbToLinear and LinearToSrgb approximate the sRGB curves by polynomials, to a tenth of an 8-bit
+// level.
+HWY_INLINE Floats SrgbToLinear(Floats level) {
   constexpr std::array kCurve = {0.07873101f, -0.2856737f, 0.6480524f,
                                  0.5262974f,  0.03179152f, 0.000954417f};
   const Floats x = level * All(1 / 255.0f);
   return hn::IfThenElse(x > All(0.04045f), Polynomial(x, kCurve), x * All(1 / 12.92f));
 }
 
-HWY_INLINE Floats ToLevel(Floats light) {
+HWY_INLINE Floats LinearToSrgb(Floats light) {
   constexpr std::array kCurve = {-0.7410927f, 2.76342f,  -4.206085f,  3.433847f,
                                  -1.767386f,  1.558794f, -0.04157636f};
   const Floats x = hn::Clamp(light, All(0), All(1));
@@ -48,12 +49,12 @@ HWY_INLINE void MixVector(const cv::Vec3b* left, const cv::Vec3b* right, cv::Vec
   std::array<Floats, 3> mixed = {All(0), All(0), All(0)};
   HWY_UNROLL(6)
   for (int i = 0; i < 6; ++i) {
-    const Floats light = ToLight(eyes[i / 3][i % 3]);
+    const Floats light = SrgbToLinear(eyes[i / 3][i % 3]);
     HWY_UNROLL(3)
     for (int c = 0; c < 3; ++c) mixed[c] = hn::MulAdd(All(kDubois[c][i]), light, mixed[c]);
   }
   const auto level = [&](int c) HWY_ATTR {
-    return hn::DemoteTo(kBytes, hn::NearestInt(ToLevel(mixed[c])));
+    return hn::DemoteTo(kBytes, hn::NearestInt(LinearToSrgb(mixed[c])));
   };
   hn::StoreInterleaved3(level(0), level(1), level(2), kBytes, out->val);
 }

@@ -55,9 +55,9 @@ float NewDetail(const cv::Mat1f& now, const cv::Mat1f& carried) {
 }  // namespace
 
 Change MeasureChange(const FlowFrame& now, const FlowFrame& before) {
-  const Flow flow = Track(now, before);
+  const Flow flow = ComputeFlow(now, before);
   std::array<cv::Mat1f, 3> carried;
-  for (int c = 0; c < 3; ++c) carried[c] = flow.Carry(before.colour[c]);
+  for (int c = 0; c < 3; ++c) carried[c] = flow.Warp(before.colour[c]);
   const cv::Mat1f unexplained = Difference(now.colour, carried);
   // The sensor noise is estimated in grey levels.
   const float noise = std::min(2 + 2.5f * Median(unexplained), 10.0f);
@@ -74,9 +74,9 @@ Change MeasureChange(const FlowFrame& now, const FlowFrame& before) {
 }
 
 bool CutDetector::IsCut(float novelty) {
-  constexpr float kSurely = 0.55f;
+  constexpr float kCutThreshold = 0.55f;
   constexpr float kSuddenRise = 0.35f;
-  return novelty > std::min(kSurely, std::exchange(last_, novelty) + kSuddenRise);
+  return novelty > std::min(kCutThreshold, std::exchange(last_, novelty) + kSuddenRise);
 }
 
 }  // namespace fathom

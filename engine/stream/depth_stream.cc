@@ -21,7 +21,8 @@ constexpr float kLostByMotion = 5.0f / kFlowGrid.width;
 
 // Bypasses temporal smoothing where an object has appeared or disappeared since the last frame, so
 // that the object does not fade in or out.
-void TakeUpChanges(const Trace& trace, const cv::Mat1f& changed_before, cv::Mat1f& steady) {
+void BypassSmoothingAtChanges(const Trace& trace, const cv::Mat1f& changed_before,
+                              cv::Mat1f& steady) {
   if (trace.prior.changed.empty() && changed_before.empty()) return;
   const auto mask = [&](const cv::Mat1f& changed) -> cv::Mat1b {
     if (changed.empty()) return cv::Mat1b::zeros(steady.size());
@@ -31,7 +32,7 @@ void TakeUpChanges(const Trace& trace, const cv::Mat1f& changed_before, cv::Mat1
 }
 
 // Holds the backbone's output for the last key frame.
-struct Key {
+struct KeyFrame {
   BackboneOutput backbone_output;
   Flow flow = Flow::Still(kFlowGrid.size());  // From the latest frame back to the key frame.
   int frames = 1;
@@ -47,7 +48,7 @@ struct Shot {
   cv::Mat1f log_depth;
   cv::Mat1f changed;
   ViewRange range{};
-  std::optional<Key> key;
+  std::optional<KeyFrame> key;
   int64_t frames = 1;
   bool registered = false;  // True if the last frame was registered to a recorded view.
 };
@@ -109,13 +110,13 @@ std::optional<Change> DepthStream::Tracker::Continue(Shot& shot, const Image& im
 BackboneOutput DepthStream::Tracker::RunOrCarryBackbone(Shot& shot, const Frame& frame,
                                                         const std::optional<Change>& change) const {
   if (change && shot.key) {
-    Key& key = *shot.key;
+    KeyFrame& key = *shot.key;
     key.lost += Flat(change->unmatched).mean() + kLostByMotion * change->camera_speed;
     if (++key.frames <= options_.key_interval && key.lost < kMaxLost) {
-      key.flow = change->flow.Then(key.flow);
+      key.flow = change->flow.Compose(key.flow);
       const cv::Mat1f& spread = key.backbone_output.spread;
-      return {key.backbone_output.descriptor, key.flow.Carry(key.backbone_output.log_depth),
-              spread.empty() ? spread : key.flow.Carry(spread)};
+      return {key.backbone_output.descriptor, key.flow.Warp(key.backbone_output.log_depth),
+              spread.empty() ? spread : key.flow.Warp(spread)};
     }
   }
   shot.key = {model_->pretrained.Run(frame.image)};
@@ -148,7 +149,7 @@ StreamedFrame DepthStream::Tracker::Next(const Image& image, StageTimes times) {
   shot.log_depth = steadied ? SteadyDepth(estimate.trace.log_depth, shot.log_depth, *change,
                                           shot.registered, shot.frames)
                             : estimate.trace.log_depth;
-  if (steadied) TakeUpChanges(estimate.trace, shot.changed, shot.log_depth);
+  if (steadied) BypassSmoothingAtChanges(estimate.trace, shot.changed, shot.log_depth);
   shot.changed = estimate.changed;
   if (steadied) cv::exp(shot.log_depth, estimate.depth_m);
   const ViewRange range = RangeOf(estimate.depth_m);

@@ -31,15 +31,15 @@ cv::Mat1f Plane(cv::Size size, const Values& values) {
 class Level {
  public:
   Level(const cv::Mat1f& now, const cv::Mat1f& before) : now_(now), before_(before) {
-    constexpr std::array kSlope = {-0.5f, 0.0f, 0.5f};
-    dx_ = FilterRows(now, kSlope);
-    dy_ = FilterColumns(now, kSlope);
+    constexpr std::array kCentralDifference = {-0.5f, 0.0f, 0.5f};
+    dx_ = FilterRows(now, kCentralDifference);
+    dy_ = FilterColumns(now, kCentralDifference);
     xx_ = Windowed(Flat(dx_).square() + kFlatness);
     yy_ = Windowed(Flat(dy_).square() + kFlatness);
     xy_ = Windowed(Flat(dx_) * Flat(dy_));
   }
 
-  void Descend(Flow& flow) const {
+  void LucasKanadeStep(Flow& flow) const {
     const cv::Mat1f error = Error(flow);
     const cv::Mat1f ex = Windowed(Flat(error) * Flat(dx_));
     const cv::Mat1f ey = Windowed(Flat(error) * Flat(dy_));
@@ -49,7 +49,7 @@ class Level {
     flow = {Blur(flow.x, 1), Blur(flow.y, 1)};
   }
 
-  void Borrow(Flow& flow) const {
+  void Propagate(Flow& flow) const {
     cv::Mat1f cost = Cost(flow);
     for (const cv::Point way : {cv::Point(1, 0), {-1, 0}, {0, 1}, {0, -1}}) {
       const cv::Point by = way * kBorrowFrom;
@@ -72,7 +72,7 @@ class Level {
   }
 
   cv::Mat1f Error(const Flow& flow) const {
-    cv::Mat1f error = flow.Carry(before_);
+    cv::Mat1f error = flow.Warp(before_);
     Flat(error) -= Flat(now_);
     Flat(error) -= Flat(error).mean();  // A change of exposure is not motion.
     return error;
@@ -111,7 +111,7 @@ Flow Flow::Resized(cv::Size size) const {
   return resized;
 }
 
-cv::Mat1f Flow::Carry(const cv::Mat1f& earlier) const {
+cv::Mat1f Flow::Warp(const cv::Mat1f& earlier) const {
   Flow places = earlier.size() == x.size() ? Flow{x.clone(), y.clone()} : Resized(earlier.size());
   Eigen::ArrayXf columns(earlier.cols);
   std::iota(columns.begin(), columns.end(), 0.0f);
@@ -124,15 +124,15 @@ cv::Mat1f Flow::Carry(const cv::Mat1f& earlier) const {
   return carried;
 }
 
-Flow Flow::Then(const Flow& earlier) const { return {x + Carry(earlier.x), y + Carry(earlier.y)}; }
+Flow Flow::Compose(const Flow& earlier) const { return {x + Warp(earlier.x), y + Warp(earlier.y)}; }
 
-Flow Track(const FlowFrame& now, const FlowFrame& before) {
+Flow ComputeFlow(const FlowFrame& now, const FlowFrame& before) {
   Flow flow = Flow::Still(now.grey.back().size());
   for (int index = kLevels - 1; index >= 0; --index) {
     const Level level(now.grey[index], before.grey[index]);
     flow = flow.Resized(now.grey[index].size());
-    for (int step = 0; step < 2 + index; ++step) level.Descend(flow);
-    level.Borrow(flow);
+    for (int step = 0; step < 2 + index; ++step) level.LucasKanadeStep(flow);
+    level.Propagate(flow);
   }
   return flow;
 }

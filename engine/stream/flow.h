@@ -35,14 +35,14 @@ struct Flow {
   Flow Resized(cv::Size size) const;
 
   // Warps a plane of the earlier frame, of any size, onto the current frame.
-  cv::Mat1f Carry(const cv::Mat1f& earlier) const;
+  cv::Mat1f Warp(const cv::Mat1f& earlier) const;
 
   // Composes this flow with `earlier`, which starts at the frame where this flow ends.
-  Flow Then(const Flow& earlier) const;
+  Flow Compose(const Flow& earlier) const;
 };
 
 // Returns the flow from `now` back to `before`, on kFlowGrid. The flow is exactly 0 wherever zero
 // motion fits as well as any other.
-Flow Track(const FlowFrame& now, const FlowFrame& before);
+Flow ComputeFlow(const FlowFrame& now, const FlowFrame& before);
 
 }  // namespace fathom

@@ -28,7 +28,7 @@ cv::Mat1f SteadyDepth(const cv::Mat1f& fresh, const cv::Mat1f& before, const Cha
   if (least >= 1) return fresh;
   cv::Mat1f rate(kFlowGrid.size());
   Flat(rate) = least + Flat(change.unmatched) + Flat(change.speed) / kTooFast;
-  cv::Mat1f steady = change.flow.Carry(ResamplePlane(before, fresh.size()));
+  cv::Mat1f steady = change.flow.Warp(ResamplePlane(before, fresh.size()));
   const cv::Mat1f fine_rate = ResizePlane(rate, fresh.size());
   const cv::Mat1f activity = ResizePlane(change.activity, fresh.size());
   const auto step = Flat(fresh) - Flat(steady);

@@ -54,7 +54,7 @@ double ModelSource::AgeInSeconds() const {
              : 0;
 }
 
-absl::StatusOr<Model> ModelSource::Warmed(absl::StatusOr<Model> model) const {
+absl::StatusOr<Model> ModelSource::SmokeTested(absl::StatusOr<Model> model) const {
   if (model.ok() && options_.warm) {
     RETURN_IF_ERROR(About(absl::StrCat("version ", model->version),
                           CatchAs(absl::StatusCode::kInternal, [&] { return SmokeTest(*model); })));
@@ -96,7 +96,7 @@ ModelSource::Changes ModelSource::RefreshStarter(const std::stop_token& stop) {
       CatchAs(absl::StatusCode::kInternal, [&] { return LoadStarter(starter); });
   starter_retry_->Failed(kMaxPauseIfOffline);
   if (offline && !first) return {};
-  model = Warmed(std::move(model));
+  model = SmokeTested(std::move(model));
   if (!model.ok()) return {.refusals = {model.status()}};
   if (!offline) starter_retry_.reset();
   Serve(*std::move(model));
@@ -104,7 +104,7 @@ ModelSource::Changes ModelSource::RefreshStarter(const std::stop_token& stop) {
 }
 
 absl::Status ModelSource::ServeVersion(int64_t version) {
-  ASSIGN_OR_RETURN(Model model, Warmed(LoadVersion(options_.store, version)));
+  ASSIGN_OR_RETURN(Model model, SmokeTested(LoadVersion(options_.store, version)));
   Serve(std::move(model));
   std::error_code deleted;
   written_ = fs::last_write_time(VersionFolder(options_.store, version) / kManifestFile, deleted);

@@ -69,7 +69,7 @@ class ModelSource {
     absl::Status cause;
   };
 
-  absl::StatusOr<Model> Warmed(absl::StatusOr<Model> model) const;
+  absl::StatusOr<Model> SmokeTested(absl::StatusOr<Model> model) const;
   Changes RefreshStarter(const std::stop_token& stop);
   Changes RefreshStore();
   absl::Status ServeVersion(int64_t version);

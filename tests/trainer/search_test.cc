@@ -50,7 +50,7 @@ TEST_F(Searching, SketchesEstimateAsThePlainSumOfSignsDoes) {
   RowVector terms = Dequantise(query).cwiseProduct(index.component_sizes);
   for (int i = 0; i < terms.size(); ++i) terms[i] *= weights[i / kComponents];
   OnEveryInstructionSet([&] {
-    const auto estimates = SketchReader(query, weights, index.component_sizes)
+    const auto estimates = SketchScorer(query, weights, index.component_sizes)
                                .Read(index.sketches[0], 0, index.sketches[1]);
     for (int slot = 0; slot < SketchBlock::kSize; ++slot) {
       const RowVector entry = Dequantise(index.entries[index.members[slot]].signature);

@@ -18,7 +18,7 @@ namespace fathom {
 namespace {
 
 constexpr double kFovDegrees = 63;
-constexpr int kHeldOutShare = 10;  // One example in this many is kept for scoring.
+constexpr int kHoldOutEvery = 10;  // One example in this many is kept for scoring.
 constexpr float kRate = 1.2e-3f;
 
 struct Flags {
@@ -58,7 +58,7 @@ cv::Mat1f Shares(const cv::Mat1b& mask) {
 }
 
 // Returns nothing if the revisit does not register, because the detector would not run on it.
-std::optional<Example> Observe(const RevisitExample& revisit) {
+std::optional<Example> MakeExample(const RevisitExample& revisit) {
   const WithoutIpp without_ipp;
 
   const auto frame_of = [](const cv::Mat3b& image) {
@@ -83,10 +83,11 @@ std::optional<Example> Observe(const RevisitExample& revisit) {
 
 // Flips an example for augmentation, which is valid because no feature of a Comparison depends on
 // direction.
-Example Flipped(const Example& example, bool mirror, bool upend) {
+Example Flipped(const Example& example, bool mirror, bool flip_vertically) {
   const auto opposite = [&](Grid grid, int cell) {
     const auto [x, y] = grid.Cell(cell);
-    return (upend ? grid.height - 1 - y : y) * grid.width + (mirror ? grid.width - 1 - x : x);
+    return (flip_vertically ? grid.height - 1 - y : y) * grid.width +
+           (mirror ? grid.width - 1 - x : x);
   };
   constexpr Grid kToken{kCellSide, kCellSide};
   std::array<int, kChangeInputs> columns{};
@@ -97,7 +98,7 @@ Example Flipped(const Example& example, bool mirror, bool upend) {
     flipped.tokens.row(token) = example.tokens.row(opposite(kChangeTokens, token))(columns);
   for (cv::Mat1f plane : {flipped.changed, flipped.removed}) {
     if (mirror) cv::flip(plane, plane, 1);
-    if (upend) cv::flip(plane, plane, 0);
+    if (flip_vertically) cv::flip(plane, plane, 0);
   }
   return flipped;
 }
@@ -172,9 +173,9 @@ absl::Status MakeDetector(const Flags& flags) {
   workers.Run("Revisiting", examples.size(), [&](int i) {
     cv::RNG random = SeededRandom(i);
     const int kind = i % kKinds.size();
-    examples[i] = Observe(kind == 0   ? RevisitRoom(photographs, random)
-                          : kind == 1 ? RevisitPhotograph(photographs, photographs, random)
-                                      : RevisitFrame(video, photographs, random));
+    examples[i] = MakeExample(kind == 0   ? RevisitRoom(photographs, random)
+                              : kind == 1 ? RevisitPhotograph(photographs, photographs, random)
+                                          : RevisitFrame(video, photographs, random));
     if (examples[i]) examples[i]->kind = kind;
   });
   std::vector<const Example*> all;
@@ -183,8 +184,8 @@ absl::Status MakeDetector(const Flags& flags) {
   for (int i = 0; i < examples.size(); ++i) {
     const std::optional<Example>& example = examples[i];
     if (!example) continue;
-    (i % kHeldOutShare == 0 ? held_out : all).push_back(&*example);
-    if (i % kHeldOutShare != 0 && Flat(example->changed).sum() >= 8) changed.push_back(&*example);
+    (i % kHoldOutEvery == 0 ? held_out : all).push_back(&*example);
+    if (i % kHoldOutEvery != 0 && Flat(example->changed).sum() >= 8) changed.push_back(&*example);
   }
   if (changed.empty()) return absl::InvalidArgumentError("no changed revisit registered");
 

@@ -19,7 +19,7 @@ using Colour = cv::Vec3f;  // The channels are BGR, from 0 to 1.
 constexpr float kSkyM = 80;
 constexpr float kHorizonM = 60;
 
-float Smooth(float u, float v, uint32_t seed) {
+float ValueNoise(float u, float v, uint32_t seed) {
   const float across = u - std::floor(u);
   const auto line = [&](float y) {
     return std::lerp(Speckle(u, y, seed), Speckle(u + 1, y, seed), across);
@@ -34,7 +34,7 @@ float Fractal(float u, float v, uint32_t seed, float roughness) {
   float total = 0;
   for (int octave = 0; octave < 6; ++octave) {
     const float weight = std::pow(roughness, octave);
-    sum += weight * Smooth(u * (1 << octave), v * (1 << octave), seed + octave);
+    sum += weight * ValueNoise(u * (1 << octave), v * (1 << octave), seed + octave);
     total += weight;
   }
   return sum / total;
@@ -45,7 +45,7 @@ Colour Mix(const Colour& from, const Colour& to, float share) {
 }
 
 // Describes a flat tree or wall that stands on the ground. A wall may recede from the camera.
-struct Thing {
+struct Billboard {
   bool tree;
   cv::Point2f start;  // The coordinates are x and z.
   cv::Point2f along;
@@ -114,7 +114,7 @@ class Landscape {
   // multiples of `ray`.
   std::pair<Colour, float> Look(float eye_m, const cv::Vec3f& ray) const {
     auto [colour, distance] = Background(eye_m, ray);
-    for (const Thing& thing : things_) {
+    for (const Billboard& thing : things_) {
       const cv::Point2f flat(ray[0], ray[2]);
       const float reach = thing.start.cross(thing.along) / flat.cross(thing.along);
       const float u = thing.start.cross(flat) / flat.cross(thing.along);
@@ -155,7 +155,7 @@ class Landscape {
   float road_m_;  // This is half of the road's width.
   float cloudiness_;
   float hills_;
-  std::vector<Thing> things_;
+  std::vector<Billboard> things_;
 };
 
 }  // namespace

@@ -18,7 +18,7 @@ constexpr float kHubnessShare = 0.3f;
 constexpr int kIterations = 12;
 constexpr int kSamplePerCluster = 64;
 
-constexpr int kCrowd = 24;
+constexpr int kHubnessNeighbours = 24;
 
 int NearestCentroid(const Index& index, int entry) {
   std::pair<float, int> best = {-2, 0};
@@ -71,7 +71,7 @@ void Cluster(Index& index, int clusters, const Workers& workers) {
   index.Sketch();
 }
 
-void TakeUpDescriptor(Index& index, int descriptor) {
+void RefreshCentroids(Index& index, int descriptor) {
   for (int cluster = 0; cluster < index.centroids.size(); ++cluster) {
     index.centroids[cluster].Take(descriptor, MeanSignature(index, index.MembersOf(cluster)));
   }
@@ -79,17 +79,17 @@ void TakeUpDescriptor(Index& index, int descriptor) {
 }
 
 void SetHubness(Index& index, const Workers& workers) {
-  std::vector<float> crowding(index.entries.size());
-  workers.Run("Measuring crowding", crowding.size(), [&](int turn) {
+  std::vector<float> mean_similarity(index.entries.size());
+  workers.Run("Measuring hubness", mean_similarity.size(), [&](int turn) {
     const int entry = index.members[turn];  // Visiting in cluster order reuses the CPU's cache.
     const SearchResult found =
         Search(index, index.entries[entry].signature,
-               {.holdout = {.pair = PairOf(entry)}, .budget = kFewComparisons});
-    for (const Candidate& candidate : found.candidates | std::views::take(kCrowd))
-      crowding[entry] += candidate.similarity / kCrowd;
+               {.holdout = {.pair = PairOf(entry)}, .budget = kMinSearchBudget});
+    for (const Candidate& candidate : found.candidates | std::views::take(kHubnessNeighbours))
+      mean_similarity[entry] += candidate.similarity / kHubnessNeighbours;
   });
-  for (int entry = 0; entry < crowding.size(); ++entry)
-    index.entries[entry].hubness = kHubnessShare * crowding[entry];
+  for (int entry = 0; entry < mean_similarity.size(); ++entry)
+    index.entries[entry].hubness = kHubnessShare * mean_similarity[entry];
 }
 
 }  // namespace fathom

@@ -19,7 +19,7 @@ Signature MeanSignature(const Index& index, std::span<const int32_t> entries);
 void Cluster(Index& index, int clusters, const Workers& workers);
 
 // Recomputes the centroids and sketches after one descriptor has changed. No entry changes cluster.
-void TakeUpDescriptor(Index& index, int descriptor);
+void RefreshCentroids(Index& index, int descriptor);
 
 // Sets the hubness correction of each entry. The index must already be clustered.
 void SetHubness(Index& index, const Workers& workers);

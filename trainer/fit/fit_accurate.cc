@@ -32,7 +32,7 @@ void IndexDescriptors(const std::vector<BackboneOutput>& backbone_outputs, Model
     for (const int side : {0, 1})
       model.index.entries[EntryOf(pair) + side].signature.Take(kBackboneDescriptor, signature);
   }
-  TakeUpDescriptor(model.index, kBackboneDescriptor);
+  RefreshCentroids(model.index, kBackboneDescriptor);
 }
 
 // Returns the highest edge strength that adds little to the error on held-out pairs. The limit is
@@ -44,7 +44,7 @@ absl::StatusOr<float> ChooseEdgeStrength(const TrainingSet& set,
   constexpr float kAffordable = 1.015f;
   const std::vector<int> pairs = EvenSample(backbone_outputs.size(), 150);
   Matrix errors(pairs.size(), kEdgeStrengths.size());
-  RETURN_IF_ERROR(workers.Try("Trying outlines", pairs.size(), [&](int i) -> absl::Status {
+  RETURN_IF_ERROR(workers.Try("Choosing edge strength", pairs.size(), [&](int i) -> absl::Status {
     ASSIGN_OR_RETURN(const Pair pair, set.Read(pairs[i]));
     for (int trial = 0; trial < kEdgeStrengths.size(); ++trial) {
       cv::Mat1f depth_m;
@@ -98,15 +98,15 @@ absl::Status FitAccurateCombiners(const TrainingSet& set, const ModelParameters&
                                   const std::vector<BackboneOutput>& backbone_outputs,
                                   const Workers& workers, std::vector<Stack>& stacks) {
   const std::vector<int> pairs = folds.Sample(kMaxPairs);
-  ExampleTable table(pairs.size() * kFoldKinds.size(), kPatchesPerSample, kAccurateInputs);
-  RETURN_IF_ERROR(workers.Try("Joining the members", pairs.size(), [&](int i) -> absl::Status {
+  ExampleTable table(pairs.size() * kHoldoutKinds.size(), kPatchesPerSample, kAccurateInputs);
+  RETURN_IF_ERROR(workers.Try("Running the members", pairs.size(), [&](int i) -> absl::Status {
     const int pair = pairs[i];
     const int fold = folds.of_pair[pair];
     ASSIGN_OR_RETURN(const Frame frame, set.ReadFrame(pair));
     AugmentedSample sample = MakeAugmentedSample(model, pair, frame);
     const Signature& signature = model.index.entries[EntryOf(pair)].signature;
     const cv::Mat1f& decoded = backbone_outputs[pair].log_depth;
-    for (const FoldKind kind : {StrictestFold(model.index), FoldKind::kPairLeftOut}) {
+    for (const HoldoutKind kind : {StrictestHoldout(model.index), HoldoutKind::kPairLeftOut}) {
       const TransferParameters& retrieval = model.pretrained.retrieval;
       const SearchResult found =
           Search(model.index, signature,
@@ -114,13 +114,13 @@ absl::Status FitAccurateCombiners(const TrainingSet& set, const ModelParameters&
       const Fusion fusion =
           Fuse(model.coarse_depths, ChooseNeighbours(retrieval, found.candidates));
       const Level0 level0 = PredictLevel0(stacks[fold], sample.cues, signature, fusion);
-      table.Fill(i * kFoldKinds.size() + sample.variant, fold, sample,
+      table.Fill(i * kHoldoutKinds.size() + sample.variant, fold, sample,
                  AccurateInputs(level0, decoded), sample.truth - AtPatches(decoded));
       ++sample.variant;  // The next fold kind then samples different patches.
     }
     return absl::OkStatus();
   }));
-  workers.Run("Learning to join them", stacks.size(), [&](int left_out) {
+  workers.Run("Fitting the combiner", stacks.size(), [&](int left_out) {
     stacks[left_out].accurate_combiner = table.FitWithout(left_out, kCombiner);
   });
   return absl::OkStatus();

@@ -70,16 +70,16 @@ class StackFitter {
     ExampleTable fast = NewTable(kFastInputs);
 
     const std::vector<int> withheld = WithheldInputs();
-    RETURN_IF_ERROR(ForEachSample("Guessing out of fold", [&](int slot, int fold,
-                                                              const AugmentedSample& sample,
-                                                              const Signature& signature) {
+    RETURN_IF_ERROR(ForEachSample("Predicting out of fold", [&](int slot, int fold,
+                                                                const AugmentedSample& sample,
+                                                                const Signature& signature) {
       // Half of the samples simulate a new place and half a revisit. With only new places, level 1
       // would never learn to trust close neighbours; with only revisits, it would always trust
       // them.
       const Fusion fusion =
           FuseWithout(model_, sample.pair, signature, (sample.pair + sample.variant) % 2 == 0);
       const Level0 level0 = PredictLevel0(stacks_[fold], sample.cues, signature, fusion);
-      Matrix paper_inputs = PaperInputs(sample.cues, level0.cue_guesses);
+      Matrix paper_inputs = PaperInputs(sample.cues, level0.cue_predictions);
       paper_inputs(Eigen::placeholders::all, withheld).setZero();
       paper.Fill(slot, fold, sample, paper_inputs, sample.truth);
       fast.Fill(slot, fold, sample, FastInputs(sample.cues, level0), sample.truth - level0.fused);

@@ -26,12 +26,12 @@ bool AreConsecutive(const TrainingSet& set, int a, int b) {
 
 std::vector<Candidate> OtherScenes(const Index& index, int pair, int budget = 0) {
   return Search(index, index.entries[EntryOf(pair)].signature,
-                {.holdout = HoldoutOf(index, pair, FoldKind::kSceneLeftOut), .budget = budget})
+                {.holdout = HoldoutOf(index, pair, HoldoutKind::kSceneLeftOut), .budget = budget})
       .candidates;
 }
 
 std::vector<int> SamePlace(const TrainingSet& set, const ModelParameters& model, int pair) {
-  const std::vector<Candidate> candidates = OtherScenes(model.index, pair, kFewComparisons);
+  const std::vector<Candidate> candidates = OtherScenes(model.index, pair, kMinSearchBudget);
   std::vector<int> same;
   for (int rank = 0; rank < candidates.size(); ++rank) {
     const int other = PairOf(candidates[rank].entry);

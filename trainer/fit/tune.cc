@@ -16,7 +16,7 @@ namespace {
 constexpr std::array kKs = {2, 4, 8, 16, 28, 44, 64, 96};
 constexpr int kWeightSteps = 3;  // Each weight is 0, 1 or 2 before they are scaled to sum to 1.
 constexpr int kSample = 512;
-constexpr float kTrustInMean = 8;
+constexpr float kPriorWeight = 8;
 // Only about this many grid points are tried for each pair. The prior is so strong that a point
 // with a high mean error hardly ever wins.
 constexpr int kShortlist = 48;
@@ -76,7 +76,7 @@ const WeightGrid kOwnGrid;
 ErrorSurface SurfaceOf(const ModelParameters& model, int pair, const WeightGrid& grid,
                        ErrorSurface surface) {
   const FusionError error(model.coarse_depths[pair]);
-  for (const FoldKind kind : kFoldKinds) {
+  for (const HoldoutKind kind : kHoldoutKinds) {
     const SearchResult found = Search(model.index, model.index.entries[EntryOf(pair)].signature,
                                       {.holdout = HoldoutOf(model.index, pair, kind),
                                        .weights = grid.search,
@@ -135,8 +135,8 @@ void TunePairs(ModelParameters& model, const ErrorSurface& mean, const Workers& 
   const float limit =
       Quantile(std::vector(mean.data(), mean.data() + mean.size()), 1.0 * kShortlist / mean.size());
   const ErrorSurface prior =
-      (mean.array() <= limit).select(kTrustInMean * mean, std::numeric_limits<float>::infinity());
-  const WeightGrid grid{.budget = kFewComparisons};
+      (mean.array() <= limit).select(kPriorWeight * mean, std::numeric_limits<float>::infinity());
+  const WeightGrid grid{.budget = kMinSearchBudget};
   workers.Run("Tuning each pair", model.views.size(), [&](int pair) {
     const TransferParameters best = BestParameters(SurfaceOf(model, pair, grid, prior));
     model.index.entries[EntryOf(pair)].parameters = best;

@@ -56,7 +56,7 @@ Fusion FuseWithout(const ModelParameters& model, int pair, const Signature& sign
                    bool as_new) {
   const Index& index = model.index;
   const Holdout holdout =
-      HoldoutOf(index, pair, as_new ? StrictestFold(index) : FoldKind::kPairLeftOut);
+      HoldoutOf(index, pair, as_new ? StrictestHoldout(index) : HoldoutKind::kPairLeftOut);
   return Fuse(model.coarse_depths,
               ChooseNeighbours(index, Search(index, signature, {holdout}).candidates));
 }

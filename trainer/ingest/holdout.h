@@ -10,26 +10,27 @@
 
 namespace fathom {
 
-enum class FoldKind : uint8_t { kSceneLeftOut, kPairLeftOut };
+enum class HoldoutKind : uint8_t { kSceneLeftOut, kPairLeftOut };
 
-inline constexpr std::array kFoldKinds = {FoldKind::kSceneLeftOut, FoldKind::kPairLeftOut};
+inline constexpr std::array kHoldoutKinds = {HoldoutKind::kSceneLeftOut, HoldoutKind::kPairLeftOut};
 
-constexpr std::string_view Name(FoldKind kind) {
-  return kind == FoldKind::kSceneLeftOut ? "scene_left_out" : "pair_left_out";
+constexpr std::string_view Name(HoldoutKind kind) {
+  return kind == HoldoutKind::kSceneLeftOut ? "scene_left_out" : "pair_left_out";
 }
 
-inline Holdout HoldoutOf(const Index& index, int pair, FoldKind kind) {
-  return {.pair = pair, .scene = kind == FoldKind::kSceneLeftOut ? index.scene_of_pair[pair] : -1};
+inline Holdout HoldoutOf(const Index& index, int pair, HoldoutKind kind) {
+  return {.pair = pair,
+          .scene = kind == HoldoutKind::kSceneLeftOut ? index.scene_of_pair[pair] : -1};
 }
 
 // Returns whether any training data remains after a holdout of this kind.
-inline bool IsPossible(const Index& index, FoldKind kind) {
-  return (kind == FoldKind::kSceneLeftOut ? index.SceneCount() : index.scene_of_pair.size()) > 1;
+inline bool IsPossible(const Index& index, HoldoutKind kind) {
+  return (kind == HoldoutKind::kSceneLeftOut ? index.SceneCount() : index.scene_of_pair.size()) > 1;
 }
 
-inline FoldKind StrictestFold(const Index& index) {
-  return IsPossible(index, FoldKind::kSceneLeftOut) ? FoldKind::kSceneLeftOut
-                                                    : FoldKind::kPairLeftOut;
+inline HoldoutKind StrictestHoldout(const Index& index) {
+  return IsPossible(index, HoldoutKind::kSceneLeftOut) ? HoldoutKind::kSceneLeftOut
+                                                       : HoldoutKind::kPairLeftOut;
 }
 
 }  // namespace fathom

@@ -29,7 +29,7 @@ double LossAndGradients(cv::Mat1f& errors, const Eigen::ArrayXf& weights, float 
   const Eigen::ArrayXf error =
       Flat(errors) - scale_invariance * share * (weights * Flat(errors)).sum();
   const auto length = [](const Eigen::ArrayXf& values) -> Eigen::ArrayXf {
-    return (values.square() + kLossRounding * kLossRounding).sqrt();
+    return (values.square() + kCharbonnierEpsilon * kCharbonnierEpsilon).sqrt();
   };
   const Eigen::ArrayXf lengths = length(error);
   double loss = (weights * lengths).sum();
@@ -58,7 +58,7 @@ void AddLayerGradient(const Matrix& inputs, const Matrix& gradients, Layer& grad
 }
 
 // Back-propagates through a ReLU, which passes no gradient where its output was 0.
-Matrix Gated(const Matrix& gradients, const MatrixRef& rectified) {
+Matrix ReluBackward(const Matrix& gradients, const MatrixRef& rectified) {
   return gradients.array() * rectified.array().cwiseTypedGreater(0.0f);
 }
 
@@ -95,28 +95,29 @@ Decoder RandomDecoder(int token_length, int seed) {
 double AddDecoderGradient(const Decoder& decoder, const TokenSample& sample, Decoder& gradient) {
   const Grid grid = sample.tokens.grid;
   const Matrix cells = sample.tokens.Unpack().cells;
-  Decoder::LayerInputs seen;
-  cv::Mat1f errors = decoder.Predict(cells, grid, seen);
+  Decoder::LayerInputs activations;
+  cv::Mat1f errors = decoder.Predict(cells, grid, activations);
   Flat(errors) -= Flat(sample.truth);
   const double loss = LossAndGradients(errors, sample.weights, sample.scale_invariance);
-  BackPropagate(decoder, cells, grid, seen, errors, gradient);
+  BackPropagate(decoder, cells, grid, activations, errors, gradient);
   return loss;
 }
 
 void BackPropagate(const Decoder& decoder, const Matrix& cells, Grid grid,
-                   const Decoder::LayerInputs& seen, const cv::Mat1f& gradients,
+                   const Decoder::LayerInputs& activations, const cv::Mat1f& gradients,
                    Decoder& gradient) {
   // Accumulates a layer's parameter gradient, and returns the gradients at the layer's inputs.
   const auto back = [&](int layer, const Matrix& at_outputs) {
-    AddLayerGradient(seen[layer], at_outputs, gradient.layers[layer]);
+    AddLayerGradient(activations[layer], at_outputs, gradient.layers[layer]);
     return Multiply(at_outputs, Matrix(decoder.layers[layer].weights.transpose()));
   };
   const Matrix outputs = Matrix::NullaryExpr(
       grid.cells(), kCellSide * kCellSide,
       [&](int cell, int value) { return gradients(PixelOf(grid, cell, value)); });
-  Matrix state = Gated(back(Decoder::kOutput, outputs), seen[Decoder::kOutput]);
+  Matrix state = ReluBackward(back(Decoder::kOutput, outputs), activations[Decoder::kOutput]);
   for (int block = kDecoderBlocks - 1; block >= 0; --block) {
-    const Matrix mixed = Gated(back(Decoder::Merge(block), state), seen[Decoder::Merge(block)]);
+    const Matrix mixed =
+        ReluBackward(back(Decoder::Merge(block), state), activations[Decoder::Merge(block)]);
     const Matrix crosses = back(Decoder::Near(block), mixed);
     const Matrix far = back(Decoder::Far(block), mixed.colwise().sum()) / grid.cells();
     Matrix active = far.replicate(grid.cells(), 1);
@@ -125,9 +126,9 @@ void BackPropagate(const Decoder& decoder, const Matrix& cells, Grid grid,
         active.row(other) += crosses.block<1, kDecoderWidth>(cell, kDecoderWidth * arm++);
       }
     }
-    state += Gated(active, seen[Decoder::Near(block)].leftCols(kDecoderWidth));
+    state += ReluBackward(active, activations[Decoder::Near(block)].leftCols(kDecoderWidth));
   }
-  AddLayerGradient(seen[Decoder::kPosition], state, gradient.layers[Decoder::kPosition]);
+  AddLayerGradient(activations[Decoder::kPosition], state, gradient.layers[Decoder::kPosition]);
   AddLayerGradient(cells, state, gradient.layers[Decoder::kInput]);
 }
 
@@ -152,7 +153,7 @@ Decoder FitDecoder(std::span<const TokenSample* const> samples, const Standardis
   Decoder decoder =
       start != nullptr ? *start : RandomDecoder(samples[0]->tokens.cells.cols(), seed);
   if (start != nullptr) {
-    standardiser.TakeOutOf(decoder.layers[Decoder::kInput]);
+    standardiser.UnfoldFrom(decoder.layers[Decoder::kInput]);
     draws /= kWarmStartSpeedUp;
     rate *= kFineTuningRate;
   } else {

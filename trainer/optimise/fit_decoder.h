@@ -38,9 +38,10 @@ double AddDecoderGradient(const Decoder& decoder, const TokenSample& sample, Dec
 
 // Adds a loss's derivatives with respect to the decoder's parameters to `gradient`. `gradients` has
 // the derivatives with respect to the output of the Predict() call that took `cells` and filled
-// `seen`.
+// `activations`.
 void BackPropagate(const Decoder& decoder, const Matrix& cells, Grid grid,
-                   const Decoder::LayerInputs& seen, const cv::Mat1f& gradients, Decoder& gradient);
+                   const Decoder::LayerInputs& activations, const cv::Mat1f& gradients,
+                   Decoder& gradient);
 
 // Trains `decoder` on `draws` examples. Each call of `draw` adds one example's gradient to its
 // argument.

@@ -22,7 +22,7 @@ struct LossAndDerivative {
 };
 
 LossAndDerivative Absolute(float error) {
-  const float length = std::sqrt(error * error + kLossRounding * kLossRounding);
+  const float length = std::sqrt(error * error + kCharbonnierEpsilon * kCharbonnierEpsilon);
   return {length, error / length};
 }
 
@@ -112,7 +112,7 @@ Network FitNetwork(const Examples& examples, std::span<const int> rows,
   const Standardiser standardiser = StandardiserOf(examples.inputs, rows);
   const bool warm_start = options.start != nullptr;
   Network network = warm_start ? *options.start : Initialise(examples, rows, options, random);
-  if (warm_start) standardiser.TakeOutOf(network.layers[0]);
+  if (warm_start) standardiser.UnfoldFrom(network.layers[0]);
   const float rate = warm_start ? kFineTuningRate * kRate : kRate;
   Network gradient;
   Examples batch;

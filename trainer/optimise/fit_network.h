@@ -22,7 +22,7 @@ enum class Loss : uint8_t {
 
 };
 
-inline constexpr float kLossRounding = 0.02f;
+inline constexpr float kCharbonnierEpsilon = 0.02f;
 
 enum class Optimiser : uint8_t {
   kAdam,   // Adam trains on mini-batches.

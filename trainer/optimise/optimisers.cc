@@ -29,17 +29,16 @@ Adam::Adam(std::span<const Layer> layers, float weight_decay)
     : weight_decay_(weight_decay), means_(Filled(layers, 0)), squares_(Filled(layers, 0)) {}
 
 void Adam::Step(std::span<const Layer> gradient, float rate, std::span<Layer> layers) {
-  constexpr float kMeanMemory = 0.9f;
-  constexpr float kSquareMemory = 0.99f;
+  constexpr float kBeta1 = 0.9f;
+  constexpr float kBeta2 = 0.99f;
   // Keeps a dead unit's averages from decaying into denormals, which are slow.
   constexpr float kTiny = 1e-16f;
   ++steps_;
   const float step =
-      rate * std::sqrt(1 - std::pow(kSquareMemory, steps_)) / (1 - std::pow(kMeanMemory, steps_));
+      rate * std::sqrt(1 - std::pow(kBeta2, steps_)) / (1 - std::pow(kBeta1, steps_));
   for (int i = 0; i < 2 * layers.size(); ++i) {
-    means_[i] = kMeanMemory * means_[i] + (1 - kMeanMemory) * Tensor(gradient, i) + kTiny;
-    squares_[i] =
-        kSquareMemory * squares_[i] + (1 - kSquareMemory) * Tensor(gradient, i).square() + kTiny;
+    means_[i] = kBeta1 * means_[i] + (1 - kBeta1) * Tensor(gradient, i) + kTiny;
+    squares_[i] = kBeta2 * squares_[i] + (1 - kBeta2) * Tensor(gradient, i).square() + kTiny;
     const float kept = IsWeights(i) ? 1 - rate * weight_decay_ : 1;
     Tensor(layers, i) = kept * Tensor(layers, i) - step * means_[i] * squares_[i].rsqrt();
   }

@@ -19,7 +19,7 @@ class Standardiser {
   auto Stretch(const auto& row) const { return row.cwiseProduct(scale_); }
 
   // Undoes FoldInto(), so that the layer takes standardised inputs again.
-  void TakeOutOf(Layer& layer) const {
+  void UnfoldFrom(Layer& layer) const {
     layer.bias += Multiply(mean_, layer.weights);
     layer.weights = scale_.cwiseInverse().asDiagonal() * layer.weights;
   }

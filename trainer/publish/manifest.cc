@@ -18,9 +18,9 @@ Json Notes(const ModelParameters& model, int left_out) {
   Json notes = Json::array();
   if (left_out > 0)
     notes.push_back(absl::StrCat("left out as unreadable or unmatched: ", left_out));
-  if (!IsPossible(index, FoldKind::kPairLeftOut)) {
+  if (!IsPossible(index, HoldoutKind::kPairLeftOut)) {
     notes.push_back("one pair is too few to tune or score, so the model uses default settings");
-  } else if (!IsPossible(index, FoldKind::kSceneLeftOut)) {
+  } else if (!IsPossible(index, HoldoutKind::kSceneLeftOut)) {
     notes.push_back("every pair shows one place, so nothing measures the model in a new one");
   }
   if (std::ranges::none_of(model.cameras, &Camera::known)) {

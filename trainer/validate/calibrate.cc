@@ -45,9 +45,9 @@ absl::StatusOr<Json> Calibrate(const HeldOutEstimator& held_out, const Workers& 
   for (const auto& [method, samples] : errors) {
     // Revisits that failed to register do not represent new places, so calibration leaves scenes
     // out. But `stack` never registers, so in a one-scene model it falls back on leaving pairs out.
-    const FoldKind kind = PlanOf(method).registration == Registration::kNone
-                              ? StrictestFold(model.index)
-                              : FoldKind::kSceneLeftOut;
+    const HoldoutKind kind = PlanOf(method).registration == Registration::kNone
+                                 ? StrictestHoldout(model.index)
+                                 : HoldoutKind::kSceneLeftOut;
     model.CalibrationOf(method).uncertainty = FitUncertainty(samples, kind, workers);
   }
   return scores;

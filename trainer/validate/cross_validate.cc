@@ -9,7 +9,7 @@ namespace {
 constexpr int kMaxPairs = 1000;
 
 struct Trial {
-  FoldKind kind;
+  HoldoutKind kind;
   std::optional<Method> method;  // The mean-depth baseline has no method.
   std::vector<Scores> scores;    // Each sampled pair has one element.
   std::vector<ErrorSample> errors;
@@ -18,7 +18,7 @@ struct Trial {
 std::vector<Trial> PlanTrials(const ModelParameters& model, const std::vector<int>& pairs) {
   const std::vector<Scores> blank(pairs.size());
   std::vector<Trial> trials;
-  for (const FoldKind kind : kFoldKinds) {
+  for (const HoldoutKind kind : kHoldoutKinds) {
     const Holdout first = HoldoutOf(model.index, pairs.front(), kind);
     const auto hidden = [&](int pair) { return first.Hides(model.index, EntryOf(pair)); };
     if (std::ranges::all_of(pairs, hidden)) continue;
@@ -44,8 +44,8 @@ absl::StatusOr<nlohmann::ordered_json> CrossValidate(const HeldOutEstimator& hel
     for (Trial& trial : trials) {
       TracedEstimate estimate{};
       if (trial.method) {
-        estimate =
-            held_out.Estimate(pair.frame, *trial.method, held_out.Hiding(pairs[i], trial.kind));
+        estimate = held_out.Estimate(pair.frame, *trial.method,
+                                     held_out.OverridesWithout(pairs[i], trial.kind));
         trial.errors[i] = SampleErrors(estimate.trace, pair.depth_m, pairs[i],
                                        held_out.folds.of_pair[pairs[i]], trial.kind);
       } else {

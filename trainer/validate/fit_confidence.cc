@@ -78,7 +78,7 @@ absl::StatusOr<Network> FitTrust(const HeldOutEstimator& held_out, Method method
   std::vector<Examples> examples(pairs.size());
   RETURN_IF_ERROR(workers.Try("Trying revisits", pairs.size(), [&](int i) -> absl::Status {
     ASSIGN_OR_RETURN(const Pair pair, held_out.set.Read(pairs[i]));
-    Overrides overrides = held_out.Hiding(pairs[i], FoldKind::kPairLeftOut);
+    Overrides overrides = held_out.OverridesWithout(pairs[i], HoldoutKind::kPairLeftOut);
     overrides.refinement = false;
     const Trace trace = held_out.Estimate(pair.frame, method, overrides).trace;
     if (trace.prior.views > 0)
@@ -94,7 +94,7 @@ absl::StatusOr<Network> FitTrust(const HeldOutEstimator& held_out, Method method
 }
 
 ErrorSample SampleErrors(const Trace& trace, const cv::Mat1f& truth_m, int pair, int fold,
-                         FoldKind kind) {
+                         HoldoutKind kind) {
   const std::vector<Probe> probes = Probes(truth_m, kPixelsPerEstimate, pair);
   ErrorSample sample{AtProbes(UncertaintyInputs(trace.error_cues()), kJudgeGrid, probes), fold,
                      trace.prior.views > 0, kind};
@@ -104,8 +104,8 @@ ErrorSample SampleErrors(const Trace& trace, const cv::Mat1f& truth_m, int pair,
   return sample;
 }
 
-UncertaintyModel FitUncertainty(const std::vector<ErrorSample>& samples, FoldKind unregistered_kind,
-                                const Workers& workers) {
+UncertaintyModel FitUncertainty(const std::vector<ErrorSample>& samples,
+                                HoldoutKind unregistered_kind, const Workers& workers) {
   // The first two networks each leave out half of the folds, and the third trains on all of them.
   std::array<Network, 3> networks;
   workers.Run("Learning the errors", networks.size(), [&](int left_out) {

@@ -20,15 +20,15 @@ struct ErrorSample {
   Examples examples;
   int fold;
   bool registered;
-  FoldKind kind;
+  HoldoutKind kind;
 };
 
 ErrorSample SampleErrors(const Trace& trace, const cv::Mat1f& truth_m, int pair, int fold,
-                         FoldKind kind);
+                         HoldoutKind kind);
 
 // Fits the uncertainty network, and calibrates its factors on out-of-fold errors. The factor for
 // unregistered estimates uses only samples of `unregistered_kind`.
-UncertaintyModel FitUncertainty(const std::vector<ErrorSample>& samples, FoldKind unregistered_kind,
-                                const Workers& workers);
+UncertaintyModel FitUncertainty(const std::vector<ErrorSample>& samples,
+                                HoldoutKind unregistered_kind, const Workers& workers);
 
 }  // namespace fathom

@@ -53,7 +53,7 @@ absl::StatusOr<std::vector<FeatureGaussian>> FitGaussians(
     ASSIGN_OR_RETURN(const RowVector first, statistics_of(pairs[0]));
     Matrix statistics(pairs.size(), first.size());
     std::vector<int32_t> scenes(pairs.size());
-    RETURN_IF_ERROR(workers.Try("Measuring the usual", pairs.size(), [&](int i) -> absl::Status {
+    RETURN_IF_ERROR(workers.Try("Measuring familiarity", pairs.size(), [&](int i) -> absl::Status {
       ASSIGN_OR_RETURN(statistics.row(i), statistics_of(pairs[i]));
       scenes[i] = index.scene_of_pair[pairs[i]];
       return absl::OkStatus();

@@ -23,13 +23,13 @@ cv::Rect Centre(cv::Size size) {
 
 absl::StatusOr<float> FitZoomResponse(const HeldOutEstimator& held_out, Method method,
                                       const Workers& workers) {
-  const FoldKind kind = StrictestFold(held_out.model.index);
+  const HoldoutKind kind = StrictestHoldout(held_out.model.index);
   const std::vector<int> pairs = EvenSample(held_out.set.pairs.size(), kSample);
   std::vector<float> shortfalls(pairs.size());
   RETURN_IF_ERROR(
       workers.Try(absl::StrCat("Zooming ", Name(method)), pairs.size(), [&](int i) -> absl::Status {
         ASSIGN_OR_RETURN(const Frame frame, held_out.set.ReadFrame(pairs[i], kSharpSize));
-        Overrides overrides = held_out.Hiding(pairs[i], kind);
+        Overrides overrides = held_out.OverridesWithout(pairs[i], kind);
         overrides.registration = overrides.refinement = false;
         const auto log_depth_of = [&](const cv::Mat3b& pixels) {
           const TracedEstimate estimate =

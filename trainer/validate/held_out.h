@@ -21,7 +21,7 @@ struct HeldOutEstimator {
   TokenCache* tokens;  // This is null without a backbone.
 
   // Returns the overrides that hide `pair` from every stage.
-  Overrides Hiding(int pair, FoldKind kind) const {
+  Overrides OverridesWithout(int pair, HoldoutKind kind) const {
     return {
         .search = {HoldoutOf(model.index, pair, kind)},
         .stack = stack_without_fold.empty() ? nullptr : &stack_without_fold[folds.of_pair[pair]],

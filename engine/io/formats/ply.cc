@@ -18,7 +18,7 @@ constexpr float kReachRadians = 0.025f;  // This is wider than a blurred depth e
 // Returns true for a flying pixel: one whose surface is edge-on, or steep with much flatter
 // surfaces on both sides. A floor is steep too, but inverse depth is linear across a plane, so its
 // neighbours are just as steep.
-bool Flies(const float* inverse, int64_t step, int at, int count, float focal) {
+bool IsFlyingPixel(const float* inverse, int64_t step, int at, int count, float focal) {
   const auto rise = [&](int from) {
     if (from < 0 || from + 1 >= count) return 0.0f;
     return inverse[(from + 1) * step] - inverse[from * step];
@@ -45,8 +45,8 @@ std::string EncodePly(const cv::Mat1f& depth_m, const cv::Mat3b& image, Camera c
   cv::Mat1b kept(depth_m.size());
   for (int y = 0; y < kept.rows; ++y) {
     for (int x = 0; x < kept.cols; ++x) {
-      kept(y, x) = !Flies(inverse[y], 1, x, kept.cols, fx) &&
-                   !Flies(inverse[0] + x, kept.cols, y, kept.rows, fy);
+      kept(y, x) = !IsFlyingPixel(inverse[y], 1, x, kept.cols, fx) &&
+                   !IsFlyingPixel(inverse[0] + x, kept.cols, y, kept.rows, fy);
     }
   }
   const size_t points = cv::countNonZero(kept);

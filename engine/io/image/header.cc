@@ -73,8 +73,8 @@ absl::StatusOr<Raster> DecodeRaster(std::string_view bytes, const DecodeOptions&
   return format->decode(bytes, options);
 }
 
-absl::StatusOr<std::string_view> Screened(std::string_view bytes, int64_t max_pixels,
-                                          std::string& copy) {
+absl::StatusOr<std::string_view> SanitiseForOpenCv(std::string_view bytes, int64_t max_pixels,
+                                                   std::string& copy) {
   ASSIGN_OR_RETURN(const Header header, ReadHeader(bytes));
   RETURN_IF_ERROR(CheckPixelCount(header.width, header.height, max_pixels));
   if (!IsPng(bytes)) return bytes;

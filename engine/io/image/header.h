@@ -27,8 +27,8 @@ absl::StatusOr<Raster> DecodeRaster(std::string_view bytes, const DecodeOptions&
 
 // Checks the header and the pixel limit, and returns bytes that are safe to pass to OpenCV. They
 // are `bytes` itself or, for a PNG, its essential chunks, which are stored in `copy`.
-absl::StatusOr<std::string_view> Screened(std::string_view bytes, int64_t max_pixels,
-                                          std::string& copy);
+absl::StatusOr<std::string_view> SanitiseForOpenCv(std::string_view bytes, int64_t max_pixels,
+                                                   std::string& copy);
 
 absl::Status CheckPixelCount(int64_t width, int64_t height, int64_t max_pixels);
 

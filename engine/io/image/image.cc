@@ -28,7 +28,7 @@ absl::StatusOr<Image> DecodeImage(std::string_view bytes, const DecodeOptions& o
   if (bytes.empty()) return absl::InvalidArgumentError("the image is empty");
   return CatchAs(absl::StatusCode::kInvalidArgument, [&]() -> absl::StatusOr<Image> {
     ASSIGN_OR_RETURN(Raster raster, DecodeRaster(bytes, options));
-    return Develop(std::move(raster));
+    return RasterToImage(std::move(raster));
   });
 }
 

@@ -91,7 +91,7 @@ Raster WithAlphaOrPadding(const cv::Mat4b& pixels) {
   return raster;
 }
 
-absl::StatusOr<Image> Develop(Raster raster) {
+absl::StatusOr<Image> RasterToImage(Raster raster) {
   Image image{.exif = raster.exif, .frames = raster.frames};
   ASSIGN_OR_RETURN(image.pixels, Flatten(raster));
   raster.samples.release();

@@ -29,6 +29,6 @@ Raster WithAlphaOrPadding(const cv::Mat4b& pixels);
 
 // Converts the colours to sRGB, composites them over middle grey, applies the orientation, and
 // reads the camera from EXIF. The image may share memory with the samples, which are not modified.
-absl::StatusOr<Image> Develop(Raster raster);
+absl::StatusOr<Image> RasterToImage(Raster raster);
 
 }  // namespace fathom

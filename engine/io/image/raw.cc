@@ -42,7 +42,7 @@ absl::StatusOr<Image> ImageOf(const RawPixels& raw, int64_t max_pixels) {
                       step);
   cv::Mat bgr = code < 0 ? given : cv::Mat();
   if (code >= 0) cv::cvtColor(given, bgr, code);
-  return Develop(channels == 4 ? WithAlphaOrPadding(bgr) : Raster{bgr});
+  return RasterToImage(channels == 4 ? WithAlphaOrPadding(bgr) : Raster{bgr});
 }
 
 }  // namespace fathom

@@ -64,7 +64,7 @@ int ShortField(TIFF* tiff, uint32_t tag) {
 
 // Checks that every strip or tile lies within the file, and that tiles are not oversized. OpenCV
 // would silently skip a missing strip, and allocate a whole tile however small the image is.
-bool IsSound(TIFF* tiff, cv::Size2l size, uint64_t file_bytes) {
+bool HasValidStrips(TIFF* tiff, cv::Size2l size, uint64_t file_bytes) {
   const double tile = 1.0 * Field(tiff, TIFFTAG_TILEWIDTH) * Field(tiff, TIFFTAG_TILELENGTH);
   const uint32_t pieces = TIFFIsTiled(tiff) ? TIFFNumberOfTiles(tiff) : TIFFNumberOfStrips(tiff);
   if (tile > std::max(2.0 * size.width * size.height, 2048.0 * 2048) || pieces > file_bytes)
@@ -188,7 +188,7 @@ cv::Size2l TiffSize(std::string_view bytes) {
   if (tiff == nullptr) return {};
   const cv::Size2l size(Field(tiff.get(), TIFFTAG_IMAGEWIDTH),
                         Field(tiff.get(), TIFFTAG_IMAGELENGTH));
-  return IsSound(tiff.get(), size, bytes.size()) ? size : cv::Size2l();
+  return HasValidStrips(tiff.get(), size, bytes.size()) ? size : cv::Size2l();
 }
 
 absl::StatusOr<Raster> DecodeTiff(std::string_view bytes, const DecodeOptions& /*options*/) {

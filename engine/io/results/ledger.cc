@@ -92,10 +92,12 @@ absl::Status Ledger::Add(const LedgerEntry& entry, absl::FunctionRef<absl::Statu
 
 size_t Ledger::ReadNewLines(int descriptor) {
   const int64_t bytes = lseek(descriptor, 0, SEEK_END);
-  if (bytes < read_bytes_) read_bytes_ = 0;  // Another process has compacted it.
+  // If the last text that was read has moved, another process has compacted the ledger.
+  if (ReadRange(descriptor, read_bytes_ - std::ssize(tail_), std::ssize(tail_)) != tail_)
+    MarkRead(0, "");
   std::string text = ReadRange(descriptor, read_bytes_, bytes - read_bytes_);
   text.resize(text.rfind('\n') + 1);
-  read_bytes_ += text.size();
+  if (!text.empty()) MarkRead(read_bytes_, text);
   size_t lines = 0;
   for (const std::string_view line : absl::StrSplit(text, '\n')) {
     if (const std::optional<LedgerEntry> entry = ParseEntry(line)) {
@@ -111,7 +113,7 @@ void Ledger::Compact() {
   const LockedFile file(path_, O_RDWR, LOCK_EX);
   if (file.descriptor() < 0) return;
   entries_.clear();
-  read_bytes_ = 0;
+  MarkRead(0, "");
   ReadNewLines(file.descriptor());
   std::string text(kHeading);
   for (const auto& [name, entries] : entries_) {
@@ -120,8 +122,13 @@ void Ledger::Compact() {
          entries | std::views::drop(std::max(std::ssize(entries), 2L) - 2))
       absl::StrAppend(&text, FormatEntry(entry), "\n");
   }
-  if (ftruncate(file.descriptor(), 0) == 0 && Append(file.descriptor(), text))
-    read_bytes_ = text.size();
+  if (ftruncate(file.descriptor(), 0) == 0 && Append(file.descriptor(), text)) MarkRead(0, text);
+}
+
+void Ledger::MarkRead(int64_t offset, std::string_view text) {
+  constexpr size_t kTailBytes = 1024;
+  read_bytes_ = offset + text.size();
+  tail_ = text.substr(text.size() - std::min(text.size(), kTailBytes));
 }
 
 }  // namespace fathom

@@ -59,11 +59,13 @@ class Ledger {
   // Returns how many lines were new.
   size_t ReadNewLines(int descriptor);
   void Compact();
+  void MarkRead(int64_t offset, std::string_view text);
 
   const fs::path path_;
   std::mutex mutex_;
   std::map<std::string, std::vector<LedgerEntry>> entries_;
   int64_t read_bytes_ = 0;
+  std::string tail_;  // This text ends at `read_bytes_`.
 };
 
 }  // namespace fathom

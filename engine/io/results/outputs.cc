@@ -15,9 +15,9 @@ namespace {
 
 fs::path Absolute(const fs::path& path) { return fs::absolute(path).lexically_normal(); }
 
-absl::Status Refusal(std::string_view what, std::string_view way_out) {
+absl::Status Refusal(std::string_view what, std::string_view remedy) {
   return absl::AlreadyExistsError(
-      absl::StrCat("the result would overwrite ", what, "; ", way_out, "write somewhere else"));
+      absl::StrCat("the result would overwrite ", what, "; ", remedy, "write somewhere else"));
 }
 
 }  // namespace

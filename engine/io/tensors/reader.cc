@@ -32,7 +32,7 @@ uint64_t TensorReader::CountOf(std::string_view name) {
 
 // Limits the records to four times the file's size. Records may have fields that the file lacks,
 // but a small file must not cause a huge allocation.
-bool TensorReader::IsAffordable(uint64_t count, uint64_t record_bytes) const {
+bool TensorReader::FitsAllocationLimit(uint64_t count, uint64_t record_bytes) const {
   return count <= 4 * file_.size() / record_bytes;
 }
 
@@ -43,7 +43,7 @@ bool TensorReader::Require(bool condition, std::string_view name) {
 }
 
 void TensorReader::Plan(const StoredTensor& tensor, void* to) {
-  Plan(tensor, to, Strides::Together(tensor.bytes));
+  Plan(tensor, to, Strides::Contiguous(tensor.bytes));
 }
 
 void TensorReader::Plan(const StoredTensor& tensor, void* to, Strides strides) {

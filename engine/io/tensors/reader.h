@@ -51,7 +51,7 @@ class TensorReader {
     const StoredTensor* tensor = Find(name, TensorTraits<T>::kType, sizeof(T));
     if (!tensor) return;
     const uint64_t count = tensor->bytes / sizeof(T);
-    if (records.empty() && IsAffordable(count, sizeof(Record))) records.resize(count);
+    if (records.empty() && FitsAllocationLimit(count, sizeof(Record))) records.resize(count);
     if (!Require(records.size() == count, name)) return;
     Plan(*tensor, &std::invoke(field, records.front()), {sizeof(T), sizeof(Record)});
   }
@@ -84,7 +84,7 @@ class TensorReader {
   const StoredTensor* Find(std::string_view name, DataType type, uint64_t value_bytes);
   bool HoldsHalves(std::string_view name) const;
   uint64_t CountOf(std::string_view name);
-  bool IsAffordable(uint64_t count, uint64_t record_bytes) const;
+  bool FitsAllocationLimit(uint64_t count, uint64_t record_bytes) const;
   bool Require(bool condition, std::string_view name);
 
   void Plan(const StoredTensor& tensor, void* to);

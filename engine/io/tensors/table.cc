@@ -26,7 +26,7 @@ absl::StatusOr<TensorTable> TableOf(const nlohmann::json& header, uint64_t data_
     const auto type = tensor.at("dtype").get<std::string>();
     if (rows == 0 || bytes % rows != 0 || type.empty())
       return absl::DataLossError(name + " has another shape");
-    table[name] = {type, rows, bytes, data_start + begin, Strides::Together(bytes)};
+    table[name] = {type, rows, bytes, data_start + begin, Strides::Contiguous(bytes)};
   }
   return table;
 }

@@ -66,7 +66,7 @@ concept EigenMatrix = std::is_base_of_v<Eigen::PlainObjectBase<T>, T>;
 // Describes the memory layout of a tensor: either contiguous, or one field in each of many records.
 // A row is the data of one record, and may itself consist of evenly spaced runs of bytes.
 struct Strides {
-  static Strides Together(uint64_t bytes) { return {bytes, bytes}; }
+  static Strides Contiguous(uint64_t bytes) { return {bytes, bytes}; }
 
   // Returns the offset of the tensor's byte `index`, and the number of contiguous bytes from there.
   std::pair<uint64_t, uint64_t> Locate(uint64_t index) const {

@@ -15,7 +15,7 @@ void TensorWriter::Add(std::string_view name, DataType type, std::vector<uint64_
   const uint64_t bytes = std::reduce(shape.begin(), shape.end(), type.bytes, std::multiplies());
   if (bytes == 0) return;
   tensors_.push_back({std::string(name), type, std::move(shape), static_cast<const char*>(data),
-                      bytes, Strides::Together(bytes)});
+                      bytes, Strides::Contiguous(bytes)});
 }
 
 std::string TensorWriter::Header() const {

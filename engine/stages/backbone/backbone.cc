@@ -101,16 +101,16 @@ class Backbone::Pass {
 
   void RunBlock(int block) {
     for (int row = 0; row < rows_; row += kChunk) {
-      NormaliseAndRoundRows(&tokens_(row, 0), width_, inputs_);
+      NormaliseAndQuantiseRows(&tokens_(row, 0), width_, inputs_);
       SplitHeads(Apply(block, kQueryKeyValue), head_values_, Head(0, row));
     }
     for (int head = 0; head < heads_; ++head) Attend(head);
     for (int row = 0; row < rows_; row += kChunk) {
-      RoundRows(&attended_(row, 0), width_, inputs_);
-      AddRows(Apply(block, kMerge), &tokens_(row, 0));
-      NormaliseAndRoundRows(&tokens_(row, 0), width_, inputs_);
-      ActivateAndRoundRows(Apply(block, kExpand), spare_.get(), inputs_);
-      AddRows(Apply(block, kContract), &tokens_(row, 0));
+      QuantiseRows(&attended_(row, 0), width_, inputs_);
+      AddRows(Apply(block, kAttentionOutput), &tokens_(row, 0));
+      NormaliseAndQuantiseRows(&tokens_(row, 0), width_, inputs_);
+      ActivateAndQuantiseRows(Apply(block, kMlpUp), scratch_.get(), inputs_);
+      AddRows(Apply(block, kMlpDown), &tokens_(row, 0));
     }
   }
 
@@ -138,11 +138,11 @@ class Backbone::Pass {
   // The keys' mean adds a constant to all of a query's scores, so the softmax cancels it.
   void Attend(int head) {
     ByteColumns keys{head_bytes_.data()};
-    RoundColumns(Head(heads_ + head), used_, keys);
+    QuantiseColumns(Head(heads_ + head), used_, keys);
     TotalRows(keys.bytes, used_, kHeadWidth, key_totals_.data());
     attention_.scoring.PackInto(keys.bytes, keys_);
     ByteColumns values{head_bytes_.data()};
-    RoundColumns(Head(2 * heads_ + head), used_, values);
+    QuantiseColumns(Head(2 * heads_ + head), used_, values);
     attention_.mixing.PackInto(values.bytes, values_);
 
     for (int row = 0; row < rows_; row += kChunk) {
@@ -150,11 +150,11 @@ class Backbone::Pass {
       for (int i = 0; i < kChunk * kHeadWidth; i += kHeadWidth)
         std::transform(keys.steps.begin(), keys.steps.end(), queries + i, queries + i,
                        std::multiplies());
-      RoundRows(queries, kHeadWidth, inputs_);
+      QuantiseRows(queries, kHeadWidth, inputs_);
       scoring_.Run(inputs_.bytes, keys_, sums_.get());
-      SoftmaxAndRoundRows(
+      SoftmaxAndQuantiseRows(
           {inputs_, key_count_, sums_.get(), nullptr, key_totals_.data(), mask_.data()},
-          spare_.get(), inputs_);
+          scratch_.get(), inputs_);
       mixing_.Run(inputs_.bytes, values_, sums_.get());
       MixValues(inputs_, sums_.get(), values, &attended_(row, head * kHeadWidth), width_);
     }
@@ -180,7 +180,7 @@ class Backbone::Pass {
 
   const Buffer<uint8_t> bytes_ = hwy::AllocateAligned<uint8_t>(kChunk * widest_row_);
   const Buffer<int32_t> sums_ = hwy::AllocateAligned<int32_t>(kChunk * widest_row_);
-  const Buffer<float> spare_ = hwy::AllocateAligned<float>(widest_row_);
+  const Buffer<float> scratch_ = hwy::AllocateAligned<float>(widest_row_);
   const Buffer<float> heads_data_ = hwy::AllocateAligned<float>(3 * heads_ * head_values_);
   std::vector<int8_t> head_bytes_ = std::vector<int8_t>(key_count_ * kHeadWidth);
   hwy::AlignedVector<float> key_totals_ = hwy::AlignedVector<float>(key_count_);

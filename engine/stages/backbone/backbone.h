@@ -13,8 +13,9 @@ namespace fathom {
 
 inline constexpr int kTaps = 4;  // The outputs of this many of the last blocks are read.
 
-// These bound the number of tokens that may be asked for.
-inline constexpr int kMinTokens = 16;
+// These bound the number of tokens that may be asked for. With fewer, the decoded depth of a long,
+// thin image would be narrower than the 16 floats that the vector kernels need.
+inline constexpr int kMinTokens = 80;
 inline constexpr int kMaxTokens = 4096;
 
 // Holds the tapped blocks' outputs for one image, each normalised to zero mean and unit variance.

@@ -50,9 +50,9 @@ bool Decoder::Accepts(int token_length) const {
   });
 }
 
-cv::Mat1f Decoder::Predict(const MatrixRef& cells, Grid grid, LayerInputs& seen) const {
+cv::Mat1f Decoder::Predict(const MatrixRef& cells, Grid grid, LayerInputs& activations) const {
   const auto apply = [&](int layer, Matrix inputs) {
-    return layers[layer].Apply(seen[layer] = std::move(inputs), /*rectify=*/false);
+    return layers[layer].Apply(activations[layer] = std::move(inputs), /*rectify=*/false);
   };
   Matrix state = layers[kInput].Apply(cells, /*rectify=*/false);
   state += apply(kPosition, DecoderPositions(grid));

@@ -39,7 +39,7 @@ struct Decoder {
   bool Accepts(int token_length) const;
 
   // `cells` has a row for each cell of `grid`. The result is kCellSide times the grid's size.
-  cv::Mat1f Predict(const MatrixRef& cells, Grid grid, LayerInputs& seen) const;
+  cv::Mat1f Predict(const MatrixRef& cells, Grid grid, LayerInputs& activations) const;
 };
 
 // Returns `cell` and its four neighbours at the dilation of `block`, clamped to the grid.

@@ -108,15 +108,15 @@ HWY_INLINE void ForEachOutput(const LayerSums sums, int row, const Use& use) {
   }
 }
 
-void Activate(const LayerSums& sums, float* spare, const ByteRows& out) {
+void Activate(const LayerSums& sums, float* scratch, const ByteRows& out) {
   for (int row = 0; row < out.count; ++row) {
     Extremes extremes;
     ForEachOutput(sums, row, [&](int x, Floats value) HWY_ATTR {
       const Floats active = Gelu(value);
       extremes.Take(active);
-      Store(active, spare + x);
+      Store(active, scratch + x);
     });
-    RoundRow(spare, sums.width, extremes, out, row);
+    RoundRow(scratch, sums.width, extremes, out, row);
   }
 }
 
@@ -172,7 +172,7 @@ void Totals(const int8_t* bytes, int rows, int width, float* totals) {
     totals[row] = std::accumulate(bytes, bytes + width, 0);
 }
 
-void Softmax(const LayerSums& sums, float* spare, const ByteRows& out) {
+void Softmax(const LayerSums& sums, float* scratch, const ByteRows& out) {
   const LayerSums scores = sums;  // A local copy cannot alias the bytes stored below.
   const Floats largest = All(std::log2(out.largest_byte));
   uint8_t* bytes = out.bytes;
@@ -180,12 +180,12 @@ void Softmax(const LayerSums& sums, float* spare, const ByteRows& out) {
     Floats highest = All(-1e30f);
     ForEachOutput</*Scaled=*/false>(scores, row, [&](int x, Floats score) HWY_ATTR {
       highest = hn::Max(highest, score);
-      Store(score, spare + x);
+      Store(score, scratch + x);
     });
     const Floats shift = largest - hn::MaxOfLanes(kF, highest);
     Floats total = All(0);
     for (int x = 0; x < scores.width; x += kLanes, bytes += kLanes) {
-      const Floats power = PowerOfTwo(hn::Max(Load(spare + x) + shift, All(-60)));
+      const Floats power = PowerOfTwo(hn::Max(Load(scratch + x) + shift, All(-60)));
       total += power;
       StoreRounded(power, bytes);
     }
@@ -212,16 +212,16 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace fathom {
 
-void RoundRows(const float* rows, int width, const ByteRows& out) {
+void QuantiseRows(const float* rows, int width, const ByteRows& out) {
   FATHOM_DISPATCH(RoundPlain, rows, width, out);
 }
 
-void NormaliseAndRoundRows(const float* rows, int width, const ByteRows& out) {
+void NormaliseAndQuantiseRows(const float* rows, int width, const ByteRows& out) {
   FATHOM_DISPATCH(RoundNormalised, rows, width, out);
 }
 
-void ActivateAndRoundRows(const LayerSums& sums, float* spare, const ByteRows& out) {
-  FATHOM_DISPATCH(Activate, sums, spare, out);
+void ActivateAndQuantiseRows(const LayerSums& sums, float* scratch, const ByteRows& out) {
+  FATHOM_DISPATCH(Activate, sums, scratch, out);
 }
 
 void AddRows(const LayerSums& sums, float* rows) { FATHOM_DISPATCH(Add, sums, rows); }
@@ -229,14 +229,14 @@ void AddRows(const LayerSums& sums, float* rows) { FATHOM_DISPATCH(Add, sums, ro
 void SplitHeads(const LayerSums& sums, int64_t head_step, float* out) {
   FATHOM_DISPATCH(Split, sums, head_step, out);
 }
-void RoundColumns(const float* head, int rows, ByteColumns& out) {
+void QuantiseColumns(const float* head, int rows, ByteColumns& out) {
   FATHOM_DISPATCH(Columns, head, rows, out);
 }
 void TotalRows(const int8_t* bytes, int rows, int width, float* totals) {
   FATHOM_DISPATCH(Totals, bytes, rows, width, totals);
 }
-void SoftmaxAndRoundRows(const LayerSums& scores, float* spare, const ByteRows& out) {
-  FATHOM_DISPATCH(Softmax, scores, spare, out);
+void SoftmaxAndQuantiseRows(const LayerSums& scores, float* scratch, const ByteRows& out) {
+  FATHOM_DISPATCH(Softmax, scores, scratch, out);
 }
 void MixValues(const ByteRows& shares, const int32_t* sums, const ByteColumns& values, float* out,
                int out_step) {

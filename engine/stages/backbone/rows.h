@@ -28,14 +28,14 @@ struct LayerSums {
   const float* bias;
 };
 
-void RoundRows(const float* rows, int width, const ByteRows& out);
+void QuantiseRows(const float* rows, int width, const ByteRows& out);
 
-// Quantises like RoundRows, after a layer norm without gain or offset.
-void NormaliseAndRoundRows(const float* rows, int width, const ByteRows& out);
+// Quantises like QuantiseRows, after a layer norm without gain or offset.
+void NormaliseAndQuantiseRows(const float* rows, int width, const ByteRows& out);
 
-// Applies GELU and quantises for the next layer. `out` may alias `sums.inputs`. `spare` is scratch
-// space for one row.
-void ActivateAndRoundRows(const LayerSums& sums, float* spare, const ByteRows& out);
+// Applies GELU and quantises for the next layer. `out` may alias `sums.inputs`. `scratch` is
+// scratch space for one row.
+void ActivateAndQuantiseRows(const LayerSums& sums, float* scratch, const ByteRows& out);
 
 void AddRows(const LayerSums& sums, float* rows);
 
@@ -50,7 +50,7 @@ struct ByteColumns {
   std::array<float, kHeadWidth> steps;
 };
 
-void RoundColumns(const float* head, int rows, ByteColumns& out);
+void QuantiseColumns(const float* head, int rows, ByteColumns& out);
 
 // Writes the sum of each row's bytes to `totals`.
 void TotalRows(const int8_t* bytes, int rows, int width, float* totals);
@@ -58,7 +58,7 @@ void TotalRows(const int8_t* bytes, int rows, int width, float* totals);
 // Computes the base-2 softmax of each row and quantises it with no offset, so weights that round to
 // 0 are missing from the row's sum of 1. `scores.scales` is not read. `out` may alias
 // `scores.inputs`.
-void SoftmaxAndRoundRows(const LayerSums& scores, float* spare, const ByteRows& out);
+void SoftmaxAndQuantiseRows(const LayerSums& scores, float* scratch, const ByteRows& out);
 
 // Dequantises `sums`, the product of the attention weights `shares` and `values`. Weight that was
 // lost to rounding is given to the mean of the values.

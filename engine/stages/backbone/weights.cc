@@ -130,8 +130,9 @@ bool BackboneWeights::Consistent() const {
          positions.cols() == width() && side > 0 && embedding.allFinite() &&
          class_token.allFinite() && positions.allFinite() && side * side == positions.rows() &&
          blocks.size() >= kTaps && std::ranges::all_of(blocks, [&](const auto& block) {
-           return has_shape(block[kQueryKeyValue], 3, 1) && has_shape(block[kMerge], 1, 1) &&
-                  has_shape(block[kExpand], 4, 1) && has_shape(block[kContract], 1, 4);
+           return has_shape(block[kQueryKeyValue], 3, 1) &&
+                  has_shape(block[kAttentionOutput], 1, 1) && has_shape(block[kMlpUp], 4, 1) &&
+                  has_shape(block[kMlpDown], 1, 4);
          });
 }
 

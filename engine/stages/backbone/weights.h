@@ -25,7 +25,7 @@ struct ByteLayer {
 
 // Indexes a block's linear layers. The parameters of its layer norms and layer scales are folded
 // into them.
-enum BlockLayer : uint8_t { kQueryKeyValue, kMerge, kExpand, kContract, kBlockLayers };
+enum BlockLayer : uint8_t { kQueryKeyValue, kAttentionOutput, kMlpUp, kMlpDown, kBlockLayers };
 
 struct BackboneWeights {
   std::vector<char> source_sha256;  // The source checkpoint's SHA-256, in hexadecimal.

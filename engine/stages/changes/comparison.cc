@@ -27,7 +27,7 @@ cv::Mat1f Plane(const Eigen::ArrayBase<Values>& values) {
 
 // Saturates values softly: small ones stay proportional, and large ones approach -1 or 1.
 template <class Values>
-cv::Mat1f Squashed(const Eigen::ArrayBase<Values>& values, float knee) {
+cv::Mat1f SoftSaturate(const Eigen::ArrayBase<Values>& values, float knee) {
   const Eigen::ArrayXf evaluated = values;
   return Plane(evaluated * (evaluated.square() + knee * knee).rsqrt());
 }
@@ -61,15 +61,15 @@ float MedianOffset(const cv::Mat1f& from, const cv::Mat1f& to, const Eigen::Arra
   return offsets.empty() ? 0 : Quantile(offsets, 0.5);
 }
 
-struct Recollection {
+struct WarpedView {
   cv::Mat1f log_grey;
   Eigen::ArrayXf valid;  // 1 where the view saw that surface, and otherwise 0.
 };
 
 // Projects each query cell into the stored view and samples its brightness. Unlike a forward Warp,
 // this leaves no holes where the depth sensor had no reading.
-Recollection Recollect(const StoredView& stored, const Motion& motion, float query_aspect,
-                       const Eigen::ArrayXf& depth_m) {
+WarpedView BackwardWarp(const StoredView& stored, const Motion& motion, float query_aspect,
+                        const Eigen::ArrayXf& depth_m) {
   const GridGeometry query(query_aspect, kChangeGrid);
   const GridGeometry theirs(stored.camera.aspect(), kChangeGrid);
   const float focal = motion.focal_length * motion.zoom;
@@ -83,7 +83,7 @@ Recollection Recollect(const StoredView& stored, const Motion& motion, float que
 
   cv::Mat1f xs(kChangeGrid.size());
   cv::Mat1f ys(kChangeGrid.size());
-  Recollection seen{cv::Mat1f(kChangeGrid.size()), Eigen::ArrayXf(kChangeGrid.cells())};
+  WarpedView seen{cv::Mat1f(kChangeGrid.size()), Eigen::ArrayXf(kChangeGrid.cells())};
   for (int y = 0, cell = 0; y < kChangeGrid.height; ++y) {
     const cv::Point2f first = query.Position(0, y) / focal;
     Eigen::Vector3f ray = back * Eigen::Vector3f(first.x, first.y, 1);
@@ -160,8 +160,8 @@ Comparison CompareWithRecording(const Frame& frame, const View& query,
   Eigen::ArrayXf differences = weights;
   Eigen::ArrayXf fine_agreement = weights;
   for (const RegisteredView* view : best) {
-    const Recollection seen =
-        Recollect(view_of_pair[view->pair], view->fit.motion, query.camera.aspect(), depth_m);
+    const WarpedView seen =
+        BackwardWarp(view_of_pair[view->pair], view->fit.motion, query.camera.aspect(), depth_m);
     const Eigen::ArrayXf agreement = Flat(PoolCells(view->agreement.local, kChangeGrid.size()));
     const float quality = std::pow(view->agreement.correlation / prior.correlation, 8);
     const Eigen::ArrayXf weight = quality * seen.valid * (agreement.square() + 0.05f);
@@ -173,8 +173,8 @@ Comparison CompareWithRecording(const Frame& frame, const View& query,
   const cv::Mat1f difference = Plane(differences / weights.max(1e-9f));
   const cv::Mat1f then = Plane(Flat(now) - Flat(difference));
 
-  const cv::Mat1f detail_now = Squashed(Detail(now, 1.2f), 0.05f);
-  const cv::Mat1f detail_then = Squashed(Detail(then, 1.2f), 0.05f);
+  const cv::Mat1f detail_now = SoftSaturate(Detail(now, 1.2f), 0.05f);
+  const cv::Mat1f detail_then = SoftSaturate(Detail(then, 1.2f), 0.05f);
   const auto local = [](const auto& values) -> Eigen::ArrayXf {
     return Flat(Blur(Plane(values), 1));
   };
@@ -188,22 +188,22 @@ Comparison CompareWithRecording(const Frame& frame, const View& query,
                                              .max(0.0f);
   const Eigen::ArrayXf edges_now = Range(now);
   return {recorded, AsTokens({
-                        Squashed(Flat(difference), 0.3f),
-                        Squashed(Flat(difference).abs(), 0.2f),
-                        Squashed(Range(difference), 0.3f),
-                        Squashed(beyond_envelope, 0.1f),
+                        SoftSaturate(Flat(difference), 0.3f),
+                        SoftSaturate(Flat(difference).abs(), 0.2f),
+                        SoftSaturate(Range(difference), 0.3f),
+                        SoftSaturate(beyond_envelope, 0.1f),
                         Plane(mismatch / energy),
                         Plane(mismatch.sqrt()),
                         Plane((energy_now - energy_then) / energy),
                         Plane(energy.sqrt()),
-                        Squashed(edges_now - Range(then), 0.2f),
-                        Squashed(edges_now, 0.4f),
-                        Squashed(HueEdges(frame.colour), 0.08f),
+                        SoftSaturate(edges_now - Range(then), 0.2f),
+                        SoftSaturate(edges_now, 0.4f),
+                        SoftSaturate(HueEdges(frame.colour), 0.08f),
                         Plane(Flat(now) - 4.6f),
                         Plane(1 - fine_agreement),
                         Plane((weights == 0).cast<float>()),
-                        Squashed(Detail(recorded, 4), 0.15f),
-                        Squashed(Range(recorded), 0.2f),
+                        SoftSaturate(Detail(recorded, 4), 0.15f),
+                        SoftSaturate(Range(recorded), 0.2f),
                     })};
 }
 

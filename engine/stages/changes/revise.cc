@@ -16,7 +16,7 @@ constexpr float kUnseenStep = 0.25f;
 // An object stands on the nearest surface that it hides. A low quantile tolerates mask errors.
 constexpr double kContactQuantile = 0.05;
 
-cv::Mat1b Grown(const cv::Mat1b& mask, int cells) {
+cv::Mat1b Dilated(const cv::Mat1b& mask, int cells) {
   cv::Mat1b grown;
   cv::dilate(mask, grown, {}, {-1, -1}, cells);
   return grown;
@@ -58,7 +58,7 @@ cv::Mat1f DepthOfUncovered(const cv::Mat1b& region, const cv::Mat1f& recorded,
   if (std::abs(QuantileIn(aligned - recorded, region, 0.5)) >= kSeenStep) return aligned;
   // Surroundings that were in front of the removed object say nothing about its background.
   cv::Mat1f surroundings = recorded.clone();
-  const cv::Mat1b unknown = Grown(region, 1) | (recorded < QuantileIn(recorded, region, 0.25));
+  const cv::Mat1b unknown = Dilated(region, 1) | (recorded < QuantileIn(recorded, region, 0.25));
   if (cv::countNonZero(unknown) == kChangeGrid.cells()) return recorded;
   surroundings.setTo(kHole, unknown);
   return cv::max(FillHoles(surroundings), recorded);
@@ -67,7 +67,7 @@ cv::Mat1f DepthOfUncovered(const cv::Mat1b& region, const cv::Mat1f& recorded,
 cv::Mat1f AlignToUnchanged(const cv::Mat1f& shape, const Prior& prior, const cv::Mat1b& changed) {
   Evidence unchanged{ResamplePlane(prior.log_depth, kChangeGrid.size()),
                      ResamplePlane(prior.trust, kChangeGrid.size())};
-  unchanged.weight.setTo(0, Grown(changed, 2));
+  unchanged.weight.setTo(0, Dilated(changed, 2));
   return Align(ResamplePlane(shape, kChangeGrid.size()), unchanged).log_depth;
 }
 
@@ -82,10 +82,10 @@ void ReviseChanged(const SceneChanges& changes, const cv::Mat1f& recorded, const
   // Each region is dilated by one cell, so that upsampling mixes in no recorded depth.
   cv::Mat1f revised = aligned.clone();
   ForEachRegion(changes.removed, [&](const cv::Mat1b& region) {
-    DepthOfUncovered(region, recorded, aligned).copyTo(revised, Grown(region, 1));
+    DepthOfUncovered(region, recorded, aligned).copyTo(revised, Dilated(region, 1));
   });
   ForEachRegion(changes.added, [&](const cv::Mat1b& region) {
-    DepthOfAdded(region, recorded, aligned).copyTo(revised, Grown(region, 1));
+    DepthOfAdded(region, recorded, aligned).copyTo(revised, Dilated(region, 1));
   });
 
   cv::Mat1f share;

@@ -21,7 +21,7 @@ inline Matrix OrientationHistograms(const Gradient& gradient, cv::Size tiles) {
   Matrix histograms(tiles.area(), kOrientationBins);
   cv::Mat1f share(gradient.turns.size());
   for (int bin = 0; bin < kOrientationBins; ++bin) {
-    OrientationShare(gradient, bin, kOrientationBins, 0.5f, share[0]);
+    OrientationBinWeights(gradient, bin, kOrientationBins, 0.5f, share[0]);
     histograms.col(bin) = TileMeans(share, tiles);
   }
   return histograms;

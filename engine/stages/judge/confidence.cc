@@ -112,9 +112,9 @@ Matrix UncertaintyInputs(const ErrorCues& cues) {
   columns.Add(Flat(cues.fusion.spread).mean());
   columns.Add(cues.similarity);
   if (const std::optional<Level0>& level0 = cues.level0) {
-    const Eigen::VectorXf guess = level0->cue_guesses.rowwise().mean();
+    const Eigen::VectorXf guess = level0->cue_predictions.rowwise().mean();
     columns.AddPatches(guess - level0->fused);
-    columns.AddPatches((level0->cue_guesses.colwise() - guess).rowwise().norm());
+    columns.AddPatches((level0->cue_predictions.colwise() - guess).rowwise().norm());
     columns.AddPatches(level0->regressed - level0->fused);
   } else {
     for (int i = 0; i < 3; ++i) columns.Add(0.0f);

@@ -54,10 +54,10 @@ Eigen::ArrayXf InNewPlace(Eigen::ArrayXf u, const DomainShift& shift) {
   if (!shift.decoder_spread.empty()) u *= SpreadFactor(shift.decoder_spread);
   const float scarcity =
       widening.few_scenes_doubt * std::min(kFewScenes / shift.training_scenes, 1.0f);
-  const float strangeness = std::clamp(
+  const float novelty_ramp = std::clamp(
       (shift.novelty - widening.first_novelty) / (widening.last_novelty - widening.first_novelty),
       0.0f, 1.0f);
-  return (u.square() + scarcity * scarcity).sqrt() * std::lerp(1.0f, widening.growth, strangeness);
+  return (u.square() + scarcity * scarcity).sqrt() * std::lerp(1.0f, widening.growth, novelty_ramp);
 }
 
 }  // namespace

@@ -48,7 +48,7 @@ cv::Mat1f Steepen(const cv::Mat1f& plane, const Span& span, float min_step) {
   return steepened;
 }
 
-cv::Mat1f Snap(const cv::Mat1f& plane, const cv::Mat3b& image, cv::Size cells) {
+cv::Mat1f GuidedMedian(const cv::Mat1f& plane, const cv::Mat3b& image, cv::Size cells) {
   return WeightedMedian(ResamplePlane(plane, cells), ResizeImage(image, cells * kMedianCell));
 }
 
@@ -65,10 +65,10 @@ cv::Mat1f FollowOutlines(const cv::Mat1f& log_depth, const cv::Mat3b& image, flo
   // only near a step.
   const Span wide(smooth, kRampReach);
   const cv::Mat3b guide = ResizeImage(image, grid * kMedianCell);
-  cv::Mat1f moved = PoolCells(Snap(Steepen(smooth, wide, kMinStep), guide, grid / 2), grid);
+  cv::Mat1f moved = PoolCells(GuidedMedian(Steepen(smooth, wide, kMinStep), guide, grid / 2), grid);
   Flat(moved) =
       Flat(smooth) + edge_strength * wide.Exceeds(kMinStep * 2 / 3) * (Flat(moved) - Flat(smooth));
-  cv::Mat1f fine = Snap(Steepen(moved, Span(moved, 2), kMinStep), guide, grid);
+  cv::Mat1f fine = GuidedMedian(Steepen(moved, Span(moved, 2), kMinStep), guide, grid);
 
   AddToRows(trend, fine);
   return fine;
@@ -82,7 +82,7 @@ cv::Mat1f EnlargeAlongEdges(const cv::Mat1f& log_depth, const cv::Mat3b& image,
   const cv::Size cells(cvRound(image.cols * scale), cvRound(image.rows * scale));
   if (pixels <= 2.0 * log_depth.total() || std::min(cells.width, cells.height) < kMinCells)
     return log_depth;
-  return Snap(log_depth, image, cells);
+  return GuidedMedian(log_depth, image, cells);
 }
 
 }  // namespace fathom

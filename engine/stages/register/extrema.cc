@@ -36,7 +36,7 @@ std::vector<cv::Point> Extrema(const cv::Mat1f& below, const cv::Mat1f& at, cons
   const int end = at.cols - kExtremumMargin;
   for (int y = kExtremumMargin; y < at.rows - kExtremumMargin; ++y) {
     for (int unseen = kExtremumMargin; unseen < end; unseen += kLanes) {
-      const int x = Within(unseen, end);
+      const int x = ClampVectorStart(unseen, end);
       const Floats values = Load(at[y] + x);
       Bounds bounds{All(-least), All(least)};
       bounds.IncludeRing(at[y] + x, at.cols);

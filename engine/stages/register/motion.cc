@@ -22,21 +22,21 @@ constexpr float kInlierDistance = 3 * kPixel;
 using Step = Eigen::Matrix<float, 8, 1>;
 
 // Holds the standard deviations of Gaussian priors on the translation, focal length and zoom.
-struct Freedom {
+struct PriorSigmas {
   float shift;
   float focal_length;
   float zoom;
 };
 
 // Holds the priors of a fit: the expected optics, and the deviations allowed.
-struct Expectation {
+struct MotionPrior {
   const Motion& lenses;
-  Freedom freedom;
+  PriorSigmas freedom;
 };
 
-constexpr Freedom kFixedLens{1, 1e-3f, 1e-3f};
-constexpr Freedom kSameLens{0.05f, 0.1f, 1e-3f};
-constexpr Freedom kOtherLens{0.05f, 0.1f, 1};
+constexpr PriorSigmas kFixedLens{1, 1e-3f, 1e-3f};
+constexpr PriorSigmas kSameLens{0.05f, 0.1f, 1e-3f};
+constexpr PriorSigmas kOtherLens{0.05f, 0.1f, 1};
 
 float SquaredError(const Motion& motion, const Correspondence& c) {
   const Eigen::Vector3f point = motion.Move(c.reference.x, c.reference.y, c.depth_m);
@@ -63,9 +63,9 @@ std::vector<Correspondence> Inliers(const Motion& motion, std::span<const Corres
 }
 
 // Takes one Gauss-Newton step. Errors beyond `tolerance` are down-weighted (Cauchy loss).
-void Improve(Motion& motion, std::span<const Correspondence> correspondences,
-             const Expectation& expected, float tolerance) {
-  const Freedom& freedom = expected.freedom;
+void GaussNewtonStep(Motion& motion, std::span<const Correspondence> correspondences,
+                     const MotionPrior& expected, float tolerance) {
+  const PriorSigmas& freedom = expected.freedom;
   Eigen::Matrix<float, 8, 8> normal = Eigen::Matrix<float, 8, 8>::Zero();
   Step gradient = Step::Zero();
   // Translation is in units of the scene's depth, so that a desk and a street are damped alike.
@@ -112,11 +112,13 @@ void Improve(Motion& motion, std::span<const Correspondence> correspondences,
 }
 
 // Refits to the inliers under a shrinking threshold, to gather inliers that a rough fit missed.
-Motion Polish(Motion motion, std::span<const Correspondence> all, const Expectation& expected) {
+Motion RefineOnInliers(Motion motion, std::span<const Correspondence> all,
+                       const MotionPrior& expected) {
   for (const float slack : {3.0f, 2.0f, 1.0f}) {
     const std::vector<Correspondence> inliers = Inliers(motion, all, slack * kInlierDistance);
     if (inliers.size() < 4) break;
-    for (int i = 0; i < 2; ++i) Improve(motion, inliers, expected, slack * kInlierDistance / 2);
+    for (int i = 0; i < 2; ++i)
+      GaussNewtonStep(motion, inliers, expected, slack * kInlierDistance / 2);
   }
   return motion;
 }
@@ -133,7 +135,7 @@ std::optional<Motion> FromSample(const std::array<Correspondence, 3>& sample,
   Motion motion = lenses;
   motion.rotation =
       Eigen::AngleAxisf(2 * std::numbers::pi_v<float> * Roll(sample[0]), Eigen::Vector3f::UnitZ());
-  for (int i = 0; i < 4; ++i) Improve(motion, sample, {lenses, kFixedLens}, 1);
+  for (int i = 0; i < 4; ++i) GaussNewtonStep(motion, sample, {lenses, kFixedLens}, 1);
   return motion;
 }
 
@@ -154,7 +156,7 @@ std::optional<MotionFit> FitMotion(std::span<const Correspondence> correspondenc
     const float rough_cost = Cost(*rough, correspondences);
     if (rough_cost >= best_rough_cost) continue;
     best_rough_cost = rough_cost;
-    const Motion polished = Polish(*rough, correspondences, {lenses, kSameLens});
+    const Motion polished = RefineOnInliers(*rough, correspondences, {lenses, kSameLens});
     const float cost = Cost(polished, correspondences);
     if (cost >= best_cost) continue;
     best = polished;
@@ -166,7 +168,7 @@ std::optional<MotionFit> FitMotion(std::span<const Correspondence> correspondenc
 
   // Zooming in looks much like moving forward, so a fitted zoom is accepted only if forward motion
   // cannot explain the parallax.
-  const Motion zoomed = Polish(best, correspondences, {lenses, kOtherLens});
+  const Motion zoomed = RefineOnInliers(best, correspondences, {lenses, kOtherLens});
   const std::vector<Correspondence> shared = Inliers(zoomed, correspondences);
   if (std::abs(std::log(zoomed.zoom / lenses.zoom)) > 0.1f &&
       Cost(zoomed, shared) < Cost(best, shared) / 2 - 1) {

@@ -69,7 +69,7 @@ class PatchDescriber {
     static const Matrix kCellShares = CellShares();
     SamplePatch(blob, 0.85f, turns);
     for (int bin = 0; bin < kBins; ++bin) {
-      OrientationShare(gradient_, bin, kBins, 1, shares_.row(bin).data());
+      OrientationBinWeights(gradient_, bin, kBins, 1, shares_.row(bin).data());
     }
     MultiplyInto(shares_, kCellShares,
                  Eigen::Map<Matrix>(descriptor.data(), kBins, kCells * kCells));

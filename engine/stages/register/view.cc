@@ -14,7 +14,7 @@ constexpr int kKeypoints = 288;
 constexpr float kDescriptorStep = 0.02f;  // RootSIFT values rarely exceed 15 steps.
 
 // Returns the image in grey, with square pixels and about as many of them as kFrameGrid has.
-cv::Mat1b UndistortedGrey(const Frame& frame, float aspect) {
+cv::Mat1b SquarePixelGrey(const Frame& frame, float aspect) {
   const int height =
       std::clamp<int>(std::lround(std::sqrt(kFrameGrid.cells() / aspect)), 1, kFrameGrid.cells());
   const cv::Size size(kFrameGrid.cells() / height, height);
@@ -32,7 +32,7 @@ GridGeometry::GridGeometry(float aspect, Grid grid)
 
 View MakeView(const Frame& frame) {
   const Camera& camera = frame.image.camera;
-  View view{camera, FindSiftFeatures(UndistortedGrey(frame, camera.aspect()), kKeypoints)};
+  View view{camera, FindSiftFeatures(SquarePixelGrey(frame, camera.aspect()), kKeypoints)};
   cv::resize(frame.grey, view.grey, kViewGrid.size(), 0, 0, cv::INTER_AREA);
   return view;
 }

@@ -89,7 +89,7 @@ class Projector {
   GridGeometry to_;
 };
 
-void Claim(const Footprints& f, int32_t* claims) {
+void ZBufferEntry(const Footprints& f, int32_t* claims) {
   for (int x = 0; x < kWidth; ++x) {
     const auto claim = [&](int row, int column) {
       claims[row * kWidth + column] = std::min(claims[row * kWidth + column], f.claim[x]);
@@ -113,7 +113,7 @@ Warp Splat(const StoredView& stored, const Motion& motion, float query_aspect) {
   Footprints footprints{};
   for (int y = 0; y < kHeight; ++y) {
     projector.Project(y, footprints, moved_depth[y]);
-    Claim(footprints, claims.data());
+    ZBufferEntry(footprints, claims.data());
   }
   Warp warp{cv::Mat1f(kViewGrid.size()), cv::Mat1i(kViewGrid.size())};
   for (int i = 0; i < kViewGrid.cells(); i += kLanes) {

@@ -53,13 +53,13 @@ class Searcher {
   }
 
   std::vector<int> LikeliestEntries(size_t count) {
-    const SketchReader reader(query_, weights_, index_.component_sizes);
+    const SketchScorer reader(query_, weights_, index_.component_sizes);
     std::vector<Scored> likely;
     float least = std::numeric_limits<float>::lowest();
     float yield = 8;
     const std::vector<int> blocks = BlocksByNearness();
     for (size_t i = 0; i < blocks.size() && yield >= kMinYield; ++i) {
-      const SketchReader::Estimates estimates =
+      const SketchScorer::Estimates estimates =
           reader.Read(index_.sketches[blocks[i]], least,
                       index_.sketches[blocks[std::min(i + 2, blocks.size() - 1)]]);
       // Until enough entries are found, every entry counts towards the yield, so the scan continues
@@ -148,7 +148,7 @@ class Searcher {
 
 SearchResult Search(const Index& index, const Signature& query, const SearchOptions& options) {
   Searcher searcher(index, query, options);
-  const int usual = std::max<int>(kFewComparisons, 6 * std::sqrt(index.entries.size()));
+  const int usual = std::max<int>(kMinSearchBudget, 6 * std::sqrt(index.entries.size()));
   const int budget = options.budget > 0 ? options.budget : usual;
   if (options.nearest_clusters > 0)
     return searcher.Compare(searcher.EntriesOfNearestClusters(options.nearest_clusters));

@@ -16,7 +16,7 @@ struct Candidate {
 };
 
 // This is the smallest default budget of a search, and the budget of training's per-pair searches.
-inline constexpr int kFewComparisons = 360;
+inline constexpr int kMinSearchBudget = 360;
 
 struct SearchOptions {
   Holdout holdout;

@@ -14,8 +14,8 @@ HWY_BEFORE_NAMESPACE();
 namespace fathom::HWY_NAMESPACE {
 namespace {
 
-SketchReader::Estimates LookUp(const SketchBlock& block, float least, const SketchBlock& soon,
-                               const SketchReader::Tables& tables, const DescriptorWeights& weights,
+SketchScorer::Estimates LookUp(const SketchBlock& block, float least, const SketchBlock& prefetched,
+                               const SketchScorer::Tables& tables, const DescriptorWeights& weights,
                                float step, float lowest) {
   constexpr hn::CappedTag<uint8_t, SketchBlock::kSize> kSlots;
   constexpr hn::Repartition<uint16_t, decltype(kSlots)> kPairs;
@@ -26,7 +26,7 @@ SketchReader::Estimates LookUp(const SketchBlock& block, float least, const Sket
     for (int descriptor = 0; descriptor < kDescriptorCount; ++descriptor) {
       if (weights[descriptor] == 0) continue;
       for (int byte = 0; byte < SketchBlock::kBytes; ++byte) {
-        __builtin_prefetch(&soon.signs[descriptor][byte]);
+        __builtin_prefetch(&prefetched.signs[descriptor][byte]);
         const auto signs = hn::Load(kSlots, &block.signs[descriptor][byte][slot]);
         const auto low = hn::LoadDup128(kSlots, tables[descriptor][2 * byte].data());
         const auto high = hn::LoadDup128(kSlots, tables[descriptor][2 * byte + 1].data());
@@ -40,7 +40,7 @@ SketchReader::Estimates LookUp(const SketchBlock& block, float least, const Sket
     hn::StoreInterleaved2(even, odd, kPairs, &sums[slot]);
   }
   constexpr hn::Rebind<uint16_t, decltype(kF)> kSums;
-  SketchReader::Estimates estimates{};
+  SketchScorer::Estimates estimates{};
   for (int slot = 0; slot < SketchBlock::kSize; slot += kLanes) {
     const Floats sum = hn::ConvertTo(kF, hn::PromoteTo(kI, hn::LoadU(kSums, &sums[slot])));
     const Floats similarity = hn::MulAdd(sum, All(step), All(lowest));
@@ -66,7 +66,7 @@ void SketchBlock::Set(int slot, const RowVector& components) {
   }
 }
 
-SketchReader::SketchReader(const Signature& query, const DescriptorWeights& weights,
+SketchScorer::SketchScorer(const Signature& query, const DescriptorWeights& weights,
                            const RowVector& sizes)
     : weights_(weights) {
   // Each component adds its term if the entry's sign is positive, and subtracts it otherwise.
@@ -90,9 +90,9 @@ SketchReader::SketchReader(const Signature& query, const DescriptorWeights& weig
   }
 }
 
-SketchReader::Estimates SketchReader::Read(const SketchBlock& block, float least,
-                                           const SketchBlock& soon) const {
-  FATHOM_DISPATCH(LookUp, block, least, soon, tables_, weights_, step_, lowest_);
+SketchScorer::Estimates SketchScorer::Read(const SketchBlock& block, float least,
+                                           const SketchBlock& prefetched) const {
+  FATHOM_DISPATCH(LookUp, block, least, prefetched, tables_, weights_, step_, lowest_);
 }
 
 }  // namespace fathom

@@ -23,7 +23,7 @@ struct alignas(64) SketchBlock {
 };
 
 // Estimates one query's similarity to sketched entries, by table look-up.
-class SketchReader {
+class SketchScorer {
  public:
   // For each group of four signs, a table gives the contribution of each of the 16 patterns.
   using Tables = PerDescriptor<std::array<std::array<uint8_t, 16>, 2 * SketchBlock::kBytes>>;
@@ -33,11 +33,11 @@ class SketchReader {
   };
 
   // `sizes` holds each component's mean magnitude over the sketched signatures.
-  SketchReader(const Signature& query, const DescriptorWeights& weights, const RowVector& sizes);
+  SketchScorer(const Signature& query, const DescriptorWeights& weights, const RowVector& sizes);
 
-  // Estimates the similarities in `block`, and prefetches `soon`, since loading a block from memory
-  // takes longer than scoring it.
-  Estimates Read(const SketchBlock& block, float least, const SketchBlock& soon) const;
+  // Estimates the similarities in `block`, and prefetches `prefetched`, since loading a block from
+  // memory takes longer than scoring it.
+  Estimates Read(const SketchBlock& block, float least, const SketchBlock& prefetched) const;
 
  private:
   DescriptorWeights weights_;

@@ -44,7 +44,7 @@ Eigen::VectorXf Adapt(std::span<const Adaptation> adaptation_of_pair,
   const float variance =
       (lower(kUnknowns, kUnknowns) - kRidge) / lower(kAdaptedWidth, kAdaptedWidth);
   return (hidden * change.head(kAdaptedWidth)).array() +
-         (change[kAdaptedWidth] - kNearLean * variance);
+         (change[kAdaptedWidth] - kNearBias * variance);
 }
 
 }  // namespace fathom

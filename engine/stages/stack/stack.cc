@@ -44,16 +44,16 @@ Matrix CueInputs(const Cues& cues, int cue) {
   return inputs;
 }
 
-Matrix CueGuesses(const Stack& stack, const Cues& cues, int count) {
+Matrix CuePredictions(const Stack& stack, const Cues& cues, int count) {
   Matrix guesses(kPatchGrid.cells(), count);
   for (int cue = 0; cue < count; ++cue)
     guesses.col(cue) = stack.cue_networks[cue].Predict(CueInputs(cues, cue));
   return guesses;
 }
 
-Matrix PaperInputs(const Cues& cues, const MatrixRef& cue_guesses) {
+Matrix PaperInputs(const Cues& cues, const MatrixRef& cue_predictions) {
   Matrix inputs(kPatchGrid.cells(), kPaperInputs);
-  inputs << cue_guesses.leftCols(kPaperCues), cues[0], cues[1], cues[2], Positions(kPatchGrid);
+  inputs << cue_predictions.leftCols(kPaperCues), cues[0], cues[1], cues[2], Positions(kPatchGrid);
   return inputs;
 }
 
@@ -65,7 +65,7 @@ RowVector RegressionInputs(const Signature& signature) {
 
 Level0 PredictLevel0(const Stack& stack, const Cues& cues, const Signature& signature,
                      const Fusion& fusion) {
-  return {.cue_guesses = CueGuesses(stack, cues, kCueCount),
+  return {.cue_predictions = CuePredictions(stack, cues, kCueCount),
           .regressed = Multiply(RegressionInputs(signature), stack.regression).transpose(),
           .fused = TileMeans(fusion.log_depth, kPatchGrid.size()),
           .spread = TileMeans(fusion.spread, kPatchGrid.size())};
@@ -73,7 +73,7 @@ Level0 PredictLevel0(const Stack& stack, const Cues& cues, const Signature& sign
 
 Matrix FastInputs(const Cues& cues, const Level0& level0) {
   Matrix channels(kPatchGrid.cells(), kFastChannels);
-  channels << level0.cue_guesses.colwise() - level0.fused, level0.regressed - level0.fused,
+  channels << level0.cue_predictions.colwise() - level0.fused, level0.regressed - level0.fused,
       level0.fused, level0.spread, Summarise(cues);
   return WithSurroundings(channels);
 }
@@ -81,13 +81,14 @@ Matrix FastInputs(const Cues& cues, const Level0& level0) {
 Matrix AccurateInputs(const Level0& level0, const cv::Mat1f& decoded) {
   const Eigen::VectorXf own = AtPatches(decoded);
   Matrix channels(kPatchGrid.cells(), kAccurateChannels);
-  channels << level0.cue_guesses.colwise() - own, level0.regressed - own, level0.fused - own, own,
-      level0.spread;
+  channels << level0.cue_predictions.colwise() - own, level0.regressed - own, level0.fused - own,
+      own, level0.spread;
   return WithSurroundings(channels);
 }
 
 Matrix PaperHidden(const Stack& stack, const Cues& cues) {
-  return stack.paper_combiner.LastHidden(PaperInputs(cues, CueGuesses(stack, cues, kPaperCues)));
+  return stack.paper_combiner.LastHidden(
+      PaperInputs(cues, CuePredictions(stack, cues, kPaperCues)));
 }
 
 cv::Mat1f PredictPaper(const Stack& stack, const Cues& cues, std::span<const Neighbour> similar) {
@@ -99,7 +100,7 @@ cv::Mat1f PredictPaper(const Stack& stack, const Cues& cues, std::span<const Nei
 cv::Mat1f PredictFast(const Stack& stack, const Cues& cues, const Level0& level0,
                       const Fusion& fusion) {
   const cv::Mat1f correction = AsPlane(
-      stack.fast_combiner.Predict(FastInputs(cues, level0)) - kNearLean * level0.spread.cwiseAbs2(),
+      stack.fast_combiner.Predict(FastInputs(cues, level0)) - kNearBias * level0.spread.cwiseAbs2(),
       kPatchGrid);
   return fusion.log_depth + ResizePlane(correction, kCoarseGrid.size());
 }

@@ -58,9 +58,9 @@ Eigen::VectorXf AtPatches(const cv::Mat1f& plane);
 Matrix CueInputs(const Cues& cues, int cue);
 
 // Returns the cue networks' predictions, with one column for each of the first `count` cues.
-Matrix CueGuesses(const Stack& stack, const Cues& cues, int count);
+Matrix CuePredictions(const Stack& stack, const Cues& cues, int count);
 
-Matrix PaperInputs(const Cues& cues, const MatrixRef& cue_guesses);
+Matrix PaperInputs(const Cues& cues, const MatrixRef& cue_predictions);
 
 Matrix PaperHidden(const Stack& stack, const Cues& cues);
 
@@ -68,7 +68,7 @@ RowVector RegressionInputs(const Signature& signature);
 
 // Holds the level-0 predictions of `fast`.
 struct Level0 {
-  Matrix cue_guesses;
+  Matrix cue_predictions;
   Eigen::VectorXf regressed;
   Eigen::VectorXf fused;
   Eigen::VectorXf spread;

@@ -98,7 +98,7 @@ Fusion Fuse(std::span<const CoarseDepth> depth_of_pair, std::span<const Neighbou
   Fusion fusion{FillHoles(plain.OfPower(1), plain.OfPower(0)),
                 FillHoles(plain.OfPower(2), plain.OfPower(0))};
   Flat(fusion.spread) = (Flat(fusion.spread) - Flat(fusion.log_depth).square()).max(0.0f).sqrt();
-  Flat(fusion.log_depth) -= kNearLean * Flat(fusion.spread).square();
+  Flat(fusion.log_depth) -= kNearBias * Flat(fusion.spread).square();
   return fusion;
 }
 

@@ -11,7 +11,7 @@ namespace fathom {
 
 // Relative error is unbounded for an estimate that is too far, but at most 1 for one that is too
 // near. So where evidence disagrees, log depth is biased nearer by this fraction of its variance.
-inline constexpr float kNearLean = 0.25f;
+inline constexpr float kNearBias = 0.25f;
 
 // Holds the fused depth on kCoarseGrid. Cells that no neighbour measured are interpolated.
 struct Fusion {

@@ -88,6 +88,20 @@ TEST_F(Output, ResultsStayKnownInACopiedFolderWhateverTheirNames) {
   for (const std::string& name : names) EXPECT_EQ(Write(copy / name, "new"), "");
 }
 
+TEST_F(Output, ALedgerMissesNothingThatFollowsAnotherRunsCompaction) {
+  const auto add = [&](const std::string& name) {
+    const LedgerEntry entry{name, "test"};
+    EXPECT_TRUE(Ledger(temp / "").Add(entry, absl::OkStatus).ok());
+  };
+  Ledger reader(temp / "");
+  for (int i = 0; i < 10; ++i) add("gone");
+  EXPECT_EQ(reader.Find("gone").size(), 10);
+  for (int i = 0; i < 100; ++i) add("gone");
+  EXPECT_TRUE(Ledger(temp / "").Find("gone").empty());  // This run compacts the ledger.
+  for (int i = 0; i < 20; ++i) add(absl::StrCat("new", i));
+  EXPECT_EQ(reader.Find("new0").size(), 1);
+}
+
 TEST_F(Output, RunsShareALedgerThatStaysSmall) {
   ParallelFor(
       4,

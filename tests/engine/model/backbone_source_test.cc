@@ -67,8 +67,8 @@ TEST_F(Hub, WeightsAreDownloadedOnceWithProgress) {
   const BackboneWeights first =
       Must(FetchBackbone(file, [&](int64_t done, int64_t) { arrived = done; }));
   EXPECT_EQ(arrived, weights.size());
-  EXPECT_EQ(Must(FetchBackbone(file, {})).blocks[3][kContract].weights,
-            first.blocks[3][kContract].weights);
+  EXPECT_EQ(Must(FetchBackbone(file, {})).blocks[3][kMlpDown].weights,
+            first.blocks[3][kMlpDown].weights);
   EXPECT_EQ(requests, 2);
 }
 

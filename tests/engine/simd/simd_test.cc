@@ -70,7 +70,7 @@ TEST(Simd, GradientsMatchAtan2AndSharesAddUp) {
     Gradient gradient;
     ComputeGradient(plane, gradient);
     cv::Mat1f share(gradient.turns.size());
-    OrientationShare(gradient, 3, 8, 0.5f, share[0]);
+    OrientationBinWeights(gradient, 3, 8, 0.5f, share[0]);
     share.forEach([&](float found, const int* at) {
       const int y = at[0];
       const int x = at[1];

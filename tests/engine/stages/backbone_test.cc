@@ -5,6 +5,7 @@
 
 #include "engine/simd/filter.h"
 #include "engine/simd/interpolate.h"
+#include "engine/stages/backbone/decoder.h"
 #include "engine/stages/backbone/weights.h"
 #include "engine/stages/refine/outlines.h"
 #include "tests/support/random_backbone.h"
@@ -108,6 +109,8 @@ TEST(Backbone, TheGridKeepsTheImagesShapeAndItsCost) {
   for (int trial = 0; trial < 200; ++trial) {
     const cv::Size size(random.uniform(500, 3000), random.uniform(500, 3000));
     const int max_tokens = random.uniform(400, kMaxTokens);
+    const Grid coarsest = TokenGrid(size, kMinTokens);
+    EXPECT_GE(std::min(coarsest.width, coarsest.height) * kCellSide, 16);
     const Grid grid = TokenGrid(size, max_tokens);
     EXPECT_NEAR(grid.size().aspectRatio() / size.aspectRatio(), 1, 0.15);
     EXPECT_THAT(grid.cells(), AllOf(testing::Ge(0.9 * max_tokens), testing::Le(max_tokens)));

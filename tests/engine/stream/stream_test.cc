@@ -37,7 +37,7 @@ TEST(Flow, FindsAPanAndStandsStillUnderNoise) {
   const cv::Mat3b wide = Texture(1);
   const FlowFrame before(wide(cv::Rect(50, 50, 640, 480)));
   for (const cv::Point by : {cv::Point(1, 0), {-7, 10}, {30, -18}}) {
-    const Flow flow = Track(FlowFrame(wide(cv::Rect(50, 50, 640, 480) + by)), before);
+    const Flow flow = ComputeFlow(FlowFrame(wide(cv::Rect(50, 50, 640, 480) + by)), before);
     const cv::Rect inner(20, 20, 120, 80);
     EXPECT_LT(cv::mean(cv::abs(flow.x(inner) - by.x / 4.0))[0], 0.1) << by;
     EXPECT_LT(cv::mean(cv::abs(flow.y(inner) - by.y / 4.0))[0], 0.1) << by;

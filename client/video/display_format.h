@@ -9,7 +9,7 @@
 
 namespace fathom {
 
-struct Look {
+struct DisplayFormat {
   cv::Size size;            // This is measured after rotating the frame upright.
   AVRational pixel_aspect;  // This also applies to the upright frame.
   // The matrix is always specified, because players would guess it from the frame size, which
@@ -22,6 +22,6 @@ struct Look {
 };
 
 // Throws for HDR video, with a message that names the HDR format.
-Look LookOf(AVFormatContext& file, AVStream& video);
+DisplayFormat DisplayFormatOf(AVFormatContext& file, AVStream& video);
 
 }  // namespace fathom

@@ -1,4 +1,4 @@
-#include "client/video/look.h"
+#include "client/video/display_format.h"
 
 #include <array>
 
@@ -41,15 +41,15 @@ AVColorSpace MatrixOf(const AVCodecParameters& video) {
 
 }  // namespace
 
-Look LookOf(AVFormatContext& file, AVStream& video) {
+DisplayFormat DisplayFormatOf(AVFormatContext& file, AVStream& video) {
   const AVCodecParameters& stored = *video.codecpar;
   RefuseHdr(stored);
-  Look look{{stored.width, stored.height},
-            av_guess_sample_aspect_ratio(&file, &video, nullptr),
-            MatrixOf(stored),
-            stored.color_primaries,
-            stored.color_trc};
-  if (look.pixel_aspect.num <= 0) look.pixel_aspect = {1, 1};
+  DisplayFormat display{{stored.width, stored.height},
+                        av_guess_sample_aspect_ratio(&file, &video, nullptr),
+                        MatrixOf(stored),
+                        stored.color_primaries,
+                        stored.color_trc};
+  if (display.pixel_aspect.num <= 0) display.pixel_aspect = {1, 1};
 
   // The filters are indexed by EXIF orientation. Index 0 is for a matrix that matches no
   // orientation.
@@ -62,16 +62,16 @@ Look LookOf(AVFormatContext& file, AVStream& video) {
           ? av_exif_matrix_to_orientation(reinterpret_cast<const int32_t*>(matrix->data))
           : 1;
   if (orientation >= 5) {
-    std::swap(look.size.width, look.size.height);
-    look.pixel_aspect = av_inv_q(look.pixel_aspect);
+    std::swap(display.size.width, display.size.height);
+    display.pixel_aspect = av_inv_q(display.pixel_aspect);
   }
   // The default flags would darken the picture by a level or two.
   const bool interlaced = stored.field_order > AV_FIELD_PROGRESSIVE;
-  look.to_upright_rgb =
+  display.to_upright_rgb =
       absl::StrCat(interlaced ? "bwdif=mode=send_frame:deint=interlaced," : "",
-                   kTurns.at(orientation), "scale=", look.size.width, ":", look.size.height,
+                   kTurns.at(orientation), "scale=", display.size.width, ":", display.size.height,
                    ":flags=bilinear+accurate_rnd+full_chroma_int,format=gbrp");
-  return look;
+  return display;
 }
 
 }  // namespace fathom
