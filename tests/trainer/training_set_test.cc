@@ -17,15 +17,17 @@ TEST(TrainingSet, GivesThePictureInsideBarsWithItsDepthAndItsLens) {
   const PairFiles files{.image = temp.Write("a.jpg", Encoded(".jpg", image)),
                         .depth = temp.Write("a.png", Encoded(".png", depth)),
                         .intrinsics = Intrinsics{500, 500}};
-  const TrainingSet set{.pairs = {{files}}};
+  TrainingSet set{.pairs = {{files}}};
   const Pair pair = Must(set.Read(0));
   EXPECT_EQ(LargestDifference(pair.depth_m, cv::Mat1f(240, 320, 2.0f)), 0);
+  const double side = std::sqrt(640 * 480);
   for (const Frame& frame : {pair.frame, Must(set.ReadFrame(0))}) {
     EXPECT_GT(cv::PSNR(frame.image.pixels, picture), 40);
-    const double side = std::sqrt(640 * 480);
     EXPECT_FLOAT_EQ(frame.image.camera.focal_length, 500 / side);
-    EXPECT_FLOAT_EQ(WithFov(frame.image, 90).camera.focal_length, 400 / side);
   }
+  set.fov_degrees = 90;  // It spans the bars too.
+  for (const Frame& frame : {Must(set.Read(0)).frame, Must(set.ReadFrame(0))})
+    EXPECT_FLOAT_EQ(frame.image.camera.focal_length, 400 / side);
 }
 
 }  // namespace

@@ -71,7 +71,8 @@ PackedTokens TokenCache::Run(const cv::Mat3b& image, Grid grid) {
   const bool recalled =
       ReadCacheFile(file, [&](TensorReader& reader) { VisitTokens(tokens, reader); });
   if (!recalled) tokens = PackedTokens(backbone_.Run(seen, grid));
-  if (Use(file, tokens.cells.size(), recalled) && !recalled)
+  const int64_t floats = tokens.offsets.size() + tokens.steps.size() + tokens.whole.size();
+  if (Use(file, tokens.cells.size() + sizeof(float) * floats, recalled) && !recalled)
     WriteCacheFile(file, [&](TensorWriter& writer) { VisitTokens(tokens, writer); });
   return tokens;
 }

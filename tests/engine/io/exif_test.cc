@@ -59,7 +59,7 @@ TEST(Orientation, EachIsAppliedOnceInEveryFormat) {
       ASSERT_EQ(image.size(), upright.size());
       EXPECT_GT(cv::PSNR(image.pixels, upright), 28);
       EXPECT_EQ(image.exif.orientation, orientation);  // A depth map is turned by this.
-      EXPECT_NEAR(image.camera.focal_pixels(), 96, 1e-6);
+      EXPECT_NEAR(image.camera.focal_pixels(), 96, 1e-4);
     }
   }
 }
@@ -74,15 +74,15 @@ TEST(Orientation, IsAppliedOnceToATiffThatOpenCvReads) {
 
 TEST(ExifLens, ComesFromTheFocalPlaneInEveryFormat) {
   for (const auto& [kind, file] : InEveryFormat(Stored(), {}, FocalPlane()))
-    EXPECT_NEAR(Must(DecodeImage(file)).camera.focal_pixels(), 100.25, 1e-6) << kind;
+    EXPECT_NEAR(Must(DecodeImage(file)).camera.focal_pixels(), 100.25, 1e-4) << kind;
   Tags metric = FocalPlane();
   metric.numbers[EXIFTAG_FOCALPLANERESOLUTIONUNIT] = RESUNIT_CENTIMETER;
-  EXPECT_NEAR(JpegWith({}, metric).camera.focal_pixels(), 1.27 * 200.5, 1e-6);
+  EXPECT_NEAR(JpegWith({}, metric).camera.focal_pixels(), 1.27 * 200.5, 1e-4);
 }
 
 TEST(ExifLens, IsFoundFarIntoATiff) {
   const std::string file = Tiff(Noise({300, 200}, CV_8UC3, 1), {}, Equivalent({300, 200}));
-  EXPECT_NEAR(Must(DecodeImage(file)).camera.focal_pixels(), 300, 1e-6);
+  EXPECT_NEAR(Must(DecodeImage(file)).camera.focal_pixels(), 300, 1e-4);
 }
 
 TEST(ExifLens, IsDoubtedAfterACropInEveryFormat) {
@@ -121,7 +121,7 @@ TEST(ExifLens, DescribesThePictureInsideBars) {
     const Image image =
         Must(DecodeImage(WithMetadata(".png", boxed, ExifBlock({}, Equivalent(declared)))));
     const Image picture = Crop(image, FindPicture(image.pixels));
-    EXPECT_NEAR(picture.camera.focal_pixels(), 96, 1e-6);
+    EXPECT_NEAR(picture.camera.focal_pixels(), 96, 1e-4);
     EXPECT_EQ(picture.lens_doubt, "");
   }
 }

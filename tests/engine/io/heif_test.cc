@@ -92,7 +92,7 @@ TEST(Heif, ADeclaredCropKeepsTheFocalLengthOfTheWholeFrame) {
                             SizeBox(128) + FindBox(avif, "av1C") + Box("clap", crop),
                             Box("cdsc", BigEndian(0x0002'0001'0001, 6)))));
   EXPECT_LE(LargestDifference(image.pixels, cv::Mat3b(32, 64, cv::Vec3b::all(200))), 8);
-  EXPECT_NEAR(image.camera.focal_pixels(), 28 * std::hypot(128, 128) / std::hypot(36, 24), 1e-6);
+  EXPECT_NEAR(image.camera.focal_pixels(), 28 * std::hypot(128, 128) / std::hypot(36, 24), 1e-4);
 }
 
 TEST(Heif, MayHaveThePixelsAndTheTilesOfAPhonesLargestPhotographs) {

@@ -97,7 +97,8 @@ TEST_F(Output, ALedgerMissesNothingThatFollowsAnotherRunsCompaction) {
   for (int i = 0; i < 10; ++i) add("gone");
   EXPECT_EQ(reader.Find("gone").size(), 10);
   for (int i = 0; i < 100; ++i) add("gone");
-  EXPECT_TRUE(Ledger(temp / "").Find("gone").empty());  // This run compacts the ledger.
+  Ledger(temp / "").Find("gone");  // This run compacts the ledger.
+  EXPECT_LT(fs::file_size(temp / kLedgerFile), 100);
   for (int i = 0; i < 20; ++i) add(absl::StrCat("new", i));
   EXPECT_EQ(reader.Find("new0").size(), 1);
 }

@@ -85,6 +85,12 @@ TEST_F(ModelFiles, AnIndexOutOfRangeIsRefusedDespiteAValidChecksum) {
 TEST_F(ModelFiles, TooFewEntriesAreRefusedDespiteAValidChecksum) {
   model->index.entries.pop_back();
   Must(WriteModel(model, folder));
+  EXPECT_THAT(Outcome(ReadModel(folder)), HasSubstr("inconsistent pairs"));
+}
+
+TEST_F(ModelFiles, AnEntryWithoutNeighboursIsRefusedDespiteAValidChecksum) {
+  model->index.entries.back().parameters.k = -1;
+  Must(WriteModel(model, folder));
   EXPECT_THAT(Outcome(ReadModel(folder)), HasSubstr("inconsistent entries"));
 }
 
