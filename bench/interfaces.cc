@@ -131,7 +131,7 @@ class Bench {
     for (const Method method : {Method::kFast, Method::kAccurate}) {
       DepthStream stream(model_, {method});
       const double library = SecondsOf([&] {
-        for (int i = 0; i < kFrames; ++i) stream.Next({frame_at(i), picture.pixels.size()});
+        for (int i = 0; i < kFrames; ++i) stream.Next({frame_at(i), {picture.pixels.size()}});
       });
       v1::StreamSettings settings;
       settings.mutable_each_frame()->set_method(kApiMethods.ToProto(method));

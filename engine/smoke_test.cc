@@ -11,7 +11,7 @@ absl::Status SmokeTest(const Model& model) {
 
   for (const Method method : MethodsOf(model)) {
     const Estimate estimate =
-        EstimateImage(model, {noise, noise.size()}, {.method = method, .uncertainty = true});
+        EstimateImage(model, {noise, {noise.size()}}, {.method = method, .uncertainty = true});
     if (!cv::checkRange(estimate.depth_m, /*quiet=*/true, nullptr, 1e-30) ||
         !cv::checkRange(estimate.uncertainty)) {
       return absl::DataLossError(absl::StrCat("`", Name(method), "` gives no finite depth"));

@@ -171,7 +171,7 @@ absl::StatusOr<Model> Train(const TrainOptions& options) {
     decoders.erase(decoders.begin(), decoders.end() - 1);
   }
   RETURN_IF_ERROR(Validate(model));
-  const Model finished{parameters, MakeManifest(set, model, scores, start)};
+  Model finished{parameters, MakeManifest(set, model, scores, start)};
   RETURN_IF_ERROR(options.publish(finished));
   if (!options.cache.empty())
     UpdateCache(options, set, model, folds, tokens.get(), start == nullptr ? &trained : nullptr);

@@ -65,6 +65,7 @@ std::optional<Example> MakeExample(const RevisitExample& revisit) {
     return MakeFrame({image, Camera::FromFov(image.size(), kFovDegrees)});
   };
   std::vector<StoredView> stored;
+  stored.reserve(revisit.recording.size());
   for (const Rgbd& view : revisit.recording) {
     stored.push_back(
         Store(MakeView(frame_of(view.image)), ResampleMeasured(view.depth_m, kViewGrid.size())));
@@ -173,9 +174,12 @@ absl::Status MakeDetector(const Flags& flags) {
   workers.Run("Revisiting", examples.size(), [&](int i) {
     cv::RNG random = SeededRandom(i);
     const int kind = i % kKinds.size();
-    examples[i] = MakeExample(kind == 0   ? RevisitRoom(photographs, random)
-                              : kind == 1 ? RevisitPhotograph(photographs, photographs, random)
-                                          : RevisitFrame(video, photographs, random));
+    const auto revisit = [&] {
+      if (kind == 0) return RevisitRoom(photographs, random);
+      return kind == 1 ? RevisitPhotograph(photographs, photographs, random)
+                       : RevisitFrame(video, photographs, random);
+    };
+    examples[i] = MakeExample(revisit());
     if (examples[i]) examples[i]->kind = kind;
   });
   std::vector<const Example*> all;

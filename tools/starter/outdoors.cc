@@ -182,7 +182,7 @@ Pair RenderOutdoors(int seed) {
     }
   }
   cv::GaussianBlur(image, image, {3, 3}, 0.6);  // This simulates lens blur.
-  return {.frame = MakeFrame({image, size}), .depth_m = depth_m};
+  return {.frame = MakeFrame({image, {size}}), .depth_m = depth_m};
 }
 
 }  // namespace fathom

@@ -33,7 +33,7 @@ absl::StatusOr<float> FitZoomResponse(const HeldOutEstimator& held_out, Method m
         overrides.registration = overrides.refinement = false;
         const auto log_depth_of = [&](const cv::Mat3b& pixels) {
           const TracedEstimate estimate =
-              held_out.Estimate(MakeFrame({pixels, pixels.size()}), method, overrides);
+              held_out.Estimate(MakeFrame({pixels, {pixels.size()}}), method, overrides);
           return ResizePlane(estimate.trace.log_depth, kViewGrid.size());
         };
         const cv::Mat3b& whole = frame.image.pixels;
@@ -42,7 +42,7 @@ absl::StatusOr<float> FitZoomResponse(const HeldOutEstimator& held_out, Method m
         BackboneOutput backbone_output;
         if (PlanOf(method).backbone) {
           backbone_output = DecodeHeldOut(held_out.model.pretrained, held_out.folds,
-                                          *held_out.tokens, pairs[i], {centre, centre.size()});
+                                          *held_out.tokens, pairs[i], {centre, {centre.size()}});
           overrides.backbone_output = &backbone_output;
         }
         shortfalls[i] -= cv::mean(log_depth_of(centre))[0];

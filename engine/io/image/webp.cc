@@ -22,7 +22,7 @@ std::string_view Chunk(const WebPDemuxer* file, const char* name) {
 bool EndsInZeros(const WebPIterator& frame) {
   const std::string_view coded(reinterpret_cast<const char*>(frame.fragment.bytes),
                                frame.fragment.size);
-  const size_t zeros = coded.size() - 1 - coded.find_last_not_of('\0');
+  const int64_t zeros = coded.size() - 1 - coded.find_last_not_of('\0');
   return zeros > 64 + int64_t{frame.width} * frame.height / 2000;
 }
 

@@ -22,7 +22,7 @@ absl::StatusOr<std::string_view> ByteSource::Read(uint64_t offset, uint64_t byte
   buffer_.resize(bytes);
   const ssize_t found = pread(fileno(file_.get()), buffer_.data(), bytes, offset);
   if (found < 0) return SystemError(path_);
-  if (found != bytes) return ends_early();
+  if (std::cmp_not_equal(found, bytes)) return ends_early();
   return buffer_;
 }
 
