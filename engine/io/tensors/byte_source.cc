@@ -3,6 +3,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <utility>
+
 namespace fathom {
 
 absl::StatusOr<ByteSource> ByteSource::Open(const fs::path& path) {
