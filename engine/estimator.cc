@@ -124,6 +124,7 @@ class Pipeline {
 
   TracedEstimate Result() && {
     estimate_.image_size = camera_.size;
+    estimate_.content = {{}, camera_.size};
     estimate_.image_frames = frame_.image.frames;
     estimate_.method = plan_.method;
     estimate_.explanation = TextOf(estimate_.verdict).reason;

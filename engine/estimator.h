@@ -39,6 +39,7 @@ struct Estimate {
   // This is above 0.5 where a recorded place now differs. It is empty if nothing does.
   cv::Mat1f changed;
   cv::Size image_size;       // This is the upright size.
+  cv::Rect content;          // This window of the upright image lies between any bars.
   int image_frames = 1;      // The file has this many, and only the first was estimated.
   int registered_views = 0;  // This many training images show the very same place.
   Method method;
@@ -57,7 +58,8 @@ absl::StatusOr<Estimate> EstimateDepth(const Model& model, std::string_view imag
 
 absl::Status CheckOptions(const Model& model, const EstimateOptions& options);
 
-// Says how far a decoder may reduce an image without changing its estimate.
+// Says how far a decoder may reduce an image without changing its estimate. An image with bars
+// needs its full size, so that their edges are known to the pixel.
 DecodeOptions DecodingFor(const Model& model, const EstimateOptions& options);
 
 // The options must have passed CheckOptions(). The picture between any bars is estimated, and the

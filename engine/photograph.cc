@@ -66,6 +66,7 @@ cv::Rect PictureOf(const ModelParameters& model, const Image& image) {
 void AddBars(const Image& image, cv::Rect picture, float bar_depth_m, Estimate& estimate) {
   const cv::Size size = image.pixels.size();
   estimate.image_size = image.size();
+  estimate.content = ScaleRect(picture, size, image.size());
   estimate.depth_m = WithBars(estimate.depth_m, picture, size, bar_depth_m);
   estimate.uncertainty = WithBars(estimate.uncertainty, picture, size, kBarUncertainty);
   estimate.changed = WithBars(estimate.changed, picture, size, 0);

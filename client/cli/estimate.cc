@@ -81,6 +81,8 @@ class Batch {
     if (!flags_.intrinsics.empty()) fov_degrees = result.image.camera.fov_degrees();
     ASSIGN_OR_RETURN(const v1::EstimateDepthResponse reply,
                      context_.EstimateFullSize(std::move(bytes), fov_degrees));
+    const v1::Window& content = reply.content();
+    result.content = {content.x(), content.y(), content.width(), content.height()};
     result.metric = reply.scale() == v1::SCALE_METRIC;
     ASSIGN_OR_RETURN(result.depth_m, FloatsOf(reply.depth()));
     if (context_.request.uncertainty()) {

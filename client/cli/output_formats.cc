@@ -10,7 +10,6 @@
 #include "engine/io/formats/npy.h"
 #include "engine/io/formats/ply.h"
 #include "engine/io/formats/preview.h"
-#include "engine/stages/rectify/bars.h"
 #include "engine/stages/rectify/crop.h"
 
 namespace fathom {
@@ -26,7 +25,8 @@ absl::Status SavePng(absl::StatusOr<std::string> png, const Draft& file) {
 
 // Letterbox bars are not part of the scene, so they give no points.
 absl::Status SavePly(const Result& result, const Draft& file) {
-  const cv::Rect window = FindPicture(result.image.pixels);
+  const cv::Rect whole({}, result.image.pixels.size());
+  const cv::Rect window = (result.content & whole).empty() ? whole : result.content & whole;
   const Image picture = Crop(result.image, window);
   return file.Write(
       {EncodePly(result.depth_m(window), picture.pixels, picture.camera, result.metric)});

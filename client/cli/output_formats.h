@@ -18,7 +18,9 @@ struct Result {
   cv::Mat1b changed;
   bool metric = false;
   double png16_units_per_metre;
-  Image image;  // Only the point cloud format reads this.
+  // Only the point cloud format reads these two.
+  Image image;
+  cv::Rect content;  // This window lies between any bars. If it is empty, there are none.
 };
 
 struct OutputFormat {

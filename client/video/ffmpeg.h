@@ -1,4 +1,4 @@
-// Wraps FFmpeg's C API with ownership and error handling. Inside video/, failures are exceptions,
+// Wraps FFmpeg's C API with ownership and error handling. In this folder, failures are exceptions,
 // which main.cc converts to a status.
 #pragma once
 

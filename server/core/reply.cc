@@ -127,6 +127,11 @@ absl::Status FillReply(const Model& model, Estimate& estimate, const Scene& scen
   reply.set_model_version(model.version);
   reply.set_image_width(estimate.image_size.width);
   reply.set_image_height(estimate.image_size.height);
+  v1::Window& content = *reply.mutable_content();
+  content.set_x(estimate.content.x);
+  content.set_y(estimate.content.y);
+  content.set_width(estimate.content.width);
+  content.set_height(estimate.content.height);
   reply.set_method(kApiMethods.ToProto(estimate.method));
   reply.set_registered_views(estimate.registered_views);
   if (!estimate.changed.empty()) reply.set_changed_share(cv::mean(estimate.changed > 0.5)[0] / 255);

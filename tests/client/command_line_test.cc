@@ -161,6 +161,21 @@ TEST_F(CommandLine, ARelativeResultHasACodeAndItsPointCloudClaimsNoMetres) {
               AllOf(HasSubstr("relative"), Not(HasSubstr("metres"))));
 }
 
+TEST_F(CommandLine, APointCloudKeepsAFlatObstacleAndLeavesOutBars) {
+  const auto points = [&](const std::string& name, const cv::Mat& image) {
+    const fs::path file = temp.Write(name + ".png", Encoded(".png", image));
+    EXPECT_EQ(Fathom({"estimate", file, "--out", out, "--format", "ply"}).code, 0);
+    const std::string cloud = Must(ReadFile(out / (name + ".ply")));
+    return std::stoi(cloud.substr(cloud.find("vertex") + 6, 16));
+  };
+  cv::Mat recorded = cv::imread(Rooms("train/rgb/room00003_000.jpg"));
+  cv::Mat barred;
+  cv::copyMakeBorder(recorded, barred, 0, 0, 160, 160, cv::BORDER_CONSTANT);
+  EXPECT_THAT(points("barred", barred), AllOf(testing::Gt(600 * 480), testing::Le(640 * 480)));
+  recorded.colRange(0, 100) = 0;
+  EXPECT_GT(points("blocked", recorded), 560 * 480);
+}
+
 TEST_F(CommandLine, TheReportStandsAloneAndKeepsNamesAsText) {
   temp.Copy(RoomPhoto(), "set/rgb/<b>&.jpg");
   temp.Copy(Rooms("new/depth/room00500_000.png"), "set/depth/<b>&.png");

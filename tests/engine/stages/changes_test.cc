@@ -109,6 +109,7 @@ TEST_P(ChangedPlace, AFlatThingAlongOneSideIsAnObstacleAndNoBar) {
     DepthStream stream(model, options);
     for (const Estimate& estimate : {Of(image), stream.Next({image, {image.size()}}).estimate}) {
       const cv::Mat1f ratio = ResizePlane(estimate.depth_m, image.size()) / empty.depth_m;
+      EXPECT_EQ(estimate.content, cv::Rect({}, image.size()));
       EXPECT_LT(cv::mean(ratio(band))[0], 0.95) << band;
       EXPECT_LT(cv::mean(cv::abs(ratio(cv::Rect(140, 0, 500, 360)) - 1))[0], 0.02) << band;
     }
