@@ -21,6 +21,7 @@ inline constexpr int64_t kMaxOutlinePixels = 1 << 24;
 struct EstimateOptions {
   std::optional<Method> method;       // The default is the best that the model holds.
   std::optional<double> fov_degrees;  // It spans the upright image. The default is from EXIF.
+  Quality quality = Quality::kMedium;
   bool uncertainty = false;
   int64_t max_pixels = kDefaultMaxPixels;          // A larger image is refused.
   int64_t outline_pixels = kDefaultOutlinePixels;  // `accurate` draws outlines no more finely.

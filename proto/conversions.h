@@ -36,6 +36,12 @@ inline constexpr EnumTable<Method, v1::Method, kMethodNames.size()> kApiMethods{
     {Method::kAccurate, v1::METHOD_ACCURATE},
 }}};
 
+inline constexpr EnumTable<Quality, v1::Quality, kQualityNames.size()> kApiQualities{{{
+    {Quality::kLow, v1::QUALITY_LOW},
+    {Quality::kMedium, v1::QUALITY_MEDIUM},
+    {Quality::kHigh, v1::QUALITY_HIGH},
+}}};
+
 inline constexpr EnumTable<Verdict, v1::ScaleReason, kVerdicts.size()> kApiVerdicts{{{
     {Verdict::kKnownPlace, v1::SCALE_REASON_KNOWN_PLACE},
     {Verdict::kLensCorrected, v1::SCALE_REASON_LENS_CORRECTED},
@@ -67,6 +73,10 @@ inline constexpr EnumTable<PixelFormat, v1::PixelFormat, 5> kApiPixelFormats{{{
 inline std::string_view Name(v1::Method method) {
   const std::optional<Method> known = kApiMethods.FromProto(method);
   return known ? Name(*known) : "unknown";
+}
+
+inline std::string_view Name(v1::Quality quality) {
+  return Name(kApiQualities.FromProto(quality).value_or(Quality::kMedium));
 }
 
 }  // namespace fathom

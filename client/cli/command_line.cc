@@ -28,14 +28,21 @@ absl::StatusOr<Client> Connect(const CommonFlags& flags) {
   });
 }
 
+// A stereo photograph shows every error in its outlines, and is only one image to wait for.
+Quality DefaultQuality(std::string_view command, const StereoFlags& stereo) {
+  return command == "stereo" && !stereo.IsVideo() ? Quality::kHigh : Quality::kMedium;
+}
+
 // Builds the request that all images share. If the model lacks the method, this fails once, rather
 // than for every image.
 absl::StatusOr<v1::EstimateDepthRequest> BaseRequest(const v1::GetModelInfoResponse& info,
-                                                     const CommonFlags& flags) {
+                                                     const CommonFlags& flags,
+                                                     Quality default_quality) {
   v1::EstimateDepthRequest request;
   request.set_fov_degrees(flags.fov_degrees.value_or(0));
   request.set_same_camera(flags.same_camera);
   request.set_uncertainty(flags.uncertainty);
+  request.set_quality(kApiQualities.ToProto(flags.quality.value_or(default_quality)));
   if (!flags.method) return request;
   request.set_method(kApiMethods.ToProto(*flags.method));
   if (std::ranges::count(info.methods(), request.method()) > 0) return request;
@@ -58,7 +65,8 @@ absl::Status RunCommand(std::string_view command, CommandFlags& flags,
   if (command == "health") return About(common.server, client.Ready());
   ASSIGN_OR_RETURN(const v1::GetModelInfoResponse model, About(common.server, client.ModelInfo()));
   common.uncertainty |= !flags.eval.report.empty();
-  ASSIGN_OR_RETURN(const v1::EstimateDepthRequest request, BaseRequest(model, common));
+  ASSIGN_OR_RETURN(const v1::EstimateDepthRequest request,
+                   BaseRequest(model, common, DefaultQuality(command, flags.stereo)));
   Outputs outputs({absl::StrCat("fathom ", command), common.overwrite});
   const Security& security = common.security;
   for (const fs::path& input :

@@ -111,6 +111,7 @@ class Batch {
     if (!context_.json) return;
     nlohmann::ordered_json line = {{"image", image.string()},
                                    {"method", Name(reply.method())},
+                                   {"quality", Name(context_.request.quality())},
                                    {"model_version", reply.model_version()},
                                    {"scale", ScaleName(reply)},
                                    {"scale_code", ScaleCode(reply)},

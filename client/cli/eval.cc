@@ -81,7 +81,7 @@ void SummariseUncertainty(Evaluation& evaluation, Json& json) {
 }
 
 // Fills in the rest of `evaluation`, and returns it as JSON.
-Json Summarise(Evaluation& evaluation) {
+Json Summarise(const Context& context, Evaluation& evaluation) {
   const std::vector<Outcome>& outcomes = evaluation.outcomes;
   evaluation.mean = AverageOf(outcomes, &Outcome::scores);
   for (size_t i = 0; i < outcomes.front().baselines.size(); ++i) {
@@ -96,6 +96,7 @@ Json Summarise(Evaluation& evaluation) {
   }
   Json json = ToJson(evaluation.mean);
   json.update({{"method", Name(outcomes.front().reply.method())},
+               {"quality", Name(context.request.quality())},
                {"model_version", outcomes.front().reply.model_version()},
                {"registered", registered},
                {"relative", scales.relative()},
@@ -113,7 +114,7 @@ absl::Status Present(const Context& context, const EvalFlags& flags, Evaluation&
       return absl::AbortedError("the server changed its model during the run; run it again");
     }
   }
-  const Json json = Summarise(evaluation);
+  const Json json = Summarise(context, evaluation);
   if (context.json) {
     PrintJson(json);
   } else {

@@ -79,14 +79,16 @@ absl::Status CheckReportPath(const Context& context, const EvalFlags& flags,
 absl::Status WriteReport(const Context& context, const EvalFlags& flags,
                          const Evaluation& evaluation) {
   const v1::EstimateDepthResponse& first = evaluation.outcomes.front().reply;
+  const Plan& plan = PlanOf(kApiMethods.FromProto(first.method()).value_or(Method::kFast));
+  std::string label(Name(first.method()));
+  if (plan.backbone) absl::StrAppend(&label, ", ", Name(context.request.quality()), " quality");
   Report report{.title = absl::StrCat("Fathom model ", first.model_version(), " on ",
                                       DatasetName(flags.dataset)),
-                .scores = {{std::string(Name(first.method())), ToJson(evaluation.mean)},
+                .scores = {{label, ToJson(evaluation.mean)},
                            {"mean depth of the training set", ToJson(evaluation.baseline)}},
                 .remarks = evaluation.remarks};
   if (flags.eigen_crop) report.remarks.emplace_back("Scores are within the Eigen crop");
-  if (PlanOf(kApiMethods.FromProto(first.method()).value_or(Method::kFast)).retrieval ==
-      Retrieval::kGistAlone)
+  if (plan.retrieval == Retrieval::kGistAlone)
     report.remarks.emplace_back(
         "Retrieved images are those of the full search; `stack` adapts to the 50 nearest by GIST");
   std::optional<Model> model;

@@ -58,6 +58,9 @@ CLI::App& AddCommand(CLI::App& app, const std::string& name, const std::string& 
       command.add_flag("--uncertainty", flags.uncertainty, "Also ask for each pixel's uncertainty");
     AddChoice<Method>(command, "--method", flags.method, kMethodNames,
                       "Default: the best that the model holds");
+    AddChoice<Quality>(command, "--quality", flags.quality, kQualityNames,
+                       absl::StrCat("Trades time for detail in accurate. Default: ",
+                                    name == "stereo" ? "high, or medium for a video" : "medium"));
   }
   return command;
 }

@@ -22,6 +22,7 @@ struct CommonFlags {
   Security security;
   double timeout_seconds = 120;
   std::optional<Method> method;
+  std::optional<Quality> quality;  // The default depends on the subcommand.
   std::optional<double> fov_degrees;
   bool same_camera = false;
   bool uncertainty = false;

@@ -55,6 +55,7 @@ void PrintStereo(const Context& context, const StereoFlags& flags,
   if (context.json) {
     PrintJson({{"image", flags.input.string()},
                {"method", Name(first.method())},
+               {"quality", Name(context.request.quality())},
                {"model_version", first.model_version()},
                {"scale", ScaleName(first)},
                {"scale_code", ScaleCode(first)},

@@ -14,4 +14,13 @@ inline constexpr auto kMethodNames =
 
 constexpr std::string_view Name(Method method) { return kMethodNames[static_cast<int>(method)]; }
 
+// A quality trades time for detail in a method that runs the backbone. Other methods ignore it.
+enum class Quality : uint8_t { kLow, kMedium, kHigh };
+
+inline constexpr auto kQualityNames = std::to_array<std::string_view>({"low", "medium", "high"});
+
+constexpr std::string_view Name(Quality quality) {
+  return kQualityNames[static_cast<int>(quality)];
+}
+
 }  // namespace fathom

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <string>
 
 #include "engine/io/image/header.h"
 #include "engine/io/image/raw.h"
@@ -14,9 +15,12 @@ namespace {
 // Proto3 passes on numbers that it has no name for.
 template <class Enum>
 absl::Status Known(std::string_view field, Enum value) {
-  if (google::protobuf::GetEnumDescriptor<Enum>()->FindValueByNumber(value) != nullptr)
-    return absl::OkStatus();
-  return absl::InvalidArgumentError(absl::StrCat("no ", field, " has the number ", value));
+  const google::protobuf::EnumDescriptor& known = *google::protobuf::GetEnumDescriptor<Enum>();
+  if (known.FindValueByNumber(value) != nullptr) return absl::OkStatus();
+  std::string message = absl::StrCat("no ", field, " has the number ", value, "; the values are ");
+  for (int i = 0; i < known.value_count(); ++i)
+    absl::StrAppend(&message, i == 0 ? "" : ", ", known.value(i)->name());
+  return absl::InvalidArgumentError(message);
 }
 
 }  // namespace
@@ -24,6 +28,7 @@ absl::Status Known(std::string_view field, Enum value) {
 absl::StatusOr<EstimateOptions> ReadOptions(const v1::EstimateDepthRequest& request,
                                             EstimateOptions options) {
   RETURN_IF_ERROR(Known("method", request.method()));
+  RETURN_IF_ERROR(Known("quality", request.quality()));
   RETURN_IF_ERROR(Known("encoding", request.encoding()));
   if (request.encoding() == v1::ENCODING_MASK)
     return absl::InvalidArgumentError(
@@ -44,6 +49,7 @@ absl::StatusOr<EstimateOptions> ReadOptions(const v1::EstimateDepthRequest& requ
   if (request.full_size()) options.outline_pixels = kMaxOutlinePixels;
   if (request.fov_degrees() != 0) options.fov_degrees = request.fov_degrees();
   options.method = kApiMethods.FromProto(request.method());
+  options.quality = kApiQualities.FromProto(request.quality()).value_or(options.quality);
   return options;
 }
 

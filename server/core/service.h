@@ -89,8 +89,9 @@ class Service {
 
   StallWatch idle_streams_;
   StallWatch unread_replies_;
-  // This is a moving average of the processing time, for each method that a request can name.
-  std::array<std::atomic<double>, v1::Method_ARRAYSIZE> usual_seconds_{};
+  // This is a moving average of the processing time, by the request's method and quality.
+  std::array<std::array<std::atomic<double>, kQualityNames.size()>, v1::Method_ARRAYSIZE>
+      usual_seconds_{};
   WorkerPool pool_{options_.threads, options_.queue_limit};
   std::jthread sweeper_ = RunEvery(0.1, [this] { Sweep(); });
 };

@@ -10,6 +10,8 @@ namespace {
 
 // Besides its last depth map, a stream's state has a few planes at the optical flow's resolution.
 constexpr int64_t kTrackingBytes = 1 << 20;
+// At the highest quality, the key frame's depth and spread are too large to fit in that allowance.
+constexpr int64_t kFineKeyFrameBytes = 2 * sizeof(float) * 448 * 336;
 
 }  // namespace
 
@@ -87,7 +89,8 @@ StreamedFrame StreamCall::NextFrame(const Image& image, const StageTimes& times)
   std::unique_ptr<DepthStream> frames = service_.shots_.Take(this);
   if (!frames) frames = std::make_unique<DepthStream>(*model_, options_, stream_options_);
   StreamedFrame frame = frames->Next(image, times);
-  const int64_t bytes = kTrackingBytes + sizeof(float) * frame.estimate.depth_m.total();
+  const int64_t bytes = kTrackingBytes + sizeof(float) * frame.estimate.depth_m.total() +
+                        (options_.quality == Quality::kHigh ? kFineKeyFrameBytes : 0);
   service_.metrics_.ShotsForgotten(service_.shots_.Put(this, std::move(frames), bytes));
   return frame;
 }

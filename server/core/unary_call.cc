@@ -45,7 +45,8 @@ absl::Status UnaryCall::CheckNotCancelled() const {
 }
 
 absl::Status UnaryCall::Work(bool others_wait) {
-  std::atomic<double>& usual = service_.usual_seconds_[request_.method()];
+  std::atomic<double>& usual =
+      service_.usual_seconds_[request_.method()][static_cast<int>(options_.quality)];
   // Drop a request that is unlikely to meet its deadline. In a long queue, every request would
   // otherwise start just before its deadline and finish too late.
   const double left =

@@ -105,6 +105,7 @@ TEST_F(CommandLine, RemoteAndEmbeddedGiveTheSameBytes) {
   const nlohmann::json line = remote.JsonLines().at(0);
   EXPECT_EQ(line["image"], RoomPhoto().string());
   EXPECT_EQ(line["model_version"], 1);
+  EXPECT_EQ(line["quality"], "medium");
   EXPECT_EQ(line["method"], Fathom({"info", "--json"}).JsonLines().at(0)["methods"].back());
 }
 
@@ -217,10 +218,23 @@ TEST_F(CommandLine, EvalScoresWhatEstimateWrites) {
     scores.push_back(Must(Score(estimate, Must(ReadDepth(pair.depth, {})), /*eigen_crop=*/true)));
   }
   const nlohmann::json printed =
-      Fathom({"eval", Rooms("new"), "--eigen-crop", "--json"}).JsonLines().at(0);
+      Fathom({"eval", Rooms("new"), "--eigen-crop", "--json", "--quality", "LOW"})
+          .JsonLines()
+          .at(0);
+  EXPECT_EQ(printed["quality"], "low");
   const nlohmann::ordered_json expected = ToJson(Average(scores));
   for (const auto& [name, value] : expected.items())
     EXPECT_EQ(printed[name], value.get<double>()) << name;
+}
+
+TEST_F(CommandLine, StereoOfAPhotographDefaultsToHighQuality) {
+  const auto quality = [&](const std::string& flag) {
+    return Fathom({"stereo", RoomPhoto(), "--out", out / "a.jpg", "--json", flag})
+        .JsonLines()
+        .at(0)["quality"];
+  };
+  EXPECT_EQ(quality("--layout=sbs"), "high");
+  EXPECT_EQ(quality("--quality=medium"), "medium");
 }
 
 TEST_F(CommandLine, LoadReportsBothWaysOfSending) {
@@ -242,6 +256,8 @@ TEST_F(CommandLine, MistakesAreExplained) {
               HasSubstr("holds no model version"));
   EXPECT_THAT(Fathom({"eval", Rooms("new"), "--method", "accurate"}).err,
               HasSubstr("has no method 'accurate'"));
+  EXPECT_THAT(Fathom({"eval", Rooms("new"), "--quality", "best"}).err,
+              HasSubstr("low,medium,high"));
   EXPECT_EQ(Fathom({"eval", Rooms("new"), "--depth-scale", "nan"}).code, 2);
   EXPECT_EQ(Fathom({"estimate", RoomPhoto(), "--out", out, "--format", "gif"}).code, 2);
 }

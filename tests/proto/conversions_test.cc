@@ -19,6 +19,7 @@ void ExpectOneToOne(const EnumTable<Engine, Api, Size>& table) {
 
 TEST(EnumTables, HaveOneRowForEachValueOfTheApi) {
   ExpectOneToOne(kApiMethods);
+  ExpectOneToOne(kApiQualities);
   ExpectOneToOne(kApiVerdicts);
   ExpectOneToOne(kApiLayouts);
   ExpectOneToOne(kApiPixelFormats);

@@ -14,6 +14,7 @@
 #include "engine/model/store.h"
 #include "engine/stages/judge/verdict.h"
 #include "proto/conversions.h"
+#include "server/core/request.h"
 #include "tests/server/calls.h"
 #include "tests/support/process.h"
 
@@ -119,11 +120,23 @@ TEST_F(Serving, BadRequestsNameTheCauseAndTheServerCarriesOn) {
   request.set_method(static_cast<v1::Method>(77));
   EXPECT_THAT(Outcome(client.Estimate(request)),
               HasSubstr("INVALID_ARGUMENT: no method has the number 77"));
+  request.set_method(v1::METHOD_FAST);
+  request.set_quality(static_cast<v1::Quality>(4));
+  EXPECT_THAT(Outcome(client.Estimate(request)),
+              AllOf(HasSubstr("INVALID_ARGUMENT: no quality has the number 4"),
+                    HasSubstr("QUALITY_LOW, QUALITY_MEDIUM, QUALITY_HIGH")));
   EXPECT_EQ(Version(), 1);
   EXPECT_EQ(server.Metric(R"(fathom_requests_total{code="INVALID_ARGUMENT",method="default"})"), 2);
-  EXPECT_EQ(server.Metric("fathom_request_duration_seconds_count"), 5);
+  EXPECT_EQ(server.Metric("fathom_request_duration_seconds_count"), 6);
   EXPECT_EQ(server.Metric(R"(fathom_stage_duration_seconds_count{stage="decode"})"), 1);
   EXPECT_EQ(server.Metric("fathom_queue_depth"), 0);
+}
+
+TEST(ReadOptions, PassesOnTheQualityAndDefaultsToMedium) {
+  v1::EstimateDepthRequest request;
+  EXPECT_EQ(Must(ReadOptions(request, {})).quality, Quality::kMedium);
+  request.set_quality(v1::QUALITY_HIGH);
+  EXPECT_EQ(Must(ReadOptions(request, {})).quality, Quality::kHigh);
 }
 
 TEST_F(Serving, HasHealthAndReflectionAndGivesAwayNoPath) {

@@ -88,10 +88,10 @@ TEST_F(Video, AStretchStartsAtZeroWithItsSoundAndSubtitles) {
   Ffmpeg(pattern + "-f lavfi -i sine=d=3 -i @cues.srt -c:s mov_text @in.mp4");
   MustExecute(Stereo("@in.mp4 --out @whole.mkv"));
   EXPECT_EQ(Times("@whole.mkv"), Times("@in.mp4"));
-  EXPECT_EQ(MustExecute(Stereo("@in.mp4 --out @out.mkv --start 0:01 --end 2.5 --json"))
-                .JsonLines()
-                .at(0)["frames"],
-            15);
+  const json printed =
+      MustExecute(Stereo("@in.mp4 --out @out.mkv --start 0:01 --end 2.5 --json")).JsonLines().at(0);
+  EXPECT_EQ(printed["frames"], 15);
+  EXPECT_EQ(printed["quality"], "medium");
   EXPECT_EQ(Times("@out.mkv").front(), 0);
   EXPECT_NEAR(Times("@out.mkv", "a").back(), 1.5, 0.05);
   EXPECT_THAT(Times("@out.mkv", "s"), ElementsAre(0, 1));
