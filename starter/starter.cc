@@ -15,7 +15,7 @@ namespace fathom {
 
 absl::StatusOr<Model> LoadStarter(const StarterOptions& options) {
   const std::string_view manifest(fathom_starter_manifest_begin, fathom_starter_manifest_end);
-  auto opened = OpenBackbone(options.backbone, options.progress, options.limits);
+  auto opened = OpenBackbone(options.backbone, {}, options.progress, options.limits);
   if (absl::IsUnavailable(opened.status())) {
     options.on_offline(absl::StrCat("Using `fast`: ", opened.status().message()));
     opened = nullptr;

@@ -33,7 +33,7 @@ absl::Status OpenBackboneIfOfUse(const std::string& source, TrainOptions& option
     pairs += dataset.pairs.size();
   }
   if (pairs < kMinPairsToStack) return absl::OkStatus();
-  ASSIGN_OR_RETURN(options.backbone, OpenBackbone(source, ShowDownload()));
+  ASSIGN_OR_RETURN(options.backbone, OpenBackbone(source, {}, ShowDownload()));
   return absl::OkStatus();
 }
 

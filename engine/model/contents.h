@@ -5,8 +5,8 @@
 #include <absl/strings/str_cat.h>
 
 #include "engine/io/tensors/tensor.h"
+#include "engine/model/backbone_contents.h"
 #include "engine/model/parameters.h"
-#include "engine/stages/backbone/weights.h"
 
 namespace fathom {
 
@@ -18,20 +18,6 @@ struct TensorTraits<Keypoint> : TensorTraits<std::array<float, 3>> {
 // Picks a member of a record, for VisitField().
 // NOLINTNEXTLINE(bugprone-macro-parentheses): `member` is a name.
 #define FATHOM_FIELD(member) [](auto& record) -> auto& { return record.member; }
-
-void VisitBackbone(auto& weights, auto& tensors) {
-  tensors.Visit("backbone.source", weights.source_sha256);
-  tensors.Visit("backbone.embedding", weights.embedding);
-  tensors.Visit("backbone.class_token", weights.class_token);
-  tensors.Visit("backbone.positions", weights.positions);
-  tensors.VisitEach("backbone.blocks", weights.blocks, [&](const std::string& name, auto& block) {
-    for (int i = 0; i < kBlockLayers; ++i) {
-      tensors.Visit(absl::StrCat(name, ".weights", i), block[i].weights);
-      tensors.Visit(absl::StrCat(name, ".scales", i), block[i].scales);
-      tensors.Visit(absl::StrCat(name, ".bias", i), block[i].bias);
-    }
-  });
-}
 
 void VisitEmbedding(auto& embedding, auto& tensors) {
   for (int i = 0; i < kDescriptorCount; ++i) {

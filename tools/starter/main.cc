@@ -23,7 +23,7 @@ absl::Status MakeStarter(const fs::path& nyu, const fs::path& out) {
                        .auxiliary = {kOutdoorScenes, RenderOutdoors},
                        .workers = {.show_progress = true}};
   ASSIGN_OR_RETURN(options.backbone,
-                   OpenBackbone(std::string(kDefaultBackbone.repository), ShowDownload()));
+                   OpenBackbone(std::string(kDefaultBackbone.repository), {}, ShowDownload()));
   ASSIGN_OR_RETURN(const Model whole, Train(options));
   const ModelParameters starter = Condense(*whole.parameters, options.workers);
   auto manifest = nlohmann::ordered_json::parse(whole.manifest);

@@ -1,9 +1,29 @@
 #include "engine/io/tensors/safetensors.h"
 
-#include <cstring>
 #include <stdexcept>
 
 namespace fathom {
+namespace {
+
+template <class Stored>
+Matrix Widen(const std::string& name, std::string_view bytes, int columns) {
+  const uint64_t row_bytes = sizeof(Stored) * columns;
+  if (columns <= 0 || bytes.size() % row_bytes != 0)
+    throw std::runtime_error(name + " has another shape");
+  Eigen::Matrix<Stored, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor> stored(
+      bytes.size() / row_bytes, columns);
+  bytes.copy(reinterpret_cast<char*>(stored.data()), bytes.size());
+  Matrix values;
+  if constexpr (std::is_same_v<Stored, float>) {
+    values = std::move(stored);
+  } else {
+    values = stored.template cast<float>();
+  }
+  if (!values.allFinite()) throw std::runtime_error(name + " is not finite");
+  return values;
+}
+
+}  // namespace
 
 Safetensors::Safetensors(std::string_view bytes) : bytes_(bytes) {
   ByteSource file(bytes);
@@ -12,15 +32,25 @@ Safetensors::Safetensors(std::string_view bytes) : bytes_(bytes) {
   table_ = *std::move(table);
 }
 
-Matrix Safetensors::Read(const std::string& name, int columns) const {
+const StoredTensor& Safetensors::Find(const std::string& name) const {
   if (!Has(name)) throw std::runtime_error("it has no tensor " + name);
-  const StoredTensor& tensor = table_.at(name);
-  if (tensor.type != kFloat32.name) throw std::runtime_error(name + " is not float32");
-  const uint64_t row_bytes = sizeof(float) * columns;
-  if (tensor.bytes % row_bytes != 0) throw std::runtime_error(name + " has another shape");
-  Matrix values(tensor.bytes / row_bytes, columns);
-  std::memcpy(values.data(), &bytes_[tensor.offset], tensor.bytes);
-  if (!values.allFinite()) throw std::runtime_error(name + " is not finite");
+  return table_.at(name);
+}
+
+int Safetensors::Rows(const std::string& name) const { return Find(name).rows; }
+
+Matrix Safetensors::Read(const std::string& name, int columns) const {
+  const StoredTensor& tensor = Find(name);
+  const std::string_view bytes = bytes_.substr(tensor.offset, tensor.bytes);
+  if (tensor.type == kFloat32.name) return Widen<float>(name, bytes, columns);
+  if (tensor.type == kFloat16.name) return Widen<Eigen::half>(name, bytes, columns);
+  if (tensor.type == "BF16") return Widen<Eigen::bfloat16>(name, bytes, columns);
+  throw std::runtime_error(name + " is not F32, F16 or BF16");
+}
+
+Matrix Safetensors::Read(const std::string& name, int rows, int columns) const {
+  Matrix values = Read(name, columns);
+  if (values.rows() != rows) throw std::runtime_error(name + " has another shape");
   return values;
 }
 

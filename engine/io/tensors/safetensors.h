@@ -1,5 +1,5 @@
-// Reads float32 tensors from the bytes of a .safetensors file. The parser is our own because the
-// format's official library exists only for Rust and Python.
+// Reads F32, F16 and BF16 tensors, as floats, from the bytes of a .safetensors file. The parser is
+// our own because the format's official library exists only for Rust and Python.
 #pragma once
 
 #include <string>
@@ -18,10 +18,16 @@ class Safetensors {
 
   bool Has(const std::string& name) const { return table_.contains(name); }
 
+  // Returns the length of the tensor's first axis.
+  int Rows(const std::string& name) const;
+
   // Returns the tensor's values in row-major order, reshaped to `columns` columns.
   Matrix Read(const std::string& name, int columns = 1) const;
+  Matrix Read(const std::string& name, int rows, int columns) const;
 
  private:
+  const StoredTensor& Find(const std::string& name) const;
+
   std::string_view bytes_;
   TensorTable table_;
 };

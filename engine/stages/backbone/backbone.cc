@@ -61,36 +61,10 @@ struct AttentionKernels {
   const Int8Matmul mixing;
 };
 
-}  // namespace
-
-// Makes each kernel on first use, so that a program that only runs `fast` never waits for one.
-class Backbone::Kernels {
- public:
-  explicit Kernels(BackboneWeights weights) : weights_(std::move(weights)) {}
-
-  const BackboneWeights& weights() const { return weights_; }
-
-  const LayerKernels& Layers() {
-    const std::scoped_lock lock(mutex_);
-    return layers_ ? *layers_ : layers_.emplace(weights_);
-  }
-
-  const AttentionKernels& Attention(int keys) {
-    const std::scoped_lock lock(mutex_);
-    return attention_.try_emplace(keys, keys).first->second;
-  }
-
- private:
-  const BackboneWeights weights_;
-  std::mutex mutex_;
-  std::optional<LayerKernels> layers_;
-  std::map<int, AttentionKernels> attention_;
-};
-
 // Takes one image's tokens through the blocks. The rows after the first `used` are padding.
-class Backbone::Pass {
+class Pass {
  public:
-  Pass(Kernels& kernels, Matrix& tokens, int used)
+  Pass(auto& kernels, Matrix& tokens, int used)
       : weights_(kernels.weights()),
         tokens_(tokens),
         used_(used),
@@ -192,6 +166,32 @@ class Backbone::Pass {
   Matrix attended_{rows_, width_};
 };
 
+}  // namespace
+
+// Makes each kernel on first use, so that a program that only runs `fast` never waits for one.
+class Backbone::Kernels {
+ public:
+  explicit Kernels(BackboneWeights weights) : weights_(std::move(weights)) {}
+
+  const BackboneWeights& weights() const { return weights_; }
+
+  const LayerKernels& Layers() {
+    const std::scoped_lock lock(mutex_);
+    return layers_ ? *layers_ : layers_.emplace(weights_);
+  }
+
+  const AttentionKernels& Attention(int keys) {
+    const std::scoped_lock lock(mutex_);
+    return attention_.try_emplace(keys, keys).first->second;
+  }
+
+ private:
+  const BackboneWeights weights_;
+  std::mutex mutex_;
+  std::optional<LayerKernels> layers_;
+  std::map<int, AttentionKernels> attention_;
+};
+
 Grid TokenGrid(cv::Size image_size, int max_tokens) {
   constexpr double kMaxAspect = 6;  // A more elongated image is squeezed.
   const double aspect = std::clamp(image_size.aspectRatio(), 1 / kMaxAspect, kMaxAspect);
@@ -208,6 +208,7 @@ Backbone::~Backbone() = default;
 int Backbone::width() const { return weights().width(); }
 int Backbone::patch_side() const { return weights().patch_side(); }
 std::string_view Backbone::source() const { return weights().source(); }
+std::string Backbone::identity() const { return weights().identity(); }
 const BackboneWeights& Backbone::weights() const { return kernels_->weights(); }
 
 Tokens Backbone::Run(const cv::Mat3b& image, Grid grid) const {
@@ -216,10 +217,8 @@ Tokens Backbone::Run(const cv::Mat3b& image, Grid grid) const {
   Matrix rows = EmbedImage(weights(), image, grid, RoundUp(used, kChunk));
   Pass pass(*kernels_, rows, used);
   Tokens tokens{grid, Matrix(grid.cells(), kTaps * width), RowVector(kTaps * width)};
-  const int first_tap = weights().blocks.size() - kTaps;
-  for (int block = 0; block < first_tap; ++block) pass.RunBlock(block);
-  for (int tap = 0; tap < kTaps; ++tap) {
-    pass.RunBlock(first_tap + tap);
+  for (int tap = 0, block = 0; tap < kTaps; ++tap) {
+    while (block <= weights().TappedBlock(tap)) pass.RunBlock(block++);
     for (int row = 0; row <= grid.cells(); ++row) {
       float* out = row == 0 ? tokens.whole.data() : tokens.cells.row(row - 1).data();
       const auto centred = rows.row(row).array() - rows.row(row).mean();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <string>
 #include <string_view>
 
 #include <opencv2/core.hpp>
@@ -11,7 +12,7 @@
 
 namespace fathom {
 
-inline constexpr int kTaps = 4;  // The outputs of this many of the last blocks are read.
+inline constexpr int kTaps = 4;  // The outputs of this many blocks are read.
 
 // These bound the number of tokens that may be asked for. With fewer, the decoded depth of a long,
 // thin image would be narrower than the 16 floats that the vector kernels need.
@@ -41,14 +42,21 @@ class Backbone {
   int width() const;
   int patch_side() const;           // Returns the pixels along one side of a token's patch.
   std::string_view source() const;  // Returns the checkpoint's SHA-256, in hexadecimal.
+  // Names the checkpoint and the adapters merged into it. Without adapters, this equals source().
+  std::string identity() const;
   const BackboneWeights& weights() const;
 
   // `image` is BGR of any size, and is resized to one patch for each cell of `grid`.
   Tokens Run(const cv::Mat3b& image, Grid grid) const;
 
+  // Returns true if the checkpoint came with a depth head, as Depth Anything does.
+  bool has_head() const;
+  // Runs that head on the result of Run(). Returns inverse depth, finite and not negative, with
+  // patch_side() pixels along a token. A relative head's scale and shift are unknown.
+  cv::Mat1f InverseDepth(const Tokens& tokens) const;
+
  private:
   class Kernels;
-  class Pass;
 
   const std::unique_ptr<Kernels> kernels_;
 };

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <optional>
 
 #include "engine/base/checksums.h"
 #include "engine/io/tensors/safetensors.h"
+#include "engine/stages/backbone/adapters.h"
 #include "engine/stages/backbone/backbone.h"
 
 namespace fathom {
@@ -36,24 +38,33 @@ ByteLayer Quantise(const FloatLayer& layer) {
 
 class Converter {
  public:
-  explicit Converter(std::string_view bytes)
-      : file_(bytes), width_(file_.Read("embeddings.cls_token").size()) {}
+  Converter(std::string_view bytes, const ConvertOptions& options)
+      : file_(bytes), width_(file_.Read("embeddings.cls_token").size()) {
+    while (file_.Has(absl::StrCat("encoder.layer.", blocks_, ".norm1.weight"))) ++blocks_;
+    if (!options.adapters.empty()) adapters_.emplace(options.adapters, blocks_);
+  }
 
   BackboneWeights Convert() const {
     if (file_.Has("embeddings.register_tokens")) throw std::runtime_error("it has register tokens");
     if (width_ < kMinWidth) throw std::runtime_error("it is too narrow");
     BackboneWeights weights = Embeddings();
-    for (int i = 0; file_.Has(absl::StrCat("encoder.layer.", i, ".norm1.weight")); ++i) {
+    if (adapters_) weights.taps = adapters_->taps();
+    for (int tap = weights.taps.size(); tap < kTaps; ++tap)
+      weights.taps.push_back((tap + 1) * blocks_ / kTaps - 1);
+    for (int i = 0; i <= weights.taps.back(); ++i)
       weights.blocks.push_back(Block(absl::StrCat("encoder.layer.", i, ".")));
-    }
     return weights;
   }
 
  private:
   Matrix Read(const std::string& name, int rows, int columns) const {
-    Matrix values = file_.Read(name, columns);
-    if (values.rows() != rows) throw std::runtime_error(name + " has another shape");
-    return values;
+    return file_.Read(name, rows, columns);
+  }
+
+  FloatLayer Adapted(const std::string& name, int outputs, int inputs) const {
+    FloatLayer layer = Linear(name, outputs, inputs);
+    if (adapters_) adapters_->MergeInto(name, layer.weights);
+    return layer;
   }
 
   FloatLayer Linear(const std::string& name, int outputs, int inputs) const {
@@ -103,20 +114,41 @@ class Converter {
     // scaling.
     const float sharpness = std::numbers::log2e / std::sqrt(kHeadWidth);
     FloatLayer joined{Matrix(3 * width_, width_), Eigen::VectorXf(3 * width_)};
-    joined.weights << query.weights * sharpness, key.weights, value.weights;
+    joined.weights << query.weights, key.weights, value.weights;
+    if (adapters_) adapters_->MergeInto(attention + "qkv", joined.weights);
+    joined.weights.topRows(width_) *= sharpness;
     joined.bias << query.bias * sharpness, key.bias, value.bias;
     return {AfterNorm(block + "norm1", joined),
             BeforeScale(block + "layer_scale1",
-                        Linear(block + "attention.output.dense", width_, width_)),
-            AfterNorm(block + "norm2", Linear(block + "mlp.fc1", 4 * width_, width_)),
-            BeforeScale(block + "layer_scale2", Linear(block + "mlp.fc2", width_, 4 * width_))};
+                        Adapted(block + "attention.output.dense", width_, width_)),
+            AfterNorm(block + "norm2", Adapted(block + "mlp.fc1", 4 * width_, width_)),
+            BeforeScale(block + "layer_scale2", Adapted(block + "mlp.fc2", width_, 4 * width_))};
   }
 
   const Safetensors file_;
   const int width_;
+  int blocks_ = 0;
+  std::optional<AdapterFile> adapters_;
 };
 
 }  // namespace
+
+bool AreTaps(std::span<const int32_t> taps, int blocks) {
+  return taps.size() == kTaps && taps.front() >= 0 && taps.back() < blocks &&
+         std::ranges::adjacent_find(taps, std::greater_equal()) == taps.end();
+}
+
+std::string BackboneIdentity(std::string_view source_sha256, std::string_view adapters_sha256) {
+  return absl::StrCat(source_sha256, adapters_sha256.empty() ? "" : "+", adapters_sha256);
+}
+
+std::string BackboneWeights::identity() const {
+  return BackboneIdentity(source(), {adapters_sha256.data(), adapters_sha256.size()});
+}
+
+int BackboneWeights::TappedBlock(int tap) const {
+  return taps.empty() ? static_cast<int>(blocks.size()) - kTaps + tap : taps[tap];
+}
 
 bool BackboneWeights::Consistent() const {
   const auto has_shape = [&](const ByteLayer& layer, int outputs, int inputs) {
@@ -129,21 +161,25 @@ bool BackboneWeights::Consistent() const {
          embedding.rows() == 3 * patch_side() * patch_side() && class_token.size() == width() &&
          positions.cols() == width() && side > 0 && embedding.allFinite() &&
          class_token.allFinite() && positions.allFinite() && side * side == positions.rows() &&
-         blocks.size() >= kTaps && std::ranges::all_of(blocks, [&](const auto& block) {
+         blocks.size() >= kTaps && (taps.empty() || AreTaps(taps, blocks.size())) &&
+         std::ranges::all_of(blocks, [&](const auto& block) {
            return has_shape(block[kQueryKeyValue], 3, 1) &&
                   has_shape(block[kAttentionOutput], 1, 1) && has_shape(block[kMlpUp], 4, 1) &&
                   has_shape(block[kMlpDown], 1, 4);
          });
 }
 
-absl::StatusOr<BackboneWeights> ConvertDinov2(std::string_view safetensors) {
+absl::StatusOr<BackboneWeights> ConvertDinov2(std::string_view safetensors,
+                                              const ConvertOptions& options) {
   return About(
-      "not the weights of a DINOv2 network",
+      "the checkpoint cannot be used",
       CatchAs(absl::StatusCode::kInvalidArgument, [&]() -> absl::StatusOr<BackboneWeights> {
-        BackboneWeights weights = Converter(safetensors).Convert();
+        BackboneWeights weights = Converter(safetensors, options).Convert();
         if (!weights.Consistent()) return absl::InvalidArgumentError("its sizes differ");
         const std::string checksum = Sha256(safetensors);
         weights.source_sha256.assign(checksum.begin(), checksum.end());
+        const std::string adapters = options.adapters.empty() ? "" : Sha256(options.adapters);
+        weights.adapters_sha256.assign(adapters.begin(), adapters.end());
         return weights;
       }));
 }

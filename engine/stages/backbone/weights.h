@@ -4,6 +4,8 @@
 #include <array>
 #include <cmath>
 #include <cstdint>
+#include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -28,7 +30,10 @@ struct ByteLayer {
 enum BlockLayer : uint8_t { kQueryKeyValue, kAttentionOutput, kMlpUp, kMlpDown, kBlockLayers };
 
 struct BackboneWeights {
-  std::vector<char> source_sha256;  // The source checkpoint's SHA-256, in hexadecimal.
+  std::vector<char> source_sha256;    // The source checkpoint's SHA-256, in hexadecimal.
+  std::vector<char> adapters_sha256;  // That of the merged adapters, or empty if there are none.
+  // The indices of the blocks whose outputs are read. If it is empty, they are the last blocks.
+  std::vector<int32_t> taps;
 
   Matrix embedding;       // The patch embedding, applied to a patch's BGR bytes in row-major order.
   RowVector class_token;  // The class token, with its position embedding added.
@@ -37,6 +42,8 @@ struct BackboneWeights {
   std::vector<std::array<ByteLayer, kBlockLayers>> blocks;
 
   std::string_view source() const { return {source_sha256.data(), source_sha256.size()}; }
+  std::string identity() const;
+  int TappedBlock(int tap) const;
   int width() const { return embedding.cols(); }
   int patch_side() const { return std::lround(std::sqrt(embedding.rows() / 3)); }
 
@@ -44,7 +51,18 @@ struct BackboneWeights {
   bool Consistent() const;
 };
 
+// Returns true if `taps` are kTaps ascending indices of `blocks` blocks.
+bool AreTaps(std::span<const int32_t> taps, int blocks);
+
+// Names a checkpoint together with its adapters, if it has any.
+std::string BackboneIdentity(std::string_view source_sha256, std::string_view adapters_sha256);
+
+struct ConvertOptions {
+  std::string_view adapters;  // The bytes of a file of low-rank adapters to merge.
+};
+
 // Converts the model.safetensors of a Dinov2Model, as saved by Hugging Face's transformers.
-absl::StatusOr<BackboneWeights> ConvertDinov2(std::string_view safetensors);
+absl::StatusOr<BackboneWeights> ConvertDinov2(std::string_view safetensors,
+                                              const ConvertOptions& options = {});
 
 }  // namespace fathom

@@ -1,0 +1,46 @@
+#include "engine/stages/backbone/adapters.h"
+
+#include <stdexcept>
+
+#include "engine/stages/backbone/weights.h"
+
+namespace fathom {
+namespace {
+
+// Runs `read`, and marks its failure as the adapters' fault rather than the checkpoint's.
+auto ReadingAdapters(const auto& read) {
+  try {
+    return read();
+  } catch (const std::runtime_error& error) {
+    throw std::invalid_argument(absl::StrCat("the adapters do not fit it: ", error.what()));
+  }
+}
+
+std::vector<int32_t> ReadTaps(const Safetensors& file, int blocks) {
+  if (file.Has(absl::StrCat("encoder.layer.", blocks, ".mlp.fc1.up")))
+    throw std::runtime_error(absl::StrCat("they have more than its ", blocks, " blocks"));
+  if (!file.Has("taps")) return {};
+  const Matrix values = file.Read("taps");
+  std::vector<int32_t> taps;
+  for (const float value : values.reshaped())
+    taps.push_back(value >= 0 && value < blocks && value == std::floor(value) ? value : -1);
+  if (!AreTaps(taps, blocks))
+    throw std::runtime_error(absl::StrCat("taps must be 4 ascending indices below ", blocks));
+  return taps;
+}
+
+}  // namespace
+
+AdapterFile::AdapterFile(std::string_view bytes, int blocks)
+    : file_(ReadingAdapters([&] { return Safetensors(bytes); })),
+      taps_(ReadingAdapters([&] { return ReadTaps(file_, blocks); })) {}
+
+void AdapterFile::MergeInto(const std::string& layer, Matrix& weights) const {
+  ReadingAdapters([&] {
+    const int rank = file_.Rows(layer + ".down");
+    const Matrix down = file_.Read(layer + ".down", rank, weights.cols());
+    weights += Multiply(file_.Read(layer + ".up", weights.rows(), rank), down);
+  });
+}
+
+}  // namespace fathom
