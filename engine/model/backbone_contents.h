@@ -9,6 +9,13 @@
 
 namespace fathom {
 
+void VisitDptLayers(const std::string& name, auto& layers, auto& tensors) {
+  for (int i = 0; i < layers.size(); ++i) {
+    tensors.Visit(absl::StrCat(name, ".weights", i), layers[i].weights);
+    tensors.Visit(absl::StrCat(name, ".bias", i), layers[i].bias);
+  }
+}
+
 void VisitBackbone(auto& weights, auto& tensors) {
   tensors.Visit("backbone.source", weights.source_sha256);
   tensors.Visit("backbone.adapters", weights.adapters_sha256);
@@ -21,8 +28,14 @@ void VisitBackbone(auto& weights, auto& tensors) {
       tensors.Visit(absl::StrCat(name, ".weights", i), block[i].weights);
       tensors.Visit(absl::StrCat(name, ".scales", i), block[i].scales);
       tensors.Visit(absl::StrCat(name, ".bias", i), block[i].bias);
+      tensors.Visit(absl::StrCat(name, ".floats", i), block[i].floats);
     }
   });
+  tensors.VisitEach(
+      "backbone.head.levels", weights.head.levels,
+      [&](const std::string& name, auto& level) { VisitDptLayers(name, level, tensors); });
+  VisitDptLayers("backbone.head.output", weights.head.output, tensors);
+  tensors.Visit("backbone.head.max_depth", weights.head.max_depth_m);
 }
 
 }  // namespace fathom

@@ -28,6 +28,8 @@ std::map<std::string_view, std::vector<std::string>> Seeds() {
   Must(WriteModel(tiny, temp.path(), Precision::kHalf));
   const cv::Mat image = Noise({9, 7}, CV_8UC3, 1);
   return {
+      {"config", {R"({"model_type": "depth_anything", "depth_estimation_type": "metric",
+                      "max_depth": 20, "backbone_config": {"out_indices": [3, 6, 9, -1]}})"}},
       {"csv", {"\xef\xbb\xbfTitle\r\nDepth;image\r\n\r\n\"a;\"\"b\";c\\d\r\n"}},
       {"image",
        {WithExif(Encoded(".jpg", image), 6, 28), Encoded(".png", image), Encoded(".bmp", image),

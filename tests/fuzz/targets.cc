@@ -10,6 +10,7 @@
 #include "engine/io/tensors/safetensors.h"
 #include "engine/model/contents.h"
 #include "engine/model/format1.h"
+#include "engine/stages/backbone/config.h"
 
 namespace fathom {
 namespace {
@@ -28,6 +29,15 @@ bool ParseTensors(std::string_view bytes) {
   return CatchAs(absl::StatusCode::kInvalidArgument,
                  [&] {
                    Safetensors(bytes).Read("a", 2);
+                   return absl::OkStatus();
+                 })
+      .ok();
+}
+
+bool ParseConfig(std::string_view bytes) {
+  return CatchAs(absl::StatusCode::kInvalidArgument,
+                 [&] {
+                   ParseCheckpointConfig(bytes, 12);
                    return absl::OkStatus();
                  })
       .ok();
@@ -54,6 +64,7 @@ bool ParseFormat2(std::string_view bytes) {
 }
 
 constexpr auto kTargets = std::to_array<FuzzTarget>({
+    {"config", ParseConfig},
     {"csv", ParseCsv},
     {"image", ParseImage},
     {"ledger", [](std::string_view bytes) { return ParseEntry(bytes).has_value(); }},

@@ -6,7 +6,7 @@
 #include <absl/strings/match.h>
 
 #include "engine/model/backbone_source.h"
-#include "engine/stages/backbone/weights.h"
+#include "engine/stages/backbone/convert.h"
 #include "tests/server/calls.h"
 #include "tests/support/http.h"
 #include "tests/support/random_backbone.h"

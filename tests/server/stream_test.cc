@@ -7,7 +7,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "engine/io/image/image.h"
-#include "engine/stages/backbone/weights.h"
+#include "engine/stages/backbone/convert.h"
 #include "engine/stream/depth_stream.h"
 #include "server/core/reply.h"
 #include "starter/starter.h"

@@ -1,4 +1,4 @@
-// A DINOv2 network of random weights, so that tests need no download.
+// Networks of random weights, so that tests need no download.
 #pragma once
 
 #include <map>
@@ -12,6 +12,8 @@ namespace fathom {
 using Tensors = std::map<std::string, Matrix>;
 
 Tensors RandomDinov2(int width = 192, int blocks = 4);
+// The encoder is RandomDinov2(192, blocks), and the head is as narrow as Fathom allows.
+Tensors RandomDepthAnything(int blocks = 4);
 std::string AsSafetensors(const Tensors& tensors);
 
 }  // namespace fathom

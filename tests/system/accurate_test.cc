@@ -5,7 +5,7 @@
 #include "engine/model/parameters.h"
 #include "engine/model/store.h"
 #include "engine/pipeline.h"
-#include "engine/stages/backbone/weights.h"
+#include "engine/stages/backbone/convert.h"
 #include "engine/stream/depth_stream.h"
 #include "starter/starter.h"
 #include "tests/support/editable_model.h"

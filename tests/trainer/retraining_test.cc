@@ -7,7 +7,7 @@
 #include "engine/model/parameters.h"
 #include "engine/model/store.h"
 #include "engine/rooms/room_set.h"
-#include "engine/stages/backbone/weights.h"
+#include "engine/stages/backbone/convert.h"
 #include "tests/support/process.h"
 #include "tests/support/random_backbone.h"
 #include "trainer/cache/token_cache.h"

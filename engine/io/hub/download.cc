@@ -114,7 +114,7 @@ class Transfer {
   }
 
   absl::Status Failure(CURLcode code) const {
-    if (code == CURLE_WRITE_ERROR) return absl::UnavailableError("the file is too long");
+    if (code == CURLE_WRITE_ERROR) return absl::DataLossError("the file is too long");
     if (limits_.stop.stop_requested()) return absl::UnavailableError("told to stop");
     if (code == CURLE_ABORTED_BY_CALLBACK) return absl::UnavailableError("the transfer stalled");
     return Info(CURLINFO_RESPONSE_CODE) == 401 ? absl::UnauthenticatedError(error_.data())

@@ -28,7 +28,8 @@ struct DownloadRequest {
 
 // Returns the body. Follows redirects, and the proxy and certificate settings of the environment.
 // A busy server or a broken transfer is tried again a few times, with exponential back-off. A
-// failure is UNAUTHENTICATED for HTTP status 401, and otherwise UNAVAILABLE.
+// failure is UNAUTHENTICATED for HTTP status 401, DATA_LOSS for a body over `max_bytes`, and
+// otherwise UNAVAILABLE.
 absl::StatusOr<std::string> Download(const DownloadRequest& request,
                                      const DownloadProgress& progress,
                                      const DownloadLimits& limits);

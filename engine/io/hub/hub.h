@@ -20,7 +20,8 @@ struct HubFile {
 };
 
 // Returns the file's verified bytes, from the Hugging Face cache if possible and otherwise by
-// downloading. A download is added to the cache only if $HF_HOME or $HF_HUB_CACHE is set.
+// downloading. A download is added to the cache only if $HF_HOME or $HF_HUB_CACHE is set. A file
+// that differs from its pin is DATA_LOSS.
 absl::StatusOr<std::string> FetchFromHub(const HubFile& file, const DownloadProgress& progress,
                                          const DownloadLimits& limits);
 

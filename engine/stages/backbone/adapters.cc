@@ -2,6 +2,8 @@
 
 #include <stdexcept>
 
+#include <absl/strings/str_cat.h>
+
 #include "engine/stages/backbone/weights.h"
 
 namespace fathom {

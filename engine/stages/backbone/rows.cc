@@ -98,6 +98,11 @@ void RoundNormalised(const float* rows, int width, const ByteRows& out) {
 // by value, or the compiler would assume that every stored byte may alias it.
 template <bool Scaled = true, class Use>
 HWY_INLINE void ForEachOutput(const LayerSums sums, int row, const Use& use) {
+  if (Scaled && sums.floats != nullptr) {
+    const float* floats = sums.floats + row * sums.width;
+    for (int x = 0; x < sums.width; x += kLanes) use(x, Load(floats + x) + Load(sums.bias + x));
+    return;
+  }
   const Floats offset = All(sums.inputs.offsets[row]);
   const Floats step = All(sums.inputs.steps[row]);
   const int32_t* integers = sums.sums + row * sums.width;
@@ -118,6 +123,11 @@ void Activate(const LayerSums& sums, float* scratch, const ByteRows& out) {
     });
     RoundRow(scratch, sums.width, extremes, out, row);
   }
+}
+
+void ActivatePlain(const LayerSums& sums, float* out) {
+  for (int row = 0; row < sums.inputs.count; ++row, out += sums.width)
+    ForEachOutput(sums, row, [out](int x, Floats value) HWY_ATTR { Store(Gelu(value), out + x); });
 }
 
 void Add(const LayerSums& sums, float* rows) {
@@ -223,6 +233,8 @@ void NormaliseAndQuantiseRows(const float* rows, int width, const ByteRows& out)
 void ActivateAndQuantiseRows(const LayerSums& sums, float* scratch, const ByteRows& out) {
   FATHOM_DISPATCH(Activate, sums, scratch, out);
 }
+
+void ActivateRows(const LayerSums& sums, float* out) { FATHOM_DISPATCH(ActivatePlain, sums, out); }
 
 void AddRows(const LayerSums& sums, float* rows) { FATHOM_DISPATCH(Add, sums, rows); }
 

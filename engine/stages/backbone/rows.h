@@ -26,6 +26,7 @@ struct LayerSums {
   const float* scales;
   const float* weight_totals;  // The sum of each output's weights, times its scale.
   const float* bias;
+  const float* floats = nullptr;  // If set, this is a float layer's product, and replaces `sums`.
 };
 
 void QuantiseRows(const float* rows, int width, const ByteRows& out);
@@ -36,6 +37,9 @@ void NormaliseAndQuantiseRows(const float* rows, int width, const ByteRows& out)
 // Applies GELU and quantises for the next layer. `out` may alias `sums.inputs`. `scratch` is
 // scratch space for one row.
 void ActivateAndQuantiseRows(const LayerSums& sums, float* scratch, const ByteRows& out);
+
+// Applies GELU, for a next layer that is in float.
+void ActivateRows(const LayerSums& sums, float* out);
 
 void AddRows(const LayerSums& sums, float* rows);
 

@@ -9,12 +9,13 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/base/status.h"
 #include "engine/simd/matrix.h"
+#include "engine/stages/backbone/dpt_weights.h"
 
 namespace fathom {
 
 inline constexpr int kHeadWidth = 64;  // Of one attention head.
+inline constexpr int kMinWidth = 192;  // Retrieval keeps 128 principal components of a token.
 
 using ByteMatrix = Eigen::Matrix<int8_t, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 
@@ -23,11 +24,16 @@ struct ByteLayer {
   ByteMatrix weights;
   RowVector scales;
   RowVector bias;
+  // The weights before rounding, scales included, if int8 is too coarse for the layer. Attention is
+  // in float too where the layer of its queries, keys and values is.
+  Matrix floats;
 };
 
 // Indexes a block's linear layers. The parameters of its layer norms and layer scales are folded
 // into them.
 enum BlockLayer : uint8_t { kQueryKeyValue, kAttentionOutput, kMlpUp, kMlpDown, kBlockLayers };
+
+using BlockWeights = std::array<ByteLayer, kBlockLayers>;
 
 struct BackboneWeights {
   std::vector<char> source_sha256;    // The source checkpoint's SHA-256, in hexadecimal.
@@ -39,7 +45,8 @@ struct BackboneWeights {
   RowVector class_token;  // The class token, with its position embedding added.
   // The position embeddings of a square grid, with the patch embedding's bias added.
   Matrix positions;
-  std::vector<std::array<ByteLayer, kBlockLayers>> blocks;
+  std::vector<BlockWeights> blocks;
+  DptWeights head;
 
   std::string_view source() const { return {source_sha256.data(), source_sha256.size()}; }
   std::string identity() const;
@@ -49,20 +56,16 @@ struct BackboneWeights {
 
   // Returns true if every size is what the forward pass assumes, and every float is finite.
   bool Consistent() const;
+  bool HasConsistentEmbeddings() const;
 };
 
 // Returns true if `taps` are kTaps ascending indices of `blocks` blocks.
 bool AreTaps(std::span<const int32_t> taps, int blocks);
 
+// Returns kTaps evenly spaced blocks that end with the last, as DPT reads them.
+std::vector<int32_t> EvenTaps(int blocks);
+
 // Names a checkpoint together with its adapters, if it has any.
 std::string BackboneIdentity(std::string_view source_sha256, std::string_view adapters_sha256);
-
-struct ConvertOptions {
-  std::string_view adapters;  // The bytes of a file of low-rank adapters to merge.
-};
-
-// Converts the model.safetensors of a Dinov2Model, as saved by Hugging Face's transformers.
-absl::StatusOr<BackboneWeights> ConvertDinov2(std::string_view safetensors,
-                                              const ConvertOptions& options = {});
 
 }  // namespace fathom

@@ -196,13 +196,27 @@ TEST_F(Hub, AProxyIsUsed) {
   EXPECT_EQ(Outcome(FetchBackbone(file, {})), "OK");
 }
 
+TEST_F(Hub, ANameIsKnownInAnyCaseAndAMismatchWithItsPinIsExplained) {
+  for (const auto& [name, index] : {std::pair{"DINOv2-Base", 1},
+                                    {"facebook/dinov2-base", 1},
+                                    {"depth-anything-v2-small-hf", 2}}) {
+    const HubFile& pin = kNamedBackbones[index];
+    on_request = [&](const std::string& request) {
+      EXPECT_THAT(request, HasSubstr(absl::StrCat(pin.repository, "/resolve/", pin.revision)));
+      return HttpServer::Ok("other weights");
+    };
+    EXPECT_THAT(Outcome(OpenBackbone(name)), AllOf(HasSubstr("not the file that this release pins"),
+                                                   HasSubstr("--backbone the folder")));
+  }
+}
+
 TEST_F(Hub, APathNeedsNoDownload) {
   const fs::path path = cache.Write("net/model.safetensors", weights);
   EXPECT_EQ(Must(OpenBackbone(path))->weights().source(), checksum);
   EXPECT_EQ(Must(OpenBackbone(path.parent_path()))->weights().source(), checksum);
   EXPECT_EQ(Must(OpenBackbone("None")), nullptr);
   EXPECT_THAT(Outcome(OpenBackbone("dinov9")),
-              HasSubstr("is not facebook/dinov2-small, none, or a file"));
+              AllOf(HasSubstr("is not facebook/dinov2-small, "), HasSubstr("none, or a file")));
   EXPECT_EQ(requests, 0);
 }
 

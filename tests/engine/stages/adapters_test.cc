@@ -1,5 +1,6 @@
 #include "engine/base/checksums.h"
 #include "engine/model/backbone_source.h"
+#include "engine/stages/backbone/convert.h"
 #include "tests/support/random_backbone.h"
 #include "tests/support/support.h"
 

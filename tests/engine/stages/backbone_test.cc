@@ -3,10 +3,11 @@
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
+#include "engine/model/backbone_source.h"
 #include "engine/simd/filter.h"
 #include "engine/simd/interpolate.h"
+#include "engine/stages/backbone/convert.h"
 #include "engine/stages/backbone/decoder.h"
-#include "engine/stages/backbone/weights.h"
 #include "engine/stages/refine/outlines.h"
 #include "tests/support/random_backbone.h"
 #include "tests/support/support.h"
@@ -104,6 +105,49 @@ TEST(Backbone, MatchesThePlainNetworkOnAnyGrid) {
   }
 }
 
+// Returns the last tap's distance from the plain network's, relative to its size.
+float ErrorOf(const Tensors& tensors, const BackboneWeights& weights) {
+  const Grid grid{6, 5};
+  cv::Mat3b image;
+  cv::resize(cv::imread(RoomPhoto()), image, grid.size() * weights.patch_side());
+  const Matrix expected = PlainDinov2(tensors).Run(image, grid).bottomRows(grid.cells());
+  return (Backbone(weights).Run(image, grid).cells.rightCols(192) - expected).norm() /
+         expected.norm();
+}
+
+TEST(Backbone, MatchesThePlainNetworkCloselyInFloat) {
+  const Tensors tensors = RandomDinov2();
+  const BackboneWeights weights = Must(ConvertDinov2(AsSafetensors(tensors), {.all_floats = true}));
+  OnEveryInstructionSet([&] { EXPECT_LT(ErrorOf(tensors, weights), 0.002); });
+}
+
+TEST(Backbone, MatchesDespiteOutliersWithJustTheirLayersInFloat) {
+  Tensors tensors = RandomDinov2();
+  // The next layer ignores each of these massive activations, but they take up all its levels.
+  tensors["encoder.layer.0.attention.attention.value.bias"](0, 3) = 3000;
+  tensors["encoder.layer.0.attention.output.dense.weight"].col(3).setZero();
+  tensors["encoder.layer.2.mlp.fc1.bias"](0, 7) = 3000;
+  tensors["encoder.layer.2.mlp.fc2.weight"].col(7).setZero();
+  const TempDir temp;
+  const Setting cache("FATHOM_CACHE", temp / "cache");
+  const std::string bytes = AsSafetensors(tensors);
+  EXPECT_GT(ErrorOf(tensors, Must(ConvertDinov2(bytes))), 0.5);
+
+  const std::string path = temp.Write("model.safetensors", bytes);
+  Must(OpenBackbone(path));
+  BackboneWeights cached = Must(OpenBackbone(path))->weights();
+  EXPECT_LT(ErrorOf(tensors, cached), 0.05);
+  for (int block = 0; block < 4; ++block) {
+    for (int i = 0; i < kBlockLayers; ++i) {
+      EXPECT_EQ(cached.blocks[block][i].floats.size() > 0,
+                (block == 0 && i == kAttentionOutput) || (block == 2 && i == kMlpDown))
+          << block << "." << i;
+    }
+  }
+  cached.blocks[2][kMlpDown].floats.transposeInPlace();
+  EXPECT_FALSE(cached.Consistent());
+}
+
 TEST(Backbone, TheGridKeepsTheImagesShapeAndItsCost) {
   cv::RNG random(1);
   for (int trial = 0; trial < 200; ++trial) {
@@ -134,7 +178,7 @@ TEST(Backbone, OtherFilesAreRefusedWithTheCause) {
   EXPECT_THAT(Outcome(ConvertDinov2(AsSafetensors(tensors))),
               HasSubstr("has no tensor embeddings.cls_token"));
   EXPECT_THAT(Outcome(ConvertDinov2(AsSafetensors(RandomDinov2(192, 3)))),
-              HasSubstr("sizes differ"));
+              HasSubstr("fewer than 4 blocks"));
 }
 
 TEST(Outlines, ARampBecomesAStepOnTheImagesEdgeAtFullSize) {
