@@ -14,6 +14,7 @@ endfunction()
 
 add_benchmark(ablate fathom_trainer)
 add_benchmark(augment)
+add_benchmark(backbone)
 add_benchmark(changes fathom_disturb)
 add_benchmark(databases)
 add_benchmark(figures)
