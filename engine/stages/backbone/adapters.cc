@@ -1,5 +1,7 @@
 #include "engine/stages/backbone/adapters.h"
 
+#include <algorithm>
+#include <array>
 #include <stdexcept>
 
 #include <absl/strings/str_cat.h>
@@ -18,9 +20,25 @@ auto ReadingAdapters(const auto& read) {
   }
 }
 
-std::vector<int32_t> ReadTaps(const Safetensors& file, int blocks) {
-  if (file.Has(absl::StrCat("encoder.layer.", blocks, ".mlp.fc1.up")))
+bool AdaptsBlock(const Safetensors& file, int block) {
+  constexpr std::array kLayers = {"attention.attention.qkv", "attention.output.dense", "mlp.fc1",
+                                  "mlp.fc2"};
+  return std::ranges::any_of(kLayers, [&](const char* layer) {
+    return file.Has(absl::StrCat("encoder.layer.", block, ".", layer, ".up"));
+  });
+}
+
+Safetensors Open(std::string_view bytes, int blocks) {
+  Safetensors file(bytes);
+  if (AdaptsBlock(file, blocks))
     throw std::runtime_error(absl::StrCat("they have more than its ", blocks, " blocks"));
+  for (int block = 0; block < blocks; ++block) {
+    if (AdaptsBlock(file, block)) return file;
+  }
+  throw std::runtime_error("they adapt none of its layers");
+}
+
+std::vector<int32_t> ReadTaps(const Safetensors& file, int blocks) {
   if (!file.Has("taps")) return {};
   const Matrix values = file.Read("taps");
   std::vector<int32_t> taps;
@@ -34,10 +52,11 @@ std::vector<int32_t> ReadTaps(const Safetensors& file, int blocks) {
 }  // namespace
 
 AdapterFile::AdapterFile(std::string_view bytes, int blocks)
-    : file_(ReadingAdapters([&] { return Safetensors(bytes); })),
+    : file_(ReadingAdapters([&] { return Open(bytes, blocks); })),
       taps_(ReadingAdapters([&] { return ReadTaps(file_, blocks); })) {}
 
 void AdapterFile::MergeInto(const std::string& layer, Matrix& weights) const {
+  if (!file_.Has(layer + ".down") && !file_.Has(layer + ".up")) return;
   ReadingAdapters([&] {
     const int rank = file_.Rows(layer + ".down");
     const Matrix down = file_.Read(layer + ".down", rank, weights.cols());

@@ -19,7 +19,8 @@ class AdapterFile {
   // Returns the blocks whose outputs the adapters were trained for, or nothing if they name none.
   const std::vector<int32_t>& taps() const { return taps_; }
 
-  // Adds `layer`.up times `layer`.down to `weights`, which has a row for each output.
+  // Adds `layer`.up times `layer`.down to `weights`, which has a row for each output. A layer that
+  // has neither factor is left as it is.
   void MergeInto(const std::string& layer, Matrix& weights) const;
 
  private:

@@ -49,7 +49,9 @@ TEST(Adapters, AreMergedOnlyIntoTheirCheckpointAndCachedApartFromIt) {
   const TempDir temp;
   const Setting cache("FATHOM_CACHE", temp / "cache");
   const Tensors tensors = RandomDinov2();
-  const Tensors adapters = RandomAdapters(kWidth, 4);
+  Tensors adapters = RandomAdapters(kWidth, 4);
+  std::erase_if(adapters,
+                [](const auto& named) { return named.first.starts_with("encoder.layer.0"); });
   const std::string bytes = AsSafetensors(adapters);
   const std::string path = temp.Write("model.safetensors", AsSafetensors(tensors));
 
@@ -67,12 +69,15 @@ TEST(Adapters, AreMergedOnlyIntoTheirCheckpointAndCachedApartFromIt) {
 
 TEST(Adapters, ThatDoNotFitAreRefused) {
   const std::string checkpoint = AsSafetensors(RandomDinov2());
+  Tensors halved = RandomAdapters(kWidth, 4);
+  halved.erase("encoder.layer.3.mlp.fc2.up");
   Tensors fractional = RandomAdapters(kWidth, 4);
   fractional["taps"] = Matrix{{0, 1, 2.5, 3}};
   for (const auto& [bytes, cause] : std::map<std::string, std::string>{
            {"text", "not a .safetensors file"},
            {AsSafetensors(RandomAdapters(kWidth / 2, 4)), "qkv.down has another shape"},
-           {AsSafetensors(RandomAdapters(kWidth, 3)), "no tensor encoder.layer.3"},
+           {checkpoint, "adapt none of its layers"},
+           {AsSafetensors(halved), "no tensor encoder.layer.3.mlp.fc2.up"},
            {AsSafetensors(RandomAdapters(kWidth, 5)), "more than its 4 blocks"},
            {AsSafetensors(fractional), "taps must be"}}) {
     EXPECT_THAT(Outcome(ConvertDinov2(checkpoint, {.adapters = bytes})),
