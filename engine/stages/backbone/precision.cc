@@ -75,7 +75,7 @@ void PrecisionCheck::DropNeedlessFloats(BlockWeights& block) {
     std::array<float, kBlockLayers> harm{};
     for (int i = 0; i < kBlockLayers; ++i) harm[i] = error_with(FloatLayers().set().reset(i));
     do {
-      const auto worst = std::ranges::max_element(harm);
+      auto* const worst = std::ranges::max_element(harm);
       floats.set(worst - harm.begin());
       *worst = -1;
     } while (!floats.all() && error_with(floats) > kTarget);

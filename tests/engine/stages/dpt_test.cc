@@ -164,6 +164,15 @@ TEST(Dpt, AHeadWithAnyLayerOfAnotherSizeIsInconsistent) {
   EXPECT_FALSE(head.Consistent(kWidth));
 }
 
+std::string RefusalOf(std::string_view json) {
+  try {
+    ParseCheckpointConfig(json, 12);
+    return "";
+  } catch (const std::runtime_error& error) {
+    return error.what();
+  }
+}
+
 TEST(CheckpointConfig, NamesTheSettingThatCannotBeRun) {
   const std::string taps = R"("out_features": ["stage9", "stage10", "stage11", "stage12"])";
   EXPECT_THAT(ParseCheckpointConfig(Config(taps), 12).head_taps, ElementsAre(8, 9, 10, 11));
@@ -178,9 +187,7 @@ TEST(CheckpointConfig, NamesTheSettingThatCannotBeRun) {
            {Config(taps, R"(, "reassemble_factors": [4, 2, 1, 1])"), "reassemble_factors"},
            {Config(taps, R"(, "head_in_index": 0)"), "head_in_index"},
            {Config(taps, R"(, "depth_estimation_type": "metric", "max_depth": 0)"), "max_depth"}}) {
-    EXPECT_THAT([&] { ParseCheckpointConfig(json, 12); },
-                testing::ThrowsMessage<std::runtime_error>(
-                    AllOf(HasSubstr("config.json"), HasSubstr(cause))));
+    EXPECT_THAT(RefusalOf(json), AllOf(HasSubstr("config.json"), HasSubstr(cause)));
   }
 }
 

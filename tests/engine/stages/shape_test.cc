@@ -35,7 +35,7 @@ TEST_F(Shape, TheSkyIsFarButBoundedAndLeavesTheGroundAlone) {
   shape += 2;
   shape.rowRange(0, 40) = 0;
   cv::Mat1f guess = truth.clone();
-  guess.rowRange(0, 40) = std::log(2.0f);
+  guess.rowRange(0, 40) = 0.7f;
   const cv::Mat1f found = LogDepthOfShape(shape, guess);
   EXPECT_LT(LargestDifference(found.rowRange(40, 120), truth.rowRange(40, 120)), 0.01);
   EXPECT_NEAR(found(0, 0) - found(40, 0), std::log(3.5), 0.3);
