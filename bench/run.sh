@@ -63,6 +63,11 @@ score() {
   start_server "$work/server.log" fathom-server "${models[@]}"
   for method in $(fathom info --server "$server_address" | sed -n 's/^Methods://p' | tr -d ,); do
     fathom eval "${@:2}" --server "$server_address" --method "$method" --uncertainty 2>/dev/null
+    [[ $method == accurate ]] || continue
+    for quality in low high; do
+      echo "At $quality quality:"
+      fathom eval "${@:2}" --server "$server_address" --quality $quality --uncertainty 2>/dev/null
+    done
   done
   stop_server
 }
@@ -88,13 +93,29 @@ changes() {
   fathom-changes --models "$work/rooms" --rooms 40
 }
 
-# Evenly spaced pairs of NYU.
+# Evenly spaced pairs of NYU and of KITTI.
 curve() {
   for pairs in 10 50 200; do
     rm -rf "${work:?}/$pairs"
     subset "$data/nyu/train" "$work/subset" "int(n * $pairs / 795) > int((n - 1) * $pairs / 795)"
     train_one "$pairs" "$work/subset"
     score "$pairs" "$data/nyu/val" --eigen-crop
+  done
+  rm -rf "$work/streets"
+  subset "$data/kitti/train" "$work/subset" "int(n * 10 / 131) > int((n - 1) * 10 / 131)"
+  train_one streets "$work/subset"
+  score streets "$data/kitti/val"
+}
+
+shapes() {
+  for set in everyday middlebury; do
+    for options in "--quality medium" "--quality high" "--quality high --models $work/tum"; do
+      heading "$set, with $options"
+      rm -rf "$work/shapes"
+      # shellcheck disable=SC2086
+      fathom estimate "$data/$set/rgb" --out "$work/shapes" --format npy $options >/dev/null
+      python_of_peers "$root/bench/shapes.py" "$data/$set/inverse" "$work/shapes"
+    done
   done
 }
 
@@ -155,7 +176,7 @@ video() {
 operations() { "$root/bench/operations.sh" "$work/nyu" "$data/nyu/val/rgb" "$work"; }
 figures() { fathom-figures "$work/rooms" "$root/docs/images"; }
 
-parts=(train accuracy changes curve ablations speed retrain databases video operations)
+parts=(train accuracy shapes changes curve ablations speed retrain databases video operations)
 [[ $# -gt 0 ]] || set -- "${parts[@]}"
 mkdir -p "$work"
 for part in "$@"; do

@@ -8,6 +8,7 @@
 #include "common/run.h"
 #include "engine/base/grids.h"
 #include "engine/estimator.h"
+#include "engine/model/parameters.h"
 #include "engine/model/store.h"
 #include "engine/simd/filter.h"
 #include "engine/simd/interpolate.h"
@@ -29,18 +30,20 @@ struct Flags {
   bool kernels = false;
 };
 
-void TimeRequest(const Model& model, const Client& client, Method method, const std::string& image,
-                 Timings& timings) {
+void TimeRequest(const Model& model, const Client& client, Method method, Quality quality,
+                 const std::string& image, Timings& timings) {
   v1::EstimateDepthRequest request;
   request.set_image(image);
   request.set_method(kApiMethods.ToProto(method));
+  request.set_quality(kApiQualities.ToProto(quality));
   Estimate estimate{};
-  const double library =
-      SecondsOf([&] { estimate = EstimateDepth(model, image, {.method = method}).value(); });
+  const double library = SecondsOf([&] {
+    estimate = EstimateDepth(model, image, {.method = method, .quality = quality}).value();
+  });
   const double remote = SecondsOf([&] { std::ignore = client.Estimate(request).value(); });
 
   const auto& stages = estimate.times.seconds();
-  const std::string name(Name(method));
+  const std::string name(kCalibrationNames[CalibrationIndex(method, quality)]);
   const std::string kind =
       stages[static_cast<int>(Stage::kRegister)] > 0 ? ", where registration runs" : "";
   timings.Add("library" + kind, name, library);
@@ -77,9 +80,11 @@ absl::Status Measure(const Flags& flags) {
   Timings timings(flags.unit_images);
   // A server mostly runs one method, so the methods are timed one after another, not interleaved.
   for (const Method method : MethodsOf(model)) {
-    for (const std::string& image : images) {
-      timings.TimeDecodes(2);
-      TimeRequest(model, client, method, image, timings);
+    for (const Quality quality : QualitiesOf(method)) {
+      for (const std::string& image : images) {
+        timings.TimeDecodes(2);
+        TimeRequest(model, client, method, quality, image, timings);
+      }
     }
   }
   timings.Print();

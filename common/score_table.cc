@@ -5,6 +5,7 @@
 
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_format.h>
+#include <absl/strings/str_replace.h>
 #include <nlohmann/json.hpp>
 
 #include "common/printable.h"
@@ -29,7 +30,7 @@ std::string DescribeSet(const Json& set, int number) {
     if (!set.at("cross_validation").contains(fold)) continue;
     text += ScoreHeading(title);
     for (const auto& [name, scores] : set.at("cross_validation").at(fold).items()) {
-      text += ScoreRow(name == "mean_depth" ? "mean depth" : Printable(name), scores);
+      text += ScoreRow(Printable(absl::StrReplaceAll(name, {{"_", " "}})), scores);
     }
   }
   return text;

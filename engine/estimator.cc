@@ -25,8 +25,10 @@ class Pipeline {
 
   void RunBackbone() {
     if (!plan_.backbone) return;
-    backbone_output_ = overrides_.backbone_output != nullptr ? *overrides_.backbone_output
-                                                             : model_.pretrained.Run(frame_.image);
+    const Image& image = frame_.image;
+    backbone_output_ = overrides_.backbone_output != nullptr
+                           ? *overrides_.backbone_output
+                           : model_.pretrained.Run(image.pixels, image.size(), options_.quality);
     estimate_.times.Finish(Stage::kBackbone);
   }
 
@@ -62,8 +64,9 @@ class Pipeline {
     if (plan_.needs_stack()) estimate_.times.Finish(Stage::kStack);
 
     const auto [nearest, farthest] = model_.log_depth_range;
-    const cv::Mat1f bounded =
-        cv::min(cv::max(log_depth, nearest - plan_.extrapolation), farthest + plan_.extrapolation);
+    // The general decoder is not bound by the range of the user's data.
+    const float margin = plan_.extrapolation + kGeneralRange * (1 - backbone_output_.own_share);
+    const cv::Mat1f bounded = cv::min(cv::max(log_depth, nearest - margin), farthest + margin);
     trace_.shift.zoom = ZoomOf(camera_, model_.cameras, trace_.neighbours);
     trace_.unregistered =
         bounded + calibration_.zoom_response * std::log(trace_.shift.zoom.value_or(1));
@@ -84,7 +87,7 @@ class Pipeline {
       Prior& prior = trace_.prior = Combine(views, trace_.unregistered);
       const Comparison comparison = CompareWithRecording(frame_, query, views, model_.views, prior);
       WeighRegistration(calibration_.trust, trace_.unregistered, prior);
-      // Only the decoders give a shape that owes nothing to the recording. Without them it is
+      // Only the backbone gives a shape that owes nothing to the recording. Without one it is
       // empty.
       ReviseChanged(DetectChanges(BuiltInChangeDetector(), comparison), comparison.recorded,
                     backbone_output_.log_depth, prior);
@@ -95,8 +98,9 @@ class Pipeline {
   }
 
   void Refine() {
-    const OutlineOptions outlines{trace_.unregistered.size(), model_.pretrained.edge_strength,
-                                  options_.outline_pixels};
+    const Pretrained& pretrained = model_.pretrained;
+    OutlineOptions outlines{backbone_output_, options_.outline_pixels};
+    if (!pretrained.plain_decoders.empty()) outlines.edge_strength = pretrained.edge_strength;
     trace_.log_depth = overrides_.refinement
                            ? fathom::Refine(plan_.refinement, outlines, frame_, trace_.prior)
                            : trace_.prior.log_depth;
@@ -107,16 +111,17 @@ class Pipeline {
   void Judge() {
     DomainShift& shift = trace_.shift;
     shift.by_backbone = plan_.backbone;
-    shift.novelty = plan_.backbone
-                        ? Novelty(model_.pretrained.gaussians, backbone_output_.descriptor)
-                        : Novelty(model_.gaussians, PatchStatistics(cues_));
+    shift.novelty = plan_.backbone ? Novelty(model_.pretrained.LevelOf(options_.quality).gaussians,
+                                             backbone_output_.descriptor)
+                                   : Novelty(model_.gaussians, PatchStatistics(cues_));
     shift.training_scenes = model_.index.SceneCount();
-    shift.decoder_spread = backbone_output_.spread;
+    shift.decoder_doubt = backbone_output_.doubt;
 
     const bool calibrated = calibration_.uncertainty.factors[0] > 0;
     estimate_.verdict = IsBlank(frame_.grey)
                             ? Verdict::kUnfamiliarScene
                             : JudgeScale(trace_.prior, shift, calibrated, IsSameCamera());
+    if (plan_.backbone && !model_.pretrained.trained()) estimate_.verdict = Verdict::kShapeOnly;
     if (options_.uncertainty)
       estimate_.uncertainty = Uncertainty(calibration_.uncertainty, trace_.error_cues(), shift);
     estimate_.times.Finish(Stage::kJudge);
@@ -135,6 +140,7 @@ class Pipeline {
   }
 
  private:
+  static constexpr float kGeneralRange = 3;
   static constexpr DescriptorWeights kGistAlone = OnlyDescriptor("gist");
 
   cv::Mat1f RunStack() {
@@ -147,7 +153,8 @@ class Pipeline {
         trace_.level0.emplace(PredictLevel0(stack, cues_, signature_, trace_.fusion));
     return plan_.predictor == Predictor::kFusionStack
                ? PredictFast(stack, cues_, level0, trace_.fusion)
-               : PredictAccurate(stack, level0, backbone_output_.log_depth);
+               : PredictAccurate(stack, level0, backbone_output_.log_depth,
+                                 backbone_output_.own_share);
   }
 
   bool IsSameCamera() const {
@@ -162,7 +169,7 @@ class Pipeline {
   const Overrides& overrides_;
   const Camera& camera_ = frame_.image.camera;
   const Plan& plan_ = PlanFor(model_, options_);
-  const Calibration& calibration_ = model_.CalibrationOf(plan_.method);
+  const Calibration& calibration_ = model_.CalibrationOf(plan_.method, options_.quality);
 
   BackboneOutput backbone_output_;
   Signature signature_{};

@@ -50,6 +50,7 @@ inline constexpr EnumTable<Verdict, v1::ScaleReason, kVerdicts.size()> kApiVerdi
     {Verdict::kUnknownLens, v1::SCALE_REASON_UNKNOWN_LENS},
     {Verdict::kDistantLens, v1::SCALE_REASON_DISTANT_LENS},
     {Verdict::kTooFewScenes, v1::SCALE_REASON_TOO_FEW_SCENES},
+    {Verdict::kShapeOnly, v1::SCALE_REASON_SHAPE_ONLY},
 }}};
 
 inline constexpr EnumTable<Layout, v1::Layout, kLayoutNames.size()> kApiLayouts{{{

@@ -1,5 +1,6 @@
 set(model ${CMAKE_CURRENT_SOURCE_DIR}/model)
 # The checksum makes a new model a new command, which compiler caches would otherwise miss.
+# The manifest has the checksums of the other two files.
 file(SHA256 ${model}/manifest.json checksum)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${model}/manifest.json)
 add_library(fathom_starter STATIC starter.cc)

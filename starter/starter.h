@@ -10,6 +10,9 @@
 
 namespace fathom {
 
+struct Adapters;
+class Backbone;
+
 struct StarterOptions {
   // The backbone's name on the model hub, the path of its weights, or kNoBackbone.
   std::string backbone{kDefaultBackboneName};
@@ -20,7 +23,14 @@ struct StarterOptions {
   DownloadLimits limits;
 };
 
-// Loads the built-in model. If the backbone can't be downloaded, loading still succeeds, and the
+// Returns the low-rank adapters that tune the default backbone for depth.
+Adapters StarterAdapters();
+
+// Returns whether the starter's decoder was trained on `backbone`.
+bool IsStarters(const Backbone& backbone);
+
+// Loads the built-in model. With a backbone that has its own depth head, `accurate` gives that
+// head's relative depth. If the backbone can't be downloaded, loading still succeeds, and the
 // model serves only the `fast` method.
 absl::StatusOr<Model> LoadStarter(const StarterOptions& options = {});
 

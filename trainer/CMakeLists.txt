@@ -5,4 +5,4 @@ target_link_libraries(fathom_trainer PUBLIC fathom_engine fathom_program)
 precompile(fathom_trainer)
 
 add_executable(fathom-train main.cc)
-target_link_libraries(fathom-train PRIVATE fathom_trainer)
+target_link_libraries(fathom-train PRIVATE fathom_starter fathom_trainer)

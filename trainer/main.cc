@@ -10,6 +10,7 @@
 #include "engine/model/backbone_source.h"
 #include "engine/model/store.h"
 #include "engine/smoke_test.h"
+#include "starter/starter.h"
 #include "trainer/publish/guard.h"
 #include "trainer/train.h"
 
@@ -19,6 +20,7 @@ namespace {
 struct Flags {
   fs::path store;
   std::string backbone;
+  fs::path adapters;
   fs::path validation;
   std::optional<double> validation_units_per_metre;
   bool force = false;
@@ -26,14 +28,37 @@ struct Flags {
   std::optional<int> keep;
 };
 
-absl::Status OpenBackboneIfOfUse(const std::string& source, TrainOptions& options) {
+// The starter's adapters and decoder apply if the backbone is the one that they were made for.
+absl::StatusOr<Foundation> OpenFoundation(const Flags& flags) {
+  Adapters adapters = StarterAdapters();
+  std::string own;
+  if (!flags.adapters.empty()) {
+    ASSIGN_OR_RETURN(own, ReadFile(flags.adapters));
+    if (own.empty()) return absl::InvalidArgumentError(flags.adapters.string() + " is empty");
+    adapters = {own};
+  }
+  Foundation foundation;
+  ASSIGN_OR_RETURN(foundation.backbone, OpenBackbone(flags.backbone, adapters, ShowDownload()));
+  const Backbone* backbone = foundation.backbone.get();
+  if (backbone == nullptr && !own.empty())
+    return absl::InvalidArgumentError("--adapters needs a backbone");
+  if (backbone == nullptr || backbone->identity() == backbone->source()) return foundation;
+  ASSIGN_OR_RETURN(foundation.seen, About("the adapters", ReadFingerprints(adapters.bytes)));
+  if (!IsStarters(*backbone)) return foundation;
+  ASSIGN_OR_RETURN(const Model starter, LoadStarter({std::string(kNoBackbone)}));
+  foundation.starter = starter.parameters;
+  foundation.decoder = starter.parameters->pretrained.decoder;
+  return foundation;
+}
+
+absl::Status OpenFoundationIfOfUse(const Flags& flags, TrainOptions& options) {
   size_t pairs = 0;
   for (const fs::path& folder : options.ingest.datasets) {
     ASSIGN_OR_RETURN(const Dataset dataset, OpenDataset(folder, Split::kTrain));
     pairs += dataset.pairs.size();
   }
   if (pairs < kMinPairsToStack) return absl::OkStatus();
-  ASSIGN_OR_RETURN(options.backbone, OpenBackbone(source, {}, ShowDownload()));
+  ASSIGN_OR_RETURN(options.foundation, OpenFoundation(flags));
   return absl::OkStatus();
 }
 
@@ -68,7 +93,7 @@ absl::Status TrainAndPublish(TrainOptions options, const Flags& flags) {
                             CheckAlignment(validation.dataset, validation.depth_units_per_metre)));
     }
   }
-  RETURN_IF_ERROR(OpenBackboneIfOfUse(flags.backbone, options));
+  RETURN_IF_ERROR(OpenFoundationIfOfUse(flags, options));
   if (!flags.no_cache) options.cache = flags.store / ".cache";
   options.publish = [&](const Model& model) {
     return ValidateAndPublish(model, validation, flags, options.workers);
@@ -93,10 +118,13 @@ int Main(int argc, char** argv) {
   AddDepthScale(app, options.ingest.depth_units_per_metre, kDatasetScaleHelp);
   AddFov(app, options.ingest.fov_degrees);
   AddBackbone(app, flags.backbone, "The pretrained network for `accurate`");
+  AddPath(app, "--adapters", flags.adapters,
+          "Merge these into the backbone, in place of the starter's")
+      ->type_name("FILE");
   app.add_flag("--strict", options.ingest.strict, "Fail if any pair is unreadable or unmatched");
   AddAllowMisaligned(app, options.ingest.allow_misaligned);
   app.add_flag("--afresh", options.afresh,
-               "Train the networks from nothing, even if only a few pairs were added");
+               "Do not go on from the last training, even if only a few pairs were added");
   app.add_flag("--no-cache", flags.no_cache, "Neither read nor write MODELS/.cache");
   app.add_option("--threads", options.workers.threads, "Default: one for each CPU")
       ->check(Between(1, 1024));

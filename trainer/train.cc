@@ -45,7 +45,8 @@ constexpr std::string_view kWarmStartFile = "head-start";
 // Held-out estimation uses these in place of the networks that learned from every pair.
 struct LeftOut {
   std::vector<Stack> stacks;
-  std::vector<BackboneOutput> backbone_outputs;
+  std::vector<Decoder> tuned;  // These are FitDecoders()'s results.
+  Decodings decodings;
 };
 
 // `tokens` is null if the model has no backbone, and `start` is null without a warm start.
@@ -57,11 +58,15 @@ absl::StatusOr<LeftOut> FitNetworks(const TrainingSet& set, const Folds& folds,
   const Workers& workers = options.workers;
   ASSIGN_OR_RETURN(left_out.stacks, FitStacks(set, model, folds, {.start = start}, workers));
   if (tokens != nullptr) {
-    ASSIGN_OR_RETURN(
-        left_out.backbone_outputs,
-        FitPretrained(set, folds, {*tokens, options.auxiliary, start}, workers, model));
-    RETURN_IF_ERROR(FitAccurateCombiners(set, model, folds, left_out.backbone_outputs, workers,
-                                         left_out.stacks));
+    const DecoderSources sources{*tokens, options.foundation, FindUnseen(options.foundation, model),
+                                 start};
+    ASSIGN_OR_RETURN(left_out.tuned, FitDecoders(set, model, folds, sources, workers));
+    ASSIGN_OR_RETURN(left_out.decodings,
+                     FitPretrained(set, folds, sources, left_out.tuned, workers, model));
+    if (!options.foundation.frozen) {
+      RETURN_IF_ERROR(
+          FitAccurateCombiners(set, model, folds, left_out.decodings, workers, left_out.stacks));
+    }
   }
   model.stack = std::move(left_out.stacks.back());
   left_out.stacks.pop_back();
@@ -72,10 +77,9 @@ TrainedParameters TrainedParametersOf(const ModelParameters& model, LeftOut left
                                       const std::string& scores) {
   TrainedParameters trained{.embedding = model.embedding,
                             .stacks = std::move(left_out.stacks),
-                            .decoders = model.pretrained.decoders,
+                            .decoders = std::move(left_out.tuned),
                             .gaussians = model.gaussians,
-                            .backbone_gaussians = model.pretrained.gaussians,
-                            .edge_strength = model.pretrained.edge_strength,
+                            .levels = model.pretrained.levels,
                             .calibrations = model.calibrations,
                             .scores = {scores.begin(), scores.end()}};
   for (Stack& stack : trained.stacks) stack.adaptations = std::vector<Adaptation>();
@@ -133,7 +137,7 @@ absl::StatusOr<Folds> BuildDatabase(const TrainingSet& set, const Workers& worke
 // calibrating again would give the same results.
 Json ReuseCalibration(const TrainedParameters& trained, ModelParameters& model) {
   model.gaussians = trained.gaussians;
-  model.pretrained.gaussians = trained.backbone_gaussians;
+  model.pretrained.levels = trained.levels;
   model.calibrations = trained.calibrations;
   return Json::parse(trained.scores);
 }
@@ -149,9 +153,9 @@ absl::StatusOr<Model> Train(const TrainOptions& options) {
     return options.cache.empty() ? fs::path() : options.cache / name;
   };
   std::unique_ptr<TokenCache> tokens;
-  if (options.backbone != nullptr && set.pairs.size() >= kMinPairsToStack) {
-    model.pretrained.backbone = options.backbone;
-    tokens = std::make_unique<TokenCache>(*options.backbone, in_cache(kTokensFolder));
+  if (options.foundation.backbone != nullptr && set.pairs.size() >= kMinPairsToStack) {
+    LayFoundation(options.foundation, model);
+    tokens = std::make_unique<TokenCache>(*options.foundation.backbone, in_cache(kTokensFolder));
   }
 
   std::optional<WarmStart> found =
@@ -160,18 +164,19 @@ absl::StatusOr<Model> Train(const TrainOptions& options) {
   const WarmStart* start = found ? &*found : nullptr;
   RecordDepths(set, model);
   ASSIGN_OR_RETURN(LeftOut without, FitNetworks(set, folds, options, tokens.get(), start, model));
-  const HeldOutEstimator held_out{
-      set, model, folds, without.stacks, without.backbone_outputs, tokens.get()};
+  const HeldOutEstimator held_out{set,
+                                  model,
+                                  folds,
+                                  without.stacks,
+                                  without.decodings,
+                                  tokens.get(),
+                                  options.foundation.starter.get()};
   ASSIGN_OR_RETURN(const Json scores, IsUnchanged(start) ? ReuseCalibration(start->trained, model)
                                                          : Calibrate(held_out, workers, model));
 
-  const TrainedParameters trained = TrainedParametersOf(model, std::move(without), scores.dump());
-  if (std::vector<Decoder>& decoders = model.pretrained.decoders; decoders.size() > folds.count) {
-    // With few scenes, only the last decoder has seen every one of them.
-    decoders.erase(decoders.begin(), decoders.end() - 1);
-  }
   RETURN_IF_ERROR(Validate(model));
-  Model finished{parameters, MakeManifest(set, model, scores, start)};
+  Model finished{parameters, MakeManifest(set, model, scores, without.decodings, start)};
+  const TrainedParameters trained = TrainedParametersOf(model, std::move(without), scores.dump());
   RETURN_IF_ERROR(options.publish(finished));
   if (!options.cache.empty())
     UpdateCache(options, set, model, folds, tokens.get(), start == nullptr ? &trained : nullptr);

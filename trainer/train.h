@@ -3,17 +3,16 @@
 #pragma once
 
 #include <functional>
-#include <memory>
 
-#include "trainer/fit/fit_decoders.h"
+#include "common/progress.h"
+#include "trainer/fit/foundation.h"
 #include "trainer/ingest/read_datasets.h"
 
 namespace fathom {
 
 struct TrainOptions {
   IngestOptions ingest;
-  std::shared_ptr<const Backbone> backbone;  // Without a backbone, the model lacks `accurate`.
-  AuxiliaryData auxiliary;
+  Foundation foundation;
   fs::path cache;       // This folder speeds up the next training. An empty path disables it.
   bool afresh = false;  // If true, the cached warm start is ignored.
   Workers workers;

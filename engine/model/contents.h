@@ -57,14 +57,23 @@ void VisitDecoders(auto& decoders, auto& tensors) {
   });
 }
 
+void VisitLevels(auto& levels, auto& tensors) {
+  for (int i = 0; i < levels.size(); ++i) {
+    const std::string_view name =
+        kCalibrationNames[CalibrationIndex(Method::kAccurate, static_cast<Quality>(i))];
+    tensors.Visit(absl::StrCat(name, ".max_tokens"), levels[i].max_tokens);
+    VisitGaussians(absl::StrCat(name, ".populations"), levels[i].gaussians, tensors);
+  }
+}
+
 void VisitCalibrations(auto& calibrations, auto& tensors) {
-  for (int i = 0; i < kMethodNames.size(); ++i) {
+  for (int i = 0; i < calibrations.size(); ++i) {
+    const std::string name(kCalibrationNames[i]);
     auto& calibration = calibrations[i];
-    tensors.Visit(absl::StrCat(kMethodNames[i], ".zoom_response"), calibration.zoom_response);
-    VisitNetwork(absl::StrCat(kMethodNames[i], ".trust"), calibration.trust, tensors);
-    VisitNetwork(absl::StrCat(kMethodNames[i], ".uncertainty"), calibration.uncertainty.network,
-                 tensors);
-    tensors.Visit(absl::StrCat(kMethodNames[i], ".factors"), calibration.uncertainty.factors);
+    tensors.Visit(name + ".zoom_response", calibration.zoom_response);
+    VisitNetwork(name + ".trust", calibration.trust, tensors);
+    VisitNetwork(name + ".uncertainty", calibration.uncertainty.network, tensors);
+    tensors.Visit(name + ".factors", calibration.uncertainty.factors);
   }
 }
 
@@ -113,13 +122,14 @@ void VisitDatabase(auto& model, auto& tensors) {
 void VisitLearned(auto& model, auto& tensors) {
   VisitStack("", model.stack, tensors);
   VisitGaussians("populations", model.gaussians, tensors);
-  VisitDecoders(model.pretrained.decoders, tensors);
-  tensors.Visit("accurate.max_tokens", model.pretrained.max_tokens);
+  VisitNetwork("decoder", model.pretrained.decoder, tensors);
+  VisitNetwork("general_decoder", model.pretrained.general, tensors);
+  VisitDecoders(model.pretrained.plain_decoders, tensors);
+  VisitLevels(model.pretrained.levels, tensors);
   tensors.Visit("accurate.retrieval.weights", model.pretrained.retrieval.weights);
   tensors.Visit("accurate.retrieval.k", model.pretrained.retrieval.k);
   tensors.Visit("accurate.edge_strength", model.pretrained.edge_strength);
   VisitNetwork("accurate", model.stack.accurate_combiner, tensors);
-  VisitGaussians("accurate.populations", model.pretrained.gaussians, tensors);
   VisitCalibrations(model.calibrations, tensors);
 }
 

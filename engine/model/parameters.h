@@ -1,12 +1,13 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
+#include <span>
+#include <string_view>
 #include <vector>
 
 #include "engine/model/model.h"
 #include "engine/model/plan.h"
-#include "engine/stages/backbone/output.h"
+#include "engine/model/pretrained.h"
 #include "engine/stages/describe/embedding.h"
 #include "engine/stages/judge/confidence.h"
 #include "engine/stages/judge/familiarity.h"
@@ -26,20 +27,22 @@ struct Calibration {
   UncertaintyModel uncertainty;
 };
 
-// The parameters that `accurate` needs beyond those of `fast`, apart from its combiner.
-struct Pretrained {
-  std::shared_ptr<const Backbone> backbone;  // Null if the model has none.
-  std::vector<Decoder> decoders;             // The ensemble's outputs are averaged.
-  TransferParameters retrieval;              // These also weight the backbone's descriptor.
-  std::vector<FeatureGaussian> gaussians;    // These model the backbone's descriptor.
-  float edge_strength = 1;                   // FollowOutlines() takes this, from 0 to 1.
-  int32_t max_tokens = 447;  // The decoders were trained on grids of at most this many tokens.
+// Returns the qualities that `method` tells apart.
+inline std::span<const Quality> QualitiesOf(Method method) {
+  return PlanOf(method).backbone ? std::span<const Quality>(kQualities)
+                                 : std::span(kQualities).subspan(1, 1);
+}
 
-  Grid GridFor(const Image& image) const { return TokenGrid(image.size(), max_tokens); }
-  BackboneOutput Run(const Image& image) const {
-    return Decode(backbone->Run(image.pixels, GridFor(image)), decoders);
-  }
-};
+// `accurate` is calibrated at each quality. Its `medium` has the method's own name.
+inline constexpr auto kCalibrationNames =
+    std::to_array<std::string_view>({kMethodNames[0], kMethodNames[1], kMethodNames[2],
+                                     kMethodNames[3], "accurate_low", "accurate_high"});
+
+// Returns an index into kCalibrationNames.
+constexpr int CalibrationIndex(Method method, Quality quality) {
+  if (!PlanOf(method).backbone || quality == Quality::kMedium) return static_cast<int>(method);
+  return std::ssize(kMethodNames) + (quality == Quality::kHigh);
+}
 
 // The parameters of every stage. The trainer fills them in, and contents.h lists how they are
 // stored.
@@ -52,14 +55,16 @@ struct ModelParameters {
 
   Stack stack;  // The stack is empty if there were too few training pairs.
   Pretrained pretrained;
-  std::array<Calibration, kMethodNames.size()> calibrations;
+  std::array<Calibration, kCalibrationNames.size()> calibrations;
   std::vector<FeatureGaussian> gaussians;
   std::array<float, 2> log_depth_range{};  // The training set's minimum and maximum log depth.
   Matrix mean_depths;  // Each row is one data set's mean depth on kCoarseGrid, in metres.
 
-  Calibration& CalibrationOf(Method method) { return calibrations[static_cast<int>(method)]; }
-  const Calibration& CalibrationOf(Method method) const {
-    return calibrations[static_cast<int>(method)];
+  Calibration& CalibrationOf(Method method, Quality quality = Quality::kMedium) {
+    return calibrations[CalibrationIndex(method, pretrained.Served(quality))];
+  }
+  const Calibration& CalibrationOf(Method method, Quality quality = Quality::kMedium) const {
+    return calibrations[CalibrationIndex(method, pretrained.Served(quality))];
   }
 };
 

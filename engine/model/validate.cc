@@ -35,19 +35,30 @@ bool GaussiansFit(const std::vector<FeatureGaussian>& gaussians, int length) {
   });
 }
 
+bool DecodersFit(const Pretrained& pretrained, int inputs) {
+  const auto is_plain = [&](const Decoder& decoder) { return decoder.Has(PlainDecoder(inputs)); };
+  if (!pretrained.plain_decoders.empty()) {
+    return std::ranges::all_of(pretrained.plain_decoders, is_plain) &&
+           pretrained.edge_strength >= 0 && pretrained.edge_strength <= 1;
+  }
+  return pretrained.decoder.Has(MatteDecoder(inputs)) &&
+         (pretrained.general.empty() || pretrained.general.Has(MatteDecoder(inputs)));
+}
+
 bool PretrainedFits(const ModelParameters& model) {
   const Pretrained& pretrained = model.pretrained;
   if (pretrained.backbone == nullptr) return true;
   const int width = pretrained.backbone->width();
-  return !model.stack.empty() && model.stack.accurate_combiner.Accepts(kAccurateInputs) &&
+  const auto level_fits = [&](Quality quality) {
+    const QualityLevel& level = pretrained.LevelOf(quality);
+    return level.max_tokens >= kMinTokens && level.max_tokens <= kMaxTokens &&
+           GaussiansFit(level.gaussians, width);
+  };
+  const Network& combiner = model.stack.accurate_combiner;
+  return !model.stack.empty() && (combiner.empty() || combiner.Accepts(kAccurateInputs)) &&
          ProjectionFits(model.embedding[kBackboneDescriptor], width) &&
-         ParametersFit(pretrained.retrieval) && GaussiansFit(pretrained.gaussians, width) &&
-         pretrained.max_tokens >= kMinTokens && pretrained.max_tokens <= kMaxTokens &&
-         pretrained.edge_strength >= 0 && pretrained.edge_strength <= 1 &&
-         !pretrained.decoders.empty() &&
-         std::ranges::all_of(pretrained.decoders, [&](const Decoder& decoder) {
-           return decoder.Accepts(kTaps * width);
-         });
+         ParametersFit(pretrained.retrieval) && std::ranges::all_of(kQualities, level_fits) &&
+         DecodersFit(pretrained, kTaps * width);
 }
 
 bool EntriesFit(const Index& index) {

@@ -31,6 +31,18 @@ void BypassSmoothingAtChanges(const Trace& trace, const cv::Mat1f& changed_befor
   trace.log_depth.copyTo(steady, mask(trace.prior.changed) ^ mask(changed_before));
 }
 
+// The matte is carried too, so that each frame's own colours place its outlines.
+BackboneOutput Carry(const Flow& flow, BackboneOutput output) {
+  auto& [middle, step, side, gains] = output.matte;
+  const Flow fitted = flow.Resized(output.log_depth.size());
+  for (cv::Mat1f* plane :
+       {&output.log_depth, &middle, &step, &side, gains.data(), &gains[1], &gains[2]}) {
+    if (!plane->empty()) *plane = fitted.Warp(*plane);
+  }
+  if (!output.doubt.empty()) output.doubt = flow.Warp(output.doubt);
+  return output;
+}
+
 // Holds the backbone's output for the last key frame.
 struct KeyFrame {
   BackboneOutput backbone_output;
@@ -114,12 +126,10 @@ BackboneOutput DepthStream::Tracker::RunOrCarryBackbone(Shot& shot, const Frame&
     key.lost += Flat(change->unmatched).mean() + kLostByMotion * change->camera_speed;
     if (++key.frames <= options_.key_interval && key.lost < kMaxLost) {
       key.flow = change->flow.Compose(key.flow);
-      const cv::Mat1f& spread = key.backbone_output.spread;
-      return {key.backbone_output.descriptor, key.flow.Warp(key.backbone_output.log_depth),
-              spread.empty() ? spread : key.flow.Warp(spread)};
+      return Carry(key.flow, key.backbone_output);
     }
   }
-  shot.key = {model_->pretrained.Run(frame.image)};
+  shot.key = {model_->pretrained.Run(frame.image.pixels, frame.image.size(), estimate_.quality)};
   return shot.key->backbone_output;
 }
 

@@ -10,8 +10,8 @@ namespace {
 
 // Besides its last depth map, a stream's state has a few planes at the optical flow's resolution.
 constexpr int64_t kTrackingBytes = 1 << 20;
-// At the highest quality, the key frame's depth and spread are too large to fit in that allowance.
-constexpr int64_t kFineKeyFrameBytes = 2 * sizeof(float) * 448 * 336;
+// At the highest quality, the key frame's depth and matte are too large to fit in that allowance.
+constexpr int64_t kFineKeyFrameBytes = 7 * sizeof(float) * 224 * 168;
 
 }  // namespace
 
@@ -57,9 +57,8 @@ absl::Status StreamCall::Configure() {
   ASSIGN_OR_RETURN(stream_options_, ReadSettings(settings_));
   ASSIGN_OR_RETURN(options_, ReadOptions(settings_.each_frame(), service_.options_.defaults));
   RETURN_IF_ERROR(CheckOptions(*model_, options_));
-  // Stereo video skips fine edge refinement, which is invisible in motion and would double the
-  // time.
-  if (settings_.each_frame().has_stereo()) options_.outline_pixels = 0;
+  // Finer outlines than these would cost stereo video time, and would be invisible in motion.
+  if (settings_.each_frame().has_stereo()) options_.outline_pixels = 640 * 360;
   configured_ = true;
   return absl::OkStatus();
 }

@@ -5,8 +5,10 @@
 
 #include <absl/strings/match.h>
 
+#include "engine/base/checksums.h"
 #include "engine/model/backbone_source.h"
 #include "engine/stages/backbone/convert.h"
+#include "starter/starter.h"
 #include "tests/server/calls.h"
 #include "tests/support/http.h"
 #include "tests/support/random_backbone.h"
@@ -70,6 +72,8 @@ TEST_F(FailingHub, AServerOnFastTakesUpAccurateOnceItsBackboneIsToBeHad) {
   // Only the real file would pass the download's checksum, so a stand-in goes into the cache.
   BackboneWeights weights = Must(ConvertDinov2(AsSafetensors(RandomDinov2(384))));
   weights.source_sha256.assign(kDefaultBackbone.sha256.begin(), kDefaultBackbone.sha256.end());
+  const std::string adapters = Sha256(StarterAdapters().bytes);
+  weights.adapters_sha256.assign(adapters.begin(), adapters.end());
   CacheBackbone(weights);
   ASSERT_TRUE(Eventually([&] { return absl::StrContains(server.ErrorsSoFar(), "`accurate`"); }));
   EXPECT_EQ(Must(client.Estimate(Request())).method(), v1::METHOD_ACCURATE);

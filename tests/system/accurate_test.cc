@@ -27,8 +27,6 @@ class Offline : public testing::Test {
 TEST_F(Offline, AVersionHoldsItsBackboneAndDefaultsToAccurate) {
   MustExecute({"fathom-train", Rooms("revisit"), "--out", temp / "models", "--backbone", weights});
   fs::remove(weights);
-  // With so few places, none may be missing from what serves.
-  EXPECT_EQ(Must(LoadVersion(temp / "models", 1)).parameters->pretrained.decoders.size(), 1);
   const auto eval = [&](const std::string& set) {
     return MustExecute({"fathom", "eval", Rooms(set), "--models", temp / "models", "--json"})
         .JsonLines()
@@ -86,13 +84,36 @@ TEST_F(Offline, TheStarterRefusesAnotherBackboneAndAnEmptyPath) {
   EXPECT_EQ(Execute({"fathom", "info", "--models", ""}).code, 2);
 }
 
+TEST_F(Offline, ADepthHeadServesShapeAndStereoAtOnceAndTrainingAddsMetres) {
+  const fs::path head = temp.Write("head.safetensors", AsSafetensors(RandomDepthAnything()));
+  const auto estimate = [&](const std::string& flag, const fs::path& value) {
+    return MustExecute({"fathom", "estimate", RoomPhoto(), "--out", temp / "out", "--json", "--fov",
+                        "63", "--uncertainty", flag, value})
+        .JsonLines()
+        .at(0);
+  };
+  const nlohmann::json untrained = estimate("--backbone", head);
+  EXPECT_EQ(untrained["method"], "accurate");
+  EXPECT_EQ(untrained["scale"], "relative");
+  EXPECT_EQ(untrained["scale_code"], "shape_only");
+  MustExecute({"fathom", "stereo", RoomPhoto(), "--out", temp / "pair.jpg", "--backbone", head});
+
+  MustExecute(
+      {"fathom-train", Rooms("new"), "--out", temp / "models", "--backbone", head, "--fov", "63"});
+  fs::remove(head);
+  EXPECT_EQ(estimate("--models", temp / "models")["scale"], "metric");
+}
+
 TEST_F(Offline, TheDemoPrintsThePathOfAPicture) {
   const Finished run = MustExecute({SourceFile("tools/dev/demo.sh"), Program(""), temp.path()});
   EXPECT_EQ(cv::imread(run.out.substr(0, run.out.size() - 1)).size(), cv::Size(640, 480));
 }
 
 TEST(Starter, IsSmallAndHoldsNoPair) {
-  EXPECT_LT(fs::file_size(SourceFile("starter/model/model.bin")), 4'990'000);
+  uintmax_t bytes = 0;
+  for (const fs::path& file : ListFiles(SourceFile("starter/model")).files)
+    bytes += fs::file_size(file);
+  EXPECT_LT(bytes, 8'000'000);
   const Model starter = Must(LoadStarter({"none"}));
   EXPECT_THAT(starter.parameters->views, IsEmpty());
   EXPECT_LT(starter.parameters->coarse_depths.size(), 795 / 3);
@@ -103,11 +124,13 @@ TEST(Accurate, AnyShapeGivesFinitePositiveDepthAsFineAsAsked) {
   const EditableModel model{Must(LoadStarter({"none"}))};
   model->pretrained.backbone =
       std::make_shared<Backbone>(Must(ConvertDinov2(AsSafetensors(RandomDinov2(384)))));
-  for (const cv::Size size :
+  for (int trial = 0;
+       const cv::Size size :
        {cv::Size(1, 1), {31, 33}, {480, 640}, {1242, 375}, {900'000, 2}, {3, 9000}}) {
     for (const cv::Mat& image : {Noise(size, CV_8UC3, 1), Noise(size, CV_8UC3, 1, 0, 1)}) {
-      const Estimate estimate =
-          Must(EstimateDepth(model, Encoded(".png", image), {.uncertainty = true}));
+      const Quality quality = kQualities[trial++ % kQualities.size()];
+      const Estimate estimate = Must(
+          EstimateDepth(model, Encoded(".png", image), {.quality = quality, .uncertainty = true}));
       EXPECT_LT(estimate.depth_m.total(), kDefaultOutlinePixels);
       EXPECT_TRUE(cv::checkRange(estimate.depth_m, true, nullptr, 0.01, 100)) << size;
       EXPECT_TRUE(cv::checkRange(estimate.uncertainty, true, nullptr, 1e-5, 100)) << size;

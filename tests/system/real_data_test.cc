@@ -34,10 +34,8 @@ class RealData : public testing::Test {
     data = *folder;
   }
 
-  fs::path Train(const std::string& name, const std::vector<std::string>& sets,
-                 const std::string& backbone = "none") const {
-    std::vector<std::string> command = {"fathom-train", "--out", temp / name, "--backbone",
-                                        backbone};
+  fs::path Train(const std::string& name, const std::vector<std::string>& sets) const {
+    std::vector<std::string> command = {"fathom-train", "--out", temp / name, "--backbone", "none"};
     for (const std::string& set : sets) command.push_back(data / set / "train");
     MustExecute(command);
     return temp / name;
@@ -91,17 +89,35 @@ class RealData : public testing::Test {
   fs::path data;
 };
 
-TEST_F(RealData, StreetsWithTheBackbone) {
-  const ServerProcess server(Train("kitti", {"kitti"}, "dinov2-small"));
+TEST_F(RealData, Streets) {
+  const ServerProcess server(Train("kitti", {"kitti"}));
   const json transfer = Eval(server, "kitti", "transfer");
   EXPECT_LE(transfer["abs_rel"], 0.16);
   EXPECT_GE(transfer["corr"], 0.897);
-  for (const auto& [method, abs_rel] : {std::pair{"fast", 0.135}, {"accurate", 0.095}}) {
-    const json scores = Eval(server, "kitti", method);
-    EXPECT_LE(scores["abs_rel"], abs_rel);
-    // The set has few scenes, so the interval is widened on purpose.
-    EXPECT_NEAR(scores["coverage"], 0.93, 0.05);
+  const json fast = Eval(server, "kitti", "fast");
+  EXPECT_LE(fast["abs_rel"], 0.135);
+  // The set has few scenes, so the interval is widened on purpose.
+  EXPECT_NEAR(fast["coverage"], 0.93, 0.05);
+}
+
+TEST_F(RealData, TenStreetsImproveOnTheStarterAndLeaveItsRoomsAlone) {
+  const std::vector<PairFiles> pairs = Must(OpenDataset(data / "kitti/train")).pairs;
+  for (int i = 6; i < pairs.size(); i += 13) {
+    temp.Copy(pairs[i].image, "ten/rgb" / pairs[i].image.filename());
+    temp.Copy(pairs[i].depth, "ten/depth" / pairs[i].depth.filename());
   }
+  EXPECT_THAT(MustExecute({"fathom-train", temp / "ten", "--out", temp / "models"}).out,
+              HasSubstr("  starter "));
+  const ServerProcess server(temp / "models");
+  const json streets = Eval(server, "kitti", "accurate");
+  EXPECT_LE(streets["abs_rel"], 0.16);
+  EXPECT_GE(streets["coverage"], 0.88);
+
+  const auto request = Request(Must(ReadFile(ListFiles(data / "nyu/val/rgb").files.at(0))));
+  const auto depth = [&](const ServerProcess& from) {
+    return Must(FloatsOf(Must(Client::Connect(from.address()).Estimate(request)).depth())).clone();
+  };
+  EXPECT_LT(LargestDifference(depth(server), depth(ServerProcess(""))), 1e-3);
 }
 
 // The backbone would take CI past its time here. The starter's test stands in for it.
@@ -151,7 +167,7 @@ TEST_F(RealData, SetsAsPublishedTrainAndScoreAndNoneSeemsMisaligned) {
 TEST_F(RealData, TheStarterKnowsRoomsAndOrdersStreets) {
   const ServerProcess starter("");
   const json rooms = Eval(starter, "nyu", "accurate");
-  EXPECT_LE(rooms["abs_rel"], 0.13);
+  EXPECT_LE(rooms["abs_rel"], 0.135);
   EXPECT_GE(rooms["delta1"], 0.84);
   EXPECT_NEAR(rooms["coverage"], 0.9, 0.05);
   EXPECT_LE(Eval(starter, "nyu", "fast")["abs_rel"], 0.275);

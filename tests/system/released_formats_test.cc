@@ -60,6 +60,12 @@ TEST(Format1, AModelOfRenderedRoomsScoresAsItDidSeesChangesAndIsLeftAsItIs) {
   const ServerProcess server(store.path());
   for (const char* set : {"revisit", "new"}) ExpectScores(server, Rooms(set), released.at(set));
   ExpectANewThingToBeSeen(server, Rooms("revisit/rgb/room00000_000.jpg"), RoomPhoto());
+  // Format 1 has one grid, which serves every quality.
+  v1::EstimateDepthRequest request = Request();
+  const Client client = Client::Connect(server.address());
+  const cv::Mat1f usual = Must(FloatsOf(Must(client.Estimate(request)).depth())).clone();
+  request.set_quality(v1::QUALITY_HIGH);
+  EXPECT_EQ(LargestDifference(Must(FloatsOf(Must(client.Estimate(request)).depth())), usual), 0);
   EXPECT_TRUE(Must(ReadFile(store / "1/model.bin")) == stored);
 }
 

@@ -43,6 +43,7 @@ class Retraining : public testing::Test {
   }
 
   const TempDir temp;
+  const Setting cache{"FATHOM_CACHE", temp / "cache"};
   std::string backbone = "none";
   std::string added_rows;
   int versions = 0;
@@ -68,8 +69,8 @@ TEST_F(Retraining, AnAddedPairKeepsTheTokensAndMovesTheNetworksALittle) {
     return (a.weights - b.weights).norm() / a.weights.norm();
   };
   const auto small = AllOf(testing::Gt(0), testing::Lt(0.4));
-  EXPECT_THAT(change(first.parameters->pretrained.decoders[0].layers[0],
-                     second.parameters->pretrained.decoders[0].layers[0]),
+  EXPECT_THAT(change(first.parameters->pretrained.decoder.layers[0],
+                     second.parameters->pretrained.decoder.layers[0]),
               small);
   EXPECT_THAT(change(first.parameters->stack.fast_combiner.layers[1],
                      second.parameters->stack.fast_combiner.layers[1]),

@@ -12,7 +12,7 @@
 #include "engine/simd/filter.h"
 #include "engine/stages/changes/detector.h"
 #include "tools/change_detector/revisits.h"
-#include "trainer/optimise/fit_decoder.h"
+#include "trainer/optimise/train_decoder.h"
 
 namespace fathom {
 namespace {
@@ -108,17 +108,19 @@ Example Flipped(const Example& example, bool mirror, bool flip_vertically) {
 Decoder FitLogOdds(const std::vector<const Example*>& examples, int draws,
                    cv::Mat1f Example::* truth,
                    const std::function<Eigen::ArrayXf(const Example&)>& weights) {
-  Decoder decoder = RandomDecoder(kChangeInputs, 0);
-  cv::RNG random = SeededRandom(1);
-  RunAdam(draws, kRate, decoder, [&](Decoder& gradient) {
+  Decoder decoder = RandomDecoder(PlainDecoder(kChangeInputs), 0);
+  RunAdam({draws, kRate}, decoder, [&](int draw, Decoder& gradient) {
+    cv::RNG random = SeededRandom(draw);
     const int flips = random(4);
     const Example example = Flipped(*examples[random(examples.size())], flips % 2 == 1, flips >= 2);
     const Matrix tokens = example.Tokens();
     Decoder::LayerInputs seen;
-    const cv::Mat1f gradients = decoder.Predict(tokens, kChangeTokens, seen);
+    const cv::Mat1f gradients =
+        PixelShuffle(decoder.Run(tokens, kChangeTokens, seen), kChangeTokens);
     Flat(gradients) =
         (Flat(gradients).max(-15.0f).logistic() - Flat(example.*truth)) * weights(example);
-    BackPropagate(decoder, tokens, kChangeTokens, seen, gradients, gradient);
+    BackPropagate(decoder, tokens, kChangeTokens, seen, PixelUnshuffle(gradients, kChangeTokens),
+                  gradient);
   });
   return decoder;
 }

@@ -80,7 +80,7 @@ ModelParameters Condense(const ModelParameters& model, const Workers& workers) {
   small.coarse_depths = {};
   small.stack.adaptations = {};
   small.index = {.weights = model.index.weights};
-  small.pretrained.backbone = nullptr;
+  small.pretrained.general = {};
   small.pretrained.retrieval.k = CondensedK(model.pretrained.retrieval.k);
   for (const std::vector<int32_t>& members : FindClusters(model, workers)) {
     std::vector<int32_t> mirrored = members;

@@ -5,8 +5,8 @@
 
 namespace fathom {
 
-// Returns the model without its backbone's weights, and with cluster averages in place of its
-// pairs. Each average covers several scenes. All pairs must share one focal length.
+// Returns the model with cluster averages in place of its pairs. Each average covers several
+// scenes. All pairs must share one focal length.
 //
 // Each cluster becomes two synthetic pairs, one standard deviation either side of its mean depth.
 // Fusing these two gives the same mean and spread as fusing the cluster's members.

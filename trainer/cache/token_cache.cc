@@ -34,15 +34,24 @@ PackedTokens::PackedTokens(const Tokens& tokens)
   }
 }
 
-Tokens PackedTokens::Unpack() const {
-  Tokens tokens{grid, Matrix(cells.rows(), cells.cols()), whole};
+Matrix Dequantise(const ByteMatrix& cells, const RowVector& offsets, const RowVector& steps) {
+  Matrix result(cells.rows(), cells.cols());
   const int length = cells.cols();
+  const float* __restrict offset = offsets.data();
+  const float* __restrict step = steps.data();
   for (int row = 0; row < cells.rows(); ++row) {
-    const int8_t* levels = cells.row(row).data();
-    float* values = tokens.cells.row(row).data();
-    for (int i = 0; i < length; ++i) values[i] = offsets[i] + steps[i] * levels[i];
+    const int8_t* __restrict levels = cells.row(row).data();
+    float* __restrict values = result.row(row).data();
+    for (int i = 0; i < length; ++i) values[i] = offset[i] + step[i] * levels[i];
   }
-  return tokens;
+  return result;
+}
+
+Tokens PackedTokens::Unpack() const { return {grid, Dequantise(cells, offsets, steps), whole}; }
+
+std::string CacheKey(const Backbone& backbone) {
+  const std::vector<int32_t>& taps = backbone.weights().taps;
+  return absl::StrCat(backbone.identity(), BytesOf(taps.data(), taps.size()));
 }
 
 TokenCache::TokenCache(const Backbone& backbone, fs::path folder, int64_t max_bytes)
@@ -64,7 +73,7 @@ PackedTokens TokenCache::Run(const cv::Mat3b& image, Grid grid) {
   cv::Mat3b seen = ResizeImage(image, grid.size() * backbone_.patch_side());
   if (!seen.isContinuous()) seen = seen.clone();
   const fs::path file =
-      folder_ / Sha256(absl::StrCat(kTrainingCacheVersion, " ", LargestByte(), backbone_.source(),
+      folder_ / Sha256(absl::StrCat(kTrainingCacheVersion, " ", LargestByte(), CacheKey(backbone_),
                                     BytesOf(&grid), BytesOf(seen[0], seen.total())));
   PackedTokens tokens;
   tokens.grid = grid;

@@ -13,9 +13,12 @@ namespace fathom {
 
 // Raise this version whenever the tokens, or the inputs of any network, are computed differently. A
 // cache of another version is ignored.
-inline constexpr int kTrainingCacheVersion = 2;
+inline constexpr int kTrainingCacheVersion = 3;
 
-// Holds tokens quantised to int8. Each channel's value is offsets + steps * cells.
+// Returns offsets + steps * cells, where each column has its own offset and step.
+Matrix Dequantise(const ByteMatrix& cells, const RowVector& offsets, const RowVector& steps);
+
+// Holds tokens quantised to int8.
 struct PackedTokens {
   PackedTokens() = default;
   explicit PackedTokens(const Tokens& tokens);
@@ -28,6 +31,9 @@ struct PackedTokens {
   RowVector steps;
   RowVector whole;
 };
+
+// Names all that decides a backbone's tokens, apart from the image.
+std::string CacheKey(const Backbone& backbone);
 
 // Caches each image's tokens in a file named by a hash of the pixels and the backbone. The class is
 // thread-safe.

@@ -46,8 +46,10 @@ Digest PairDigest(const TrainingSet& set, const ModelParameters& model, int pair
 
 Digest SettingsDigest(const ModelParameters& model) {
   const Backbone* backbone = model.pretrained.backbone.get();
-  return DigestOf(
-      absl::StrCat(kTrainingCacheVersion, " ", backbone != nullptr ? backbone->source() : ""));
+  const Matrix& general = model.pretrained.general.layers[Decoder::kOutput].weights;
+  return DigestOf(absl::StrCat(kTrainingCacheVersion, " ",
+                               backbone != nullptr ? CacheKey(*backbone) : "",
+                               BytesOf(general.data(), general.size())));
 }
 
 void VisitWarmStart(auto& fingerprint, auto& trained, auto& tensors) {
@@ -60,8 +62,7 @@ void VisitWarmStart(auto& fingerprint, auto& trained, auto& tensors) {
   });
   VisitDecoders(trained.decoders, tensors);
   VisitGaussians("gaussians", trained.gaussians, tensors);
-  VisitGaussians("backbone_gaussians", trained.backbone_gaussians, tensors);
-  tensors.Visit("edge_strength", trained.edge_strength);
+  VisitLevels(trained.levels, tensors);
   VisitCalibrations(trained.calibrations, tensors);
   tensors.Visit("scores", trained.scores);
 }

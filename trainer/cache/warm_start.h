@@ -14,13 +14,12 @@ namespace fathom {
 // Holds the trained parameters that a warm start reuses.
 struct TrainedParameters {
   Embedding embedding;
-  std::vector<Stack> stacks;  // These are FitStacks()'s results, without their adaptations.
-  std::vector<Decoder> decoders;
+  std::vector<Stack> stacks;      // These are FitStacks()'s results, without their adaptations.
+  std::vector<Decoder> decoders;  // These are FitDecoders()'s results.
   std::vector<FeatureGaussian> gaussians;
 
   // The fields below are reused only if no pair was added.
-  std::vector<FeatureGaussian> backbone_gaussians;
-  float edge_strength = 1;
+  decltype(Pretrained::levels) levels;
   decltype(ModelParameters::calibrations) calibrations;
   std::vector<char> scores;  // This JSON has the cross-validated scores of each data set.
 };
@@ -38,8 +37,8 @@ struct WarmStart {
 // Returns whether there is a warm start and no pair has been added since it was saved.
 inline bool IsUnchanged(const WarmStart* start) { return start != nullptr && start->added() == 0; }
 
-// Saves a warm start, and ignores any failure. `model` must already have its views, its cameras and
-// any backbone.
+// Saves a warm start, and ignores any failure. `model` must already have its views, its cameras,
+// and any backbone and general decoder.
 void SaveWarmStart(const fs::path& file, const TrainingSet& set, const ModelParameters& model,
                    const Folds& folds, const TrainedParameters& trained);
 

@@ -1,7 +1,9 @@
 #include "trainer/fit/fit_accurate.h"
 
+#include <cmath>
+
 #include "engine/dataset/scores.h"
-#include "engine/stages/refine/outlines.h"
+#include "trainer/fit/clearly_best.h"
 #include "trainer/fit/cluster.h"
 #include "trainer/fit/example_table.h"
 #include "trainer/fit/tune.h"
@@ -13,7 +15,7 @@ namespace {
 
 constexpr int kMaxPairs = 1000;
 constexpr int kPatchesPerSample = 64;
-// The combiner is small and strongly regularised, because the decoders leave little error to
+// The combiner is small and strongly regularised, because the decoder leaves little error to
 // correct and there are few images to train on.
 constexpr NetworkOptions kCombiner{
     .hidden = {16, 16}, .loss = Loss::kRelative, .epochs = 3, .weight_decay = 10};
@@ -35,69 +37,106 @@ void IndexDescriptors(const std::vector<BackboneOutput>& backbone_outputs, Model
   RefreshCentroids(model.index, kBackboneDescriptor);
 }
 
-// Returns the highest edge strength that adds little to the error on held-out pairs. The limit is
-// needed because a sharp edge in the wrong place is a larger error than a soft edge.
-absl::StatusOr<float> ChooseEdgeStrength(const TrainingSet& set,
-                                         const std::vector<BackboneOutput>& backbone_outputs,
-                                         const Workers& workers) {
-  constexpr std::array kEdgeStrengths = {1.0f, 0.75f, 0.5f, 0.25f, 0.0f};
-  constexpr float kAffordable = 1.015f;
-  const std::vector<int> pairs = EvenSample(backbone_outputs.size(), 150);
-  Matrix errors(pairs.size(), kEdgeStrengths.size());
-  RETURN_IF_ERROR(workers.Try("Choosing edge strength", pairs.size(), [&](int i) -> absl::Status {
-    ASSIGN_OR_RETURN(const Pair pair, set.Read(pairs[i]));
-    for (int trial = 0; trial < kEdgeStrengths.size(); ++trial) {
-      cv::Mat1f depth_m;
-      cv::exp(FollowOutlines(backbone_outputs[pairs[i]].log_depth, pair.frame.image.pixels,
-                             kEdgeStrengths[trial]),
-              depth_m);
-      ASSIGN_OR_RETURN(const Scores scores, Score(depth_m, pair.depth_m));
+std::vector<int> SampleUnseen(const std::vector<bool>& unseen, int max_count) {
+  std::vector<int> pairs;
+  for (int pair = 0; pair < unseen.size(); ++pair) {
+    if (unseen[pair]) pairs.push_back(pair);
+  }
+  return EvenSample(pairs, max_count);
+}
+
+// The general decoder gives metres for the starter's lens, but a request is corrected relative to
+// the model's own lenses. So this moves the decoder to those, as the starter would for one image.
+void FitToLens(const ModelParameters& starter, ModelParameters& model) {
+  double log_zooms = 0;
+  int known = 0;
+  for (const Camera& camera : model.cameras) {
+    if (!camera.known()) continue;
+    log_zooms += std::log(camera.focal_length / starter.cameras[0].focal_length);
+    ++known;
+  }
+  if (2 * known < model.cameras.size()) return;
+  RowVector& bias = model.pretrained.general.layers[Decoder::kOutput].bias;
+  bias.segment<kFieldValues>(kMiddle * kFieldValues).array() +=
+      starter.CalibrationOf(Method::kAccurate).zoom_response * log_zooms / known;
+}
+
+// Returns how far to move from the general decoder to the fine-tuned one, from 0 to 1.
+absl::StatusOr<float> ChooseShare(const TrainingSet& set, const ModelParameters& model,
+                                  const Folds& folds, const DecoderSources& sources,
+                                  const std::vector<Decoder>& tuned, const Workers& workers) {
+  constexpr std::array kShares = {0.0f, 0.25f, 0.5f, 0.75f, 1.0f};
+  const Pretrained& pretrained = model.pretrained;
+  if (pretrained.general.empty()) return 1;
+  if (sources.foundation.frozen) return 0;
+  const std::vector<int> pairs = SampleUnseen(sources.unseen, 300);
+  Matrix errors(pairs.size(), kShares.size());
+  RETURN_IF_ERROR(workers.Try("Weighing the starter", pairs.size(), [&](int i) -> absl::Status {
+    ASSIGN_OR_RETURN(const Frame frame, set.ReadFrame(pairs[i], kSharpSize));
+    const cv::Mat3b& image = frame.image.pixels;
+    const Tokens tokens =
+        sources.tokens.Run(image, pretrained.GridFor(frame.image.size(), Quality::kMedium))
+            .Unpack();
+    const cv::Mat1f truth_m = ToMetres(Unpack(model.views[pairs[i]].depth));
+    for (int trial = 0; trial < kShares.size(); ++trial) {
+      const Decoder decoder =
+          Interpolate(pretrained.general, tuned[folds.of_pair[pairs[i]]], kShares[trial]);
+      ASSIGN_OR_RETURN(const Scores scores,
+                       Score(ToMetres(DecodeMatte(tokens, decoder, image).log_depth), truth_m));
       errors(i, trial) = scores.abs_rel;
     }
     return absl::OkStatus();
   }));
-  const RowVector totals = errors.colwise().sum();
-  int trial = 0;
-  while (totals[trial] > kAffordable * totals.minCoeff()) ++trial;
-  return kEdgeStrengths[trial];
+  return kShares[ClearlyBest(errors, pairs, model.index.scene_of_pair)];
 }
+
+// Holds one estimate's inputs to the combiner, and the correction that each patch needs.
+struct Residuals {
+  Matrix inputs;
+  Eigen::VectorXf wanted;
+
+  float AbsRelAfter(const Eigen::VectorXf& correction) const {
+    const Eigen::ArrayXf errors = (correction - wanted).array().expm1().abs();
+    return errors.isNaN().select(0, errors).sum() / std::max<int>((!errors.isNaN()).count(), 1);
+  }
+};
 
 }  // namespace
 
-BackboneOutput DecodeHeldOut(const Pretrained& pretrained, const Folds& folds, TokenCache& tokens,
-                             int pair, const Image& image) {
-  return Decode(tokens.Run(image.pixels, pretrained.GridFor(image)).Unpack(),
-                {&pretrained.decoders[folds.of_pair[pair]], 1});
+void LayFoundation(const Foundation& foundation, ModelParameters& model) {
+  model.pretrained = {.backbone = foundation.backbone, .general = foundation.decoder};
+  if (foundation.starter != nullptr) FitToLens(*foundation.starter, model);
+  for (int i = 0; i < kQualityTokens.size(); ++i)
+    model.pretrained.levels[i].max_tokens = kQualityTokens[i];
 }
 
-absl::StatusOr<std::vector<BackboneOutput>> FitPretrained(const TrainingSet& set,
-                                                          const Folds& folds,
-                                                          const DecoderSources& sources,
-                                                          const Workers& workers,
-                                                          ModelParameters& model) {
+absl::StatusOr<Decodings> FitPretrained(const TrainingSet& set, const Folds& folds,
+                                        const DecoderSources& sources,
+                                        const std::vector<Decoder>& tuned, const Workers& workers,
+                                        ModelParameters& model) {
   Pretrained& pretrained = model.pretrained;
-  ASSIGN_OR_RETURN(pretrained.decoders, FitDecoders(set, model, folds, sources, workers));
-  std::vector<BackboneOutput> backbone_outputs(set.pairs.size());
-  RETURN_IF_ERROR(
-      workers.Try("Decoding out of fold", backbone_outputs.size(), [&](int pair) -> absl::Status {
-        ASSIGN_OR_RETURN(const Frame frame, set.ReadFrame(pair, kSharpSize));
-        backbone_outputs[pair] =
-            DecodeHeldOut(pretrained, folds, sources.tokens, pair, frame.image);
-        return absl::OkStatus();
-      }));
-  IndexDescriptors(backbone_outputs, model);
+  Decodings decodings{.unseen = sources.unseen, .decoders = tuned};
+  ASSIGN_OR_RETURN(decodings.share, ChooseShare(set, model, folds, sources, tuned, workers));
+  for (Decoder& decoder : decodings.decoders) {
+    if (decodings.share < 1) decoder = Interpolate(pretrained.general, decoder, decodings.share);
+  }
+  pretrained.decoder = decodings.decoders.back();
+  RETURN_IF_ERROR(DecodeOutOfFold(set, pretrained, folds, sources.foundation.starter.get(),
+                                  sources.tokens, workers, decodings));
+  IndexDescriptors(decodings.At(Quality::kMedium), model);
   pretrained.retrieval = TuneBackbone(model, workers);
-  ASSIGN_OR_RETURN(pretrained.edge_strength,
-                   IsUnchanged(sources.start) ? sources.start->trained.edge_strength
-                                              : ChooseEdgeStrength(set, backbone_outputs, workers));
-  return backbone_outputs;
+  return decodings;
 }
 
 absl::Status FitAccurateCombiners(const TrainingSet& set, const ModelParameters& model,
-                                  const Folds& folds,
-                                  const std::vector<BackboneOutput>& backbone_outputs,
+                                  const Folds& folds, const Decodings& decodings,
                                   const Workers& workers, std::vector<Stack>& stacks) {
-  const std::vector<int> pairs = folds.Sample(kMaxPairs);
+  const std::vector<int> pairs = SampleUnseen(decodings.unseen, kMaxPairs);
+  const auto in_first_fold = [&](int pair) {
+    return folds.of_pair[pair] == folds.of_pair[pairs[0]];
+  };
+  if (std::ranges::all_of(pairs, in_first_fold)) return absl::OkStatus();
+  std::vector<std::array<Residuals, kHoldoutKinds.size()>> residuals(pairs.size());
   ExampleTable table(pairs.size() * kHoldoutKinds.size(), kPatchesPerSample, kAccurateInputs);
   RETURN_IF_ERROR(workers.Try("Running the members", pairs.size(), [&](int i) -> absl::Status {
     const int pair = pairs[i];
@@ -105,7 +144,7 @@ absl::Status FitAccurateCombiners(const TrainingSet& set, const ModelParameters&
     ASSIGN_OR_RETURN(const Frame frame, set.ReadFrame(pair));
     AugmentedSample sample = MakeAugmentedSample(model, pair, frame);
     const Signature& signature = model.index.entries[EntryOf(pair)].signature;
-    const cv::Mat1f& decoded = backbone_outputs[pair].log_depth;
+    const cv::Mat1f& decoded = decodings.At(Quality::kMedium)[pair].log_depth;
     for (const HoldoutKind kind : {StrictestHoldout(model.index), HoldoutKind::kPairLeftOut}) {
       const TransferParameters& retrieval = model.pretrained.retrieval;
       const SearchResult found =
@@ -114,8 +153,9 @@ absl::Status FitAccurateCombiners(const TrainingSet& set, const ModelParameters&
       const Fusion fusion =
           Fuse(model.coarse_depths, ChooseNeighbours(retrieval, found.candidates));
       const Level0 level0 = PredictLevel0(stacks[fold], sample.cues, signature, fusion);
-      table.Fill(i * kHoldoutKinds.size() + sample.variant, fold, sample,
-                 AccurateInputs(level0, decoded), sample.truth - AtPatches(decoded));
+      const auto& [inputs, wanted] = residuals[i][sample.variant] = {
+          AccurateInputs(level0, decoded), sample.truth - AtPatches(decoded)};
+      table.Fill(i * kHoldoutKinds.size() + sample.variant, fold, sample, inputs, wanted);
       ++sample.variant;  // The next fold kind then samples different patches.
     }
     return absl::OkStatus();
@@ -123,6 +163,18 @@ absl::Status FitAccurateCombiners(const TrainingSet& set, const ModelParameters&
   workers.Run("Fitting the combiner", stacks.size(), [&](int left_out) {
     stacks[left_out].accurate_combiner = table.FitWithout(left_out, kCombiner);
   });
+
+  Matrix errors = Matrix::Zero(pairs.size(), 2);
+  for (int i = 0; i < pairs.size(); ++i) {
+    const Network& combiner = stacks[folds.of_pair[pairs[i]]].accurate_combiner;
+    for (const Residuals& estimate : residuals[i]) {
+      errors(i, 0) += estimate.AbsRelAfter(Eigen::VectorXf::Zero(estimate.wanted.size()));
+      errors(i, 1) += estimate.AbsRelAfter(combiner.Predict(estimate.inputs));
+    }
+  }
+  if (ClearlyBest(errors, pairs, model.index.scene_of_pair) == 0) {
+    for (Stack& stack : stacks) stack.accurate_combiner = {};
+  }
   return absl::OkStatus();
 }
 

@@ -3,19 +3,28 @@
 #include <algorithm>
 #include <set>
 
+#include "engine/simd/resize.h"
+#include "trainer/fit/targets.h"
 #include "trainer/ingest/augment.h"
 #include "trainer/optimise/fit_decoder.h"
+#include "trainer/optimise/fit_network.h"
 
 namespace fathom {
 namespace {
 
-// This limit bounds time and memory. It allows 2.1 GB of tokens from a backbone of width 384.
+// This limit bounds time and memory. It allows 1.2 GB of tokens from a backbone of width 384.
 constexpr int kMaxSamples = 3200;
 constexpr int kUsualWidth = 384;
 constexpr int kMaxVariants = 8;
-constexpr int kEveryFold = -1;
 // Added pairs are oversampled in a warm start, so that they catch up with the earlier pairs.
 constexpr int kCopiesOfAdded = 3;
+constexpr int kWarmStartSpeedUp = 8;
+
+// One decoder serves every quality. The unchanged image is at kMedium, as validation needs it, and
+// the other variants take these in turn. kHigh is rare, because it costs the most.
+constexpr std::array kQualityCycle = {Quality::kLow,    Quality::kMedium, Quality::kHigh,
+                                      Quality::kMedium, Quality::kLow,    Quality::kMedium,
+                                      Quality::kLow};
 
 // Returns how scale-invariant the loss should be for these pairs. Where all scenes have about the
 // same scale, as in driving data, an image's mean error comes from a few objects, and discounting
@@ -25,15 +34,6 @@ float ScaleInvariance(const ModelParameters& model, const std::vector<int>& pair
       pairs.size(), [&](int i) { return model.coarse_depths[pairs[i]].mean; });
   const float spread = std::sqrt((scales - scales.mean()).square().mean());
   return std::clamp(4 * (spread - 0.12f), 0.0f, 0.7f);
-}
-
-// Returns whether any one data set has only a few scenes.
-bool HasFewScenes(const TrainingSet& set, const ModelParameters& model) {
-  constexpr int kFew = 8;
-  std::vector<std::set<int>> scenes(set.folders.size());
-  for (int pair = 0; pair < set.pairs.size(); ++pair)
-    scenes[set.pairs[pair].dataset].insert(model.index.scene_of_pair[pair]);
-  return std::ranges::any_of(scenes, [](const std::set<int>& own) { return own.size() < kFew; });
 }
 
 // Returns about `max_count` pairs, including some from every fold and every data set.
@@ -48,67 +48,63 @@ std::vector<int> SamplePairs(const TrainingSet& set, const Folds& folds, int max
   return {pairs.begin(), pairs.end()};
 }
 
-absl::StatusOr<Standardiser> MeasureTokens(const TrainingSet& set, const Pretrained& pretrained,
-                                           TokenCache& cache, const Workers& workers) {
-  constexpr int kImages = 32;
-  constexpr int kCells = 200;
-  const std::vector<int> pairs = EvenSample(set.pairs.size(), kImages);
-  Matrix sample(pairs.size() * kCells, kTaps * pretrained.backbone->width());
-  RETURN_IF_ERROR(workers.Try("Sampling tokens", pairs.size(), [&](int i) -> absl::Status {
-    ASSIGN_OR_RETURN(const Frame frame, set.ReadFrame(pairs[i], kSharpSize));
-    const Tokens tokens = cache.Run(frame.image.pixels, pretrained.GridFor(frame.image)).Unpack();
-    sample.middleRows(i * kCells, kCells) =
-        tokens.cells(EvenSample(tokens.grid.cells(), kCells), Eigen::placeholders::all);
-    return absl::OkStatus();
-  }));
-  return Standardiser(sample);
-}
-
 struct Example {
   TokenSample sample;
-  int fold = kEveryFold;
-  int copies = 1;
+  int pair = 0;
 };
 
 absl::StatusOr<std::vector<Example>> MakeExamples(const TrainingSet& set,
                                                   const ModelParameters& model, const Folds& folds,
                                                   const DecoderSources& sources,
-                                                  const Standardiser& standardiser,
                                                   const Workers& workers) {
-  const int affordable = kMaxSamples * kUsualWidth / model.pretrained.backbone->width();
-  const std::vector<int> pairs = SamplePairs(set, folds, affordable / 2);
+  const Pretrained& pretrained = model.pretrained;
+  const Decoder& general = pretrained.general;
+  const int affordable = kMaxSamples * kUsualWidth / pretrained.backbone->width();
+  std::vector<int> pairs = SamplePairs(set, folds, affordable / 2);
+  if (!general.empty()) std::erase_if(pairs, [&](int pair) { return !sources.unseen[pair]; });
+  if (pairs.empty() || sources.foundation.frozen) return std::vector<Example>();
   const int variants = std::clamp<int>(affordable / pairs.size(), 2, kMaxVariants);
   std::vector<float> invariance(set.folders.size());
   for (int dataset = 0; dataset < set.folders.size(); ++dataset)
     invariance[dataset] = ScaleInvariance(model, set.PairsOf(dataset));
 
-  std::vector<Example> examples(pairs.size() * variants + sources.auxiliary.count);
+  std::vector<Example> examples(pairs.size() * variants);
   RETURN_IF_ERROR(workers.Try("Running the backbone", pairs.size(), [&](int i) -> absl::Status {
     const int pair = pairs[i];
     ASSIGN_OR_RETURN(const Frame frame, set.ReadFrame(pair, kSharpSize));
-    const Grid grid = model.pretrained.GridFor(frame.image);
     const Augmentation augmentation = StableAugmentationOf(model, pair);
-    const bool added = sources.start != nullptr && sources.start->IsAdded(pair);
     for (int variant = 0; variant < variants; ++variant) {
+      const Quality quality =
+          variant == 0 ? Quality::kMedium
+                       : kQualityCycle[(augmentation.seed + variant) % kQualityCycle.size()];
+      const Grid grid = pretrained.GridFor(frame.image.size(), quality);
       const AugmentedImage augmented =
           Augment(model, pair, frame, variant, augmentation,
-                  {grid.size() * model.pretrained.backbone->patch_side(), grid.size() * kCellSide});
-      examples[i * variants + variant] = {
-          {sources.tokens.Run(augmented.image, grid), standardiser, augmented.log_depth,
-           invariance[set.pairs[pair].dataset]},
-          folds.of_pair[pair],
-          added ? kCopiesOfAdded : 1};
+                  {grid.size() * pretrained.backbone->patch_side(), grid.size() * kMatteSide});
+      TokenSample sample{sources.tokens.Run(augmented.image, grid),
+                         ResizeImage(augmented.image, augmented.log_depth.size())};
+      cv::Mat1f guide;
+      if (!general.empty())
+        guide = DecodeMatte(sample.tokens.Unpack(), general, sample.colours).log_depth;
+      sample.target = SensorTarget(augmented.log_depth, guide);
+      sample.target.scale_invariance = invariance[set.pairs[pair].dataset];
+      examples[i * variants + variant] = {std::move(sample), pair};
     }
     return absl::OkStatus();
   }));
-  workers.Run("Adding auxiliary scenes", sources.auxiliary.count, [&](int i) {
-    const Pair extra = sources.auxiliary.make(i);
-    const Grid grid = model.pretrained.GridFor(extra.frame.image);
-    examples[pairs.size() * variants + i].sample = {
-        sources.tokens.Run(extra.frame.image.pixels, grid), standardiser,
-        ResampleMeasured(extra.depth_m, grid.size() * kCellSide), invariance[0]};
-  });
   return examples;
+}
+
+Schedule ScheduleFor(int samples, const DecoderSources& sources) {
+  // Weight decay would pull a fine-tuned decoder towards zero, and so away from what it knew.
+  Schedule schedule = sources.foundation.decoder.empty()
+                          ? Schedule{std::min(400 + 8 * samples, 16'000), kDecoderRate}
+                          : Schedule{std::min(400 + 3 * samples, 5'000), 0.3f * kDecoderRate, 0};
+  if (sources.start != nullptr) {
+    schedule.draws /= kWarmStartSpeedUp;
+    schedule.peak_rate *= kFineTuningRate;
+  }
+  return schedule;
 }
 
 }  // namespace
@@ -117,25 +113,27 @@ absl::StatusOr<std::vector<Decoder>> FitDecoders(const TrainingSet& set,
                                                  const ModelParameters& model, const Folds& folds,
                                                  const DecoderSources& sources,
                                                  const Workers& workers) {
-  ASSIGN_OR_RETURN(const Standardiser standardiser,
-                   MeasureTokens(set, model.pretrained, sources.tokens, workers));
   // The examples are made even if nothing will be trained, or else the cache would drop their
   // tokens.
   ASSIGN_OR_RETURN(const std::vector<Example> examples,
-                   MakeExamples(set, model, folds, sources, standardiser, workers));
+                   MakeExamples(set, model, folds, sources, workers));
   const WarmStart* start = sources.start;
-  if (IsUnchanged(start)) return start->trained.decoders;
+  std::vector<Decoder> decoders = start != nullptr
+                                      ? start->trained.decoders
+                                      : std::vector(folds.count + 1, model.pretrained.general);
+  if (IsUnchanged(start)) return decoders;
 
-  std::vector<Decoder> decoders(start != nullptr ? start->trained.decoders.size()
-                                                 : folds.count + HasFewScenes(set, model));
   workers.Run("Learning to decode", decoders.size(), [&](int left_out) {
     std::vector<const TokenSample*> others;
-    for (const Example& example : examples) {
-      if (example.fold != left_out) others.insert(others.end(), example.copies, &example.sample);
+    for (const auto& [sample, pair] : examples) {
+      const int copies = start != nullptr && start->IsAdded(pair) ? kCopiesOfAdded : 1;
+      if (folds.of_pair[pair] != left_out) others.insert(others.end(), copies, &sample);
     }
-    decoders[left_out] =
-        FitDecoder(others, standardiser, left_out,
-                   start != nullptr ? &start->trained.decoders[left_out] : nullptr);
+    if (others.empty()) return;
+    Schedule schedule = ScheduleFor(others.size(), sources);
+    // The last decoder often trains alone, after the others have finished.
+    if (left_out == folds.count) schedule.threads = workers.threads;
+    decoders[left_out] = FitDecoder(others, decoders[left_out], schedule);
   });
   return decoders;
 }

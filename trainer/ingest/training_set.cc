@@ -31,10 +31,7 @@ std::vector<int> TrainingSet::PairsOf(int dataset) const {
 }
 
 std::vector<int> TrainingSet::SampleOf(int dataset, int max_count) const {
-  const std::vector<int> members = PairsOf(dataset);
-  std::vector<int> sample = EvenSample(members.size(), max_count);
-  for (int& pair : sample) pair = members[pair];
-  return sample;
+  return EvenSample(PairsOf(dataset), max_count);
 }
 
 DepthRange TrainingSet::RangeOf(int dataset) const {
@@ -52,6 +49,12 @@ DepthRange TrainingSet::RangeOf(int dataset) const {
 std::vector<int> EvenSample(int count, int max_count) {
   std::vector<int> sample(std::min(count, max_count));
   for (int i = 0; i < sample.size(); ++i) sample[i] = int64_t{i} * count / sample.size();
+  return sample;
+}
+
+std::vector<int> EvenSample(const std::vector<int>& items, int max_count) {
+  std::vector<int> sample = EvenSample(items.size(), max_count);
+  for (int& index : sample) index = items[index];
   return sample;
 }
 

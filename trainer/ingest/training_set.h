@@ -35,5 +35,7 @@ struct TrainingSet {
 
 // Returns at most `max_count` evenly spaced indices from 0 to count - 1.
 std::vector<int> EvenSample(int count, int max_count);
+// Returns at most `max_count` evenly spaced elements of `items`.
+std::vector<int> EvenSample(const std::vector<int>& items, int max_count);
 
 }  // namespace fathom

@@ -56,7 +56,7 @@ Json DescribeDataset(const TrainingSet& set, int dataset, const Json& scores) {
               {"cross_validation", scores}};
 }
 
-Json Settings(const TrainingSet& set, const ModelParameters& model) {
+Json Settings(const TrainingSet& set, const ModelParameters& model, const Decodings& decodings) {
   const Index& index = model.index;
   Json settings = {{"depth_scale", set.depth_units_per_metre},
                    {"fov", set.fov_degrees},
@@ -70,9 +70,10 @@ Json Settings(const TrainingSet& set, const ModelParameters& model) {
   if (const Pretrained& pretrained = model.pretrained; pretrained.backbone != nullptr) {
     settings["backbone"] = {
         {"sha256", pretrained.backbone->source()},
+        {"identity", pretrained.backbone->identity()},
         {"search_weight", Rounded(pretrained.retrieval.weights[kBackboneDescriptor])},
-        {"k", pretrained.retrieval.k},
-        {"edge_strength", pretrained.edge_strength}};
+        {"k", pretrained.retrieval.k}};
+    if (!pretrained.general.empty()) settings["backbone"]["moved_from_starter"] = decodings.share;
   }
   return settings;
 }
@@ -80,12 +81,21 @@ Json Settings(const TrainingSet& set, const ModelParameters& model) {
 }  // namespace
 
 std::string MakeManifest(const TrainingSet& set, const ModelParameters& model, const Json& scores,
-                         const WarmStart* start) {
+                         const Decodings& decodings, const WarmStart* start) {
   Json manifest = {{"pairs", set.pairs.size()},
                    {"scenes", model.index.SceneCount()},
                    {"clusters", model.index.centroids.size()},
-                   {"settings", Settings(set, model)},
+                   {"settings", Settings(set, model, decodings)},
                    {"notes", Notes(model, set.left_out)}};
+  if (const int seen = std::ranges::count(decodings.unseen, false); seen > 0) {
+    manifest["notes"].push_back(
+        absl::StrCat("the backbone's adapters were tuned on ", seen,
+                     " of the pairs, so `accurate` is scored and calibrated only on the others"));
+  }
+  if (model.pretrained.backbone != nullptr && decodings.share == 0) {
+    manifest["notes"].push_back(
+        "these pairs do not clearly improve on the starter's decoder, so `accurate` keeps it");
+  }
   if (start != nullptr && start->added() > 0) {
     manifest["notes"].push_back(absl::StrCat(
         "the networks went on from those of a training without ", start->added(), " of the pairs"));

@@ -6,6 +6,7 @@
 
 #include "engine/model/parameters.h"
 #include "trainer/cache/warm_start.h"
+#include "trainer/fit/decodings.h"
 #include "trainer/ingest/training_set.h"
 
 namespace fathom {
@@ -13,6 +14,7 @@ namespace fathom {
 // Returns the JSON for Model::manifest. `scores` has CrossValidate()'s result for each data set,
 // and `start` may be null.
 std::string MakeManifest(const TrainingSet& set, const ModelParameters& model,
-                         const nlohmann::ordered_json& scores, const WarmStart* start);
+                         const nlohmann::ordered_json& scores, const Decodings& decodings,
+                         const WarmStart* start);
 
 }  // namespace fathom

@@ -15,11 +15,17 @@ absl::Status FitFamiliarity(const HeldOutEstimator& held_out, const Workers& wor
     ASSIGN_OR_RETURN(const Frame frame, held_out.set.ReadFrame(pair));
     return PatchStatistics(MeasureCues(frame));
   };
-  ASSIGN_OR_RETURN(model.gaussians, FitGaussians(held_out.set, model.index, cues, workers));
-  if (held_out.backbone_outputs.empty()) return absl::OkStatus();
-  const auto descriptor = [&](int pair) { return held_out.backbone_outputs[pair].descriptor; };
-  ASSIGN_OR_RETURN(model.pretrained.gaussians,
-                   FitGaussians(held_out.set, model.index, descriptor, workers));
+  const auto every = [](int /*pair*/) { return true; };
+  ASSIGN_OR_RETURN(model.gaussians, FitGaussians(held_out.set, model.index, every, cues, workers));
+  if (model.pretrained.backbone == nullptr) return absl::OkStatus();
+  for (const Quality quality : kQualities) {
+    const auto decoded = [&](int pair) { return held_out.decodings.Has(quality, pair); };
+    const auto descriptor = [&](int pair) {
+      return held_out.decodings.At(quality)[pair].descriptor;
+    };
+    ASSIGN_OR_RETURN(model.pretrained.levels[static_cast<int>(quality)].gaussians,
+                     FitGaussians(held_out.set, model.index, decoded, descriptor, workers));
+  }
   return absl::OkStatus();
 }
 
@@ -34,6 +40,9 @@ absl::StatusOr<Json> Calibrate(const HeldOutEstimator& held_out, const Workers& 
                        FitZoomResponse(held_out, method, workers));
       if (PlanOf(method).registration != Registration::kLearned) continue;
       ASSIGN_OR_RETURN(model.CalibrationOf(method).trust, FitTrust(held_out, method, workers));
+      // The qualities share all of their calibration but the uncertainty.
+      for (const Quality quality : QualitiesOf(method))
+        model.CalibrationOf(method, quality) = model.CalibrationOf(method);
     }
   }
   ErrorsByMethod errors;
@@ -42,13 +51,14 @@ absl::StatusOr<Json> Calibrate(const HeldOutEstimator& held_out, const Workers& 
     ASSIGN_OR_RETURN(scores[dataset], CrossValidate(held_out, dataset, workers, errors));
   }
   if (model.stack.empty()) return scores;
-  for (const auto& [method, samples] : errors) {
+  for (const auto& [setting, samples] : errors) {
+    const auto [method, quality] = setting;
     // Revisits that failed to register do not represent new places, so calibration leaves scenes
     // out. But `stack` never registers, so in a one-scene model it falls back on leaving pairs out.
     const HoldoutKind kind = PlanOf(method).registration == Registration::kNone
                                  ? StrictestHoldout(model.index)
                                  : HoldoutKind::kSceneLeftOut;
-    model.CalibrationOf(method).uncertainty = FitUncertainty(samples, kind, workers);
+    model.CalibrationOf(method, quality).uncertainty = FitUncertainty(samples, kind, workers);
   }
   return scores;
 }

@@ -6,28 +6,58 @@
 namespace fathom {
 namespace {
 
-constexpr int kMaxPairs = 1000;
-
 struct Trial {
   HoldoutKind kind;
-  std::optional<Method> method;  // The mean-depth baseline has no method.
-  std::vector<Scores> scores;    // Each sampled pair has one element.
-  std::vector<ErrorSample> errors;
+  std::string_view name;
+  std::optional<Method> method;  // The baselines have no method.
+  Quality quality = Quality::kMedium;
+  // Each sampled pair has one element, which is empty if the pair could not be judged.
+  std::vector<std::optional<Scores>> scores;
+  std::vector<std::optional<ErrorSample>> errors;
 };
 
-std::vector<Trial> PlanTrials(const ModelParameters& model, const std::vector<int>& pairs) {
-  const std::vector<Scores> blank(pairs.size());
+constexpr std::string_view kMeanDepth = "mean_depth";
+constexpr std::string_view kStarter = "starter";
+
+std::vector<Trial> PlanTrials(const HeldOutEstimator& held_out, const std::vector<int>& pairs) {
+  const ModelParameters& model = held_out.model;
   std::vector<Trial> trials;
   for (const HoldoutKind kind : kHoldoutKinds) {
     const Holdout first = HoldoutOf(model.index, pairs.front(), kind);
     const auto hidden = [&](int pair) { return first.Hides(model.index, EntryOf(pair)); };
     if (std::ranges::all_of(pairs, hidden)) continue;
-    trials.push_back({kind, std::nullopt, blank});
+    trials.push_back({kind, kMeanDepth});
     for (const Method method : MethodsOf(model)) {
-      trials.push_back({kind, method, blank, std::vector<ErrorSample>(pairs.size())});
+      for (const Quality quality : QualitiesOf(method)) {
+        trials.push_back(
+            {kind, kCalibrationNames[CalibrationIndex(method, quality)], method, quality});
+      }
     }
+    if (held_out.starter != nullptr && held_out.tokens != nullptr)
+      trials.push_back({kind, kStarter});
+  }
+  for (Trial& trial : trials) {
+    trial.scores.resize(pairs.size());
+    trial.errors.resize(pairs.size());
   }
   return trials;
+}
+
+// Runs the starter as a user would. The result is empty if the starter has learned from the pair.
+cv::Mat1f StarterDepth(const HeldOutEstimator& held_out, int pair, const Frame& frame) {
+  if (!held_out.CanJudge(pair, Method::kAccurate)) return {};
+  return EstimateFrame(*held_out.starter, frame, {.method = Method::kAccurate, .outline_pixels = 0},
+                       {.backbone_output = &held_out.decodings.of_starter[pair]})
+      .depth_m;
+}
+
+template <class T>
+std::vector<T> Present(std::vector<std::optional<T>> items) {
+  std::vector<T> present;
+  for (std::optional<T>& item : items) {
+    if (item) present.push_back(*std::move(item));
+  }
+  return present;
 }
 
 }  // namespace
@@ -36,31 +66,39 @@ absl::StatusOr<nlohmann::ordered_json> CrossValidate(const HeldOutEstimator& hel
                                                      const Workers& workers,
                                                      ErrorsByMethod& errors) {
   const ModelParameters& model = held_out.model;
-  const std::vector<int> pairs = held_out.set.SampleOf(dataset, kMaxPairs);
-  std::vector<Trial> trials = PlanTrials(model, pairs);
+  const std::vector<int> pairs = held_out.set.SampleOf(dataset, kMaxScoredPairs);
+  std::vector<Trial> trials = PlanTrials(held_out, pairs);
   const MeanDepth mean_depth(model, held_out.set.PairsOf(dataset));
   RETURN_IF_ERROR(workers.Try("Cross-validating", pairs.size(), [&](int i) -> absl::Status {
     ASSIGN_OR_RETURN(const Pair pair, held_out.set.Read(pairs[i]));
     for (Trial& trial : trials) {
-      TracedEstimate estimate{};
-      if (trial.method) {
-        estimate = held_out.Estimate(pair.frame, *trial.method,
-                                     held_out.OverridesWithout(pairs[i], trial.kind));
+      cv::Mat1f depth_m;
+      if (trial.name == kMeanDepth) {
+        depth_m = mean_depth.Without(HoldoutOf(model.index, pairs[i], trial.kind));
+      } else if (!trial.method) {
+        depth_m = StarterDepth(held_out, pairs[i], pair.frame);
+      } else if (held_out.CanJudge(pairs[i], *trial.method, trial.quality)) {
+        const TracedEstimate estimate = held_out.Estimate(
+            pair.frame, *trial.method,
+            held_out.OverridesWithout(pairs[i], trial.kind, trial.quality), trial.quality);
         trial.errors[i] = SampleErrors(estimate.trace, pair.depth_m, pairs[i],
                                        held_out.folds.of_pair[pairs[i]], trial.kind);
-      } else {
-        estimate.depth_m = mean_depth.Without(HoldoutOf(model.index, pairs[i], trial.kind));
+        depth_m = estimate.depth_m;
       }
-      ASSIGN_OR_RETURN(trial.scores[i], Score(estimate.depth_m, pair.depth_m));
+      if (depth_m.empty()) continue;
+      ASSIGN_OR_RETURN(trial.scores[i], Score(depth_m, pair.depth_m));
     }
     return absl::OkStatus();
   }));
 
   auto results = nlohmann::ordered_json::object();
   for (Trial& trial : trials) {
-    results[Name(trial.kind)][trial.method ? Name(*trial.method) : "mean_depth"] =
-        ToJson(Average(trial.scores));
-    if (trial.method) std::ranges::move(trial.errors, std::back_inserter(errors[*trial.method]));
+    const std::vector<Scores> scores = Present(std::move(trial.scores));
+    if (scores.empty()) continue;
+    results[Name(trial.kind)][trial.name] = ToJson(Average(scores));
+    if (!trial.method) continue;
+    std::ranges::move(Present(std::move(trial.errors)),
+                      std::back_inserter(errors[{*trial.method, trial.quality}]));
   }
   return results;
 }

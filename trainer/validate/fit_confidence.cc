@@ -77,6 +77,7 @@ absl::StatusOr<Network> FitTrust(const HeldOutEstimator& held_out, Method method
   const std::vector<int> pairs = EvenSample(held_out.set.pairs.size(), kMaxPairs);
   std::vector<Examples> examples(pairs.size());
   RETURN_IF_ERROR(workers.Try("Trying revisits", pairs.size(), [&](int i) -> absl::Status {
+    if (!held_out.CanJudge(pairs[i], method)) return absl::OkStatus();
     ASSIGN_OR_RETURN(const Pair pair, held_out.set.Read(pairs[i]));
     Overrides overrides = held_out.OverridesWithout(pairs[i], HoldoutKind::kPairLeftOut);
     overrides.refinement = false;

@@ -44,11 +44,19 @@ FeatureGaussian FitGaussianWithLimit(const Matrix& statistics, const Folds& fold
 }  // namespace
 
 absl::StatusOr<std::vector<FeatureGaussian>> FitGaussians(
-    const TrainingSet& set, const Index& index,
+    const TrainingSet& set, const Index& index, absl::FunctionRef<bool(int pair)> has_statistics,
     absl::FunctionRef<absl::StatusOr<RowVector>(int pair)> statistics_of, const Workers& workers) {
   std::vector<FeatureGaussian> gaussians;
+  // The first group pools the data sets that are too small to have a Gaussian each.
+  std::vector<std::vector<int>> groups(1);
   for (int dataset = 0; dataset < set.folders.size(); ++dataset) {
-    const std::vector<int> pairs = set.SampleOf(dataset, kMaxImages);
+    std::vector<int> pairs = set.PairsOf(dataset);
+    std::erase_if(pairs, [&](int pair) { return !has_statistics(pair); });
+    std::vector<int>& group = pairs.size() < kMinPairsToStack ? groups[0] : groups.emplace_back();
+    group.insert(group.end(), pairs.begin(), pairs.end());
+  }
+  for (const std::vector<int>& group : groups) {
+    const std::vector<int> pairs = EvenSample(group, kMaxImages);
     if (pairs.size() < kMinPairsToStack) continue;
     ASSIGN_OR_RETURN(const RowVector first, statistics_of(pairs[0]));
     Matrix statistics(pairs.size(), first.size());

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <numeric>
 
 #include "engine/simd/interpolate.h"
-#include "trainer/fit/fit_accurate.h"
 #include "trainer/ingest/augment.h"
 
 namespace fathom {
@@ -24,7 +24,13 @@ cv::Rect Centre(cv::Size size) {
 absl::StatusOr<float> FitZoomResponse(const HeldOutEstimator& held_out, Method method,
                                       const Workers& workers) {
   const HoldoutKind kind = StrictestHoldout(held_out.model.index);
-  const std::vector<int> pairs = EvenSample(held_out.set.pairs.size(), kSample);
+  // Pairs that the adapters saw are a last resort, since they were seen at many zooms.
+  std::vector<int> pairs(held_out.set.pairs.size());
+  std::iota(pairs.begin(), pairs.end(), 0);
+  const auto fair = [&](int pair) { return held_out.CanJudge(pair, method); };
+  if (std::ranges::count_if(pairs, fair) >= kMinPairsToStack)
+    std::erase_if(pairs, std::not_fn(fair));
+  pairs = EvenSample(pairs, kSample);
   std::vector<float> shortfalls(pairs.size());
   RETURN_IF_ERROR(
       workers.Try(absl::StrCat("Zooming ", Name(method)), pairs.size(), [&](int i) -> absl::Status {
@@ -41,8 +47,9 @@ absl::StatusOr<float> FitZoomResponse(const HeldOutEstimator& held_out, Method m
         shortfalls[i] = cv::mean(log_depth_of(whole)(Centre(kViewGrid.size())))[0];
         BackboneOutput backbone_output;
         if (PlanOf(method).backbone) {
-          backbone_output = DecodeHeldOut(held_out.model.pretrained, held_out.folds,
-                                          *held_out.tokens, pairs[i], {centre, {centre.size()}});
+          backbone_output = DecodeCached(
+              held_out.model.pretrained, *held_out.tokens, {centre, {centre.size()}},
+              Quality::kMedium, held_out.decodings.decoders[held_out.folds.of_pair[pairs[i]]]);
           overrides.backbone_output = &backbone_output;
         }
         shortfalls[i] -= cv::mean(log_depth_of(centre))[0];

@@ -1,6 +1,7 @@
 #include "engine/stages/backbone/decoder.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace fathom {
 namespace {
@@ -16,10 +17,11 @@ Matrix DecoderPositions(Grid grid) {
 }
 
 Matrix Crosses(const Matrix& cells, Grid grid, int block) {
-  Matrix crosses(grid.cells(), kCross * kDecoderWidth);
+  const int width = cells.cols();
+  Matrix crosses(grid.cells(), kCross * width);
   for (int cell = 0; cell < grid.cells(); ++cell) {
     for (int arm = 0; const int other : CrossAt(grid, cell, block)) {
-      crosses.block<1, kDecoderWidth>(cell, kDecoderWidth * arm++) = cells.row(other);
+      crosses.row(cell).segment(width * arm++, width) = cells.row(other);
     }
   }
   return crosses;
@@ -35,22 +37,22 @@ std::array<int, kCross> CrossAt(Grid grid, int cell, int block) {
           cell + grid.width * std::min(reach, grid.height - 1 - y)};
 }
 
-cv::Size Decoder::ShapeOf(int layer, int token_length) {
-  if (layer == kInput) return {kDecoderWidth, token_length};
-  if (layer == kPosition) return {kDecoderWidth, kDecoderPositions};
-  if (layer == kOutput) return {kCellSide * kCellSide, kDecoderWidth};
-  const bool near = (layer - Near(0)) % (Near(1) - Near(0)) == 0;
-  return {kDecoderWidth, near ? kCross * kDecoderWidth : kDecoderWidth};
+cv::Size DecoderShape::Of(int layer) const {
+  if (layer == Decoder::kInput) return {width, inputs};
+  if (layer == Decoder::kPosition) return {width, kDecoderPositions};
+  if (layer == Decoder::kOutput) return {outputs, width};
+  const bool near = (layer - Decoder::Near(0)) % (Decoder::Near(1) - Decoder::Near(0)) == 0;
+  return {width, near ? kCross * width : width};
 }
 
-bool Decoder::Accepts(int token_length) const {
+bool Decoder::Has(DecoderShape shape) const {
   return std::ranges::all_of(layers, [&](const Layer& layer) {
-    const cv::Size shape = ShapeOf(&layer - layers.data(), token_length);
-    return layer.Accepts(shape.height) && layer.bias.size() == shape.width;
+    const cv::Size size = shape.Of(&layer - layers.data());
+    return layer.Accepts(size.height) && layer.bias.size() == size.width;
   });
 }
 
-cv::Mat1f Decoder::Predict(const MatrixRef& cells, Grid grid, LayerInputs& activations) const {
+Matrix Decoder::Run(const MatrixRef& cells, Grid grid, LayerInputs& activations) const {
   const auto apply = [&](int layer, Matrix inputs) {
     return layers[layer].Apply(activations[layer] = std::move(inputs), /*rectify=*/false);
   };
@@ -64,12 +66,43 @@ cv::Mat1f Decoder::Predict(const MatrixRef& cells, Grid grid, LayerInputs& activ
     for (auto row : mixed.rowwise()) row = (row + far).cwiseMax(0);
     state += apply(Merge(block), std::move(mixed));
   }
-  const Matrix outputs = apply(kOutput, state.cwiseMax(0));
-  cv::Mat1f log_depth(grid.size() * kCellSide);
+  return apply(kOutput, state.cwiseMax(0));
+}
+
+Matrix Decoder::Run(const MatrixRef& cells, Grid grid) const {
+  LayerInputs unused;
+  return Run(cells, grid, unused);
+}
+
+Decoder Interpolate(const Decoder& from, const Decoder& to, float share) {
+  Decoder between;
+  std::ranges::transform(
+      from.layers, to.layers, between.layers.begin(), [&](const Layer& a, const Layer& b) -> Layer {
+        return {(1 - share) * a.weights + share * b.weights, (1 - share) * a.bias + share * b.bias};
+      });
+  return between;
+}
+
+cv::Mat1f PixelShuffle(const MatrixRef& outputs, Grid grid) {
+  const int side = std::lround(std::sqrt(outputs.cols()));
+  cv::Mat1f plane(grid.size() * side);
   for (int cell = 0; cell < grid.cells(); ++cell) {
-    for (int i = 0; i < outputs.cols(); ++i) log_depth(PixelOf(grid, cell, i)) = outputs(cell, i);
+    const cv::Point corner = grid.Cell(cell) * side;
+    for (int y = 0; y < side; ++y)
+      std::copy_n(outputs.row(cell).data() + y * side, side, &plane(corner.y + y, corner.x));
   }
-  return log_depth;
+  return plane;
+}
+
+Matrix PixelUnshuffle(const cv::Mat1f& plane, Grid grid) {
+  const int side = plane.cols / grid.width;
+  Matrix outputs(grid.cells(), side * side);
+  for (int cell = 0; cell < grid.cells(); ++cell) {
+    const cv::Point corner = grid.Cell(cell) * side;
+    for (int y = 0; y < side; ++y)
+      std::copy_n(&plane(corner.y + y, corner.x), side, &outputs(cell, y * side));
+  }
+  return outputs;
 }
 
 }  // namespace fathom

@@ -1,5 +1,5 @@
-// Decodes the backbone's tokens to log depth. This is the base (level-0) model that `accurate` adds
-// to the stacked ensemble.
+// A small convolutional network on a grid of tokens. It decodes the backbone's tokens to depth, and
+// is the base (level-0) model that `accurate` adds to the stacked ensemble.
 //
 // With u = max(h, 0) at each token, a block computes
 //
@@ -15,11 +15,24 @@
 
 namespace fathom {
 
-inline constexpr int kDecoderWidth = 64;
 inline constexpr int kDecoderBlocks = 3;
 inline constexpr int kDecoderPositions = 4;
-inline constexpr int kCellSide = 4;  // The output pixels along one side of a token.
-inline constexpr int kCross = 5;     // A token and its four neighbours.
+inline constexpr int kCross = 5;  // A token and its four neighbours.
+// A plain decoder, as in the change detector and in format 1, outputs this many pixels along one
+// side of a token. Other decoders output a Matte.
+inline constexpr int kCellSide = 4;
+
+// Counts the values that a decoder reads, keeps and writes for each token.
+struct DecoderShape {
+  int inputs;
+  int width;
+  int outputs;
+
+  // Returns the size of a layer's weights: the height is its inputs, and the width its outputs.
+  cv::Size Of(int layer) const;
+};
+
+constexpr DecoderShape PlainDecoder(int inputs) { return {inputs, 64, kCellSide * kCellSide}; }
 
 struct Decoder {
   static constexpr int kInput = 0;
@@ -34,20 +47,24 @@ struct Decoder {
 
   std::array<Layer, kOutput + 1> layers;
 
-  // Returns the size of a layer's weights: the height is its inputs, and the width its outputs.
-  static cv::Size ShapeOf(int layer, int token_length);
-  bool Accepts(int token_length) const;
+  bool empty() const { return width() == 0; }
+  int width() const { return layers[kInput].bias.size(); }
+  bool Has(DecoderShape shape) const;
 
-  // `cells` has a row for each cell of `grid`. The result is kCellSide times the grid's size.
-  cv::Mat1f Predict(const MatrixRef& cells, Grid grid, LayerInputs& activations) const;
+  // Both `cells` and the result have a row for each cell of `grid`.
+  Matrix Run(const MatrixRef& cells, Grid grid, LayerInputs& activations) const;
+  Matrix Run(const MatrixRef& cells, Grid grid) const;
 };
+
+// Interpolates between the weights of two decoders. This is sound if `to` was fine-tuned from
+// `from` (Wortsman et al., 2022).
+Decoder Interpolate(const Decoder& from, const Decoder& to, float share);
 
 // Returns `cell` and its four neighbours at the dilation of `block`, clamped to the grid.
 std::array<int, kCross> CrossAt(Grid grid, int cell, int block);
 
-// Returns the pixel of the depth map that output number `value` of `cell` fills.
-inline cv::Point PixelOf(Grid grid, int cell, int value) {
-  return grid.Cell(cell) * kCellSide + Grid{kCellSide, kCellSide}.Cell(value);
-}
+// Lays each row of `outputs` out as its cell's square of pixels. The second function undoes that.
+cv::Mat1f PixelShuffle(const MatrixRef& outputs, Grid grid);
+Matrix PixelUnshuffle(const cv::Mat1f& plane, Grid grid);
 
 }  // namespace fathom

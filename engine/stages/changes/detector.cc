@@ -14,8 +14,7 @@ constexpr float kMinRegionOdds = 40;
 constexpr float kMinRemovedOdds = 0.5f;
 
 cv::Mat1f LogOdds(const Decoder& decoder, const Comparison& comparison, float sigma) {
-  Decoder::LayerInputs unused;
-  return Blur(decoder.Predict(comparison.tokens, kChangeTokens, unused), sigma);
+  return Blur(PixelShuffle(decoder.Run(comparison.tokens, kChangeTokens), kChangeTokens), sigma);
 }
 
 }  // namespace
@@ -27,7 +26,8 @@ absl::StatusOr<ChangeDetector> ParseChangeDetector(std::string_view safetensors)
   ChangeDetector detector;
   detector.Visit(reader);
   RETURN_IF_ERROR(reader.Finish().status());
-  if (!detector.changed.Accepts(kChangeInputs) || !detector.removed.Accepts(kChangeInputs))
+  constexpr DecoderShape kShape = PlainDecoder(kChangeInputs);
+  if (!detector.changed.Has(kShape) || !detector.removed.Has(kShape))
     return absl::DataLossError("the change detector has inconsistent sizes");
   return detector;
 }

@@ -16,7 +16,7 @@ struct DomainShift {
   bool by_backbone = false;  // True if novelty was measured on the backbone's descriptor.
   int training_scenes = 0;
   std::optional<float> zoom;  // See ZoomOf().
-  cv::Mat1f decoder_spread;   // Empty unless several decoders ran.
+  cv::Mat1f decoder_doubt;    // See BackboneOutput.
 };
 
 // Returns the query's focal length divided by its neighbours', if both are known.

@@ -32,14 +32,14 @@ constexpr float kFewScenes = 6;
 constexpr float kZoomDoubt = 0.6f;
 // The minimum uncertainty where a recorded place has changed.
 constexpr float kChangedUncertainty = 0.6f;
-constexpr float kSpreadPower = 0.4f;
+constexpr float kDoubtPower = 0.4f;
 
-// Returns a factor that widens the interval where the decoders disagree and keeps its geometric
-// mean. Training cannot learn this, since all decoders but one have seen each training pair.
-Eigen::ArrayXf SpreadFactor(const cv::Mat1f& decoder_spread) {
-  const Eigen::ArrayXf log_spread =
-      (Flat(Blur(ResizePlane(decoder_spread, kJudgeGrid.size()), 2.5f)) + 0.01f).log();
-  return (kSpreadPower * (log_spread - log_spread.mean())).exp();
+// Returns a factor that widens the interval where the decoder is in doubt. Its geometric mean is 1,
+// because the decoder learned its doubt on its own training pairs, where errors are smaller.
+Eigen::ArrayXf DoubtFactor(const cv::Mat1f& decoder_doubt) {
+  const Eigen::ArrayXf log_doubt =
+      (Flat(Blur(ResizePlane(decoder_doubt, kJudgeGrid.size()), 2.5f)) + 0.01f).log();
+  return (kDoubtPower * (log_doubt - log_doubt.mean())).exp();
 }
 
 // Returns the change mask dilated by one cell, since the mask may be slightly too small.
@@ -51,7 +51,7 @@ Eigen::ArrayXf NearChanges(const cv::Mat1f& changed) {
 
 Eigen::ArrayXf InNewPlace(Eigen::ArrayXf u, const DomainShift& shift) {
   const Widening& widening = shift.by_backbone ? kWithBackbone : kWithoutBackbone;
-  if (!shift.decoder_spread.empty()) u *= SpreadFactor(shift.decoder_spread);
+  if (!shift.decoder_doubt.empty()) u *= DoubtFactor(shift.decoder_doubt);
   const float scarcity =
       widening.few_scenes_doubt * std::min(kFewScenes / shift.training_scenes, 1.0f);
   const float novelty_ramp = std::clamp(

@@ -15,6 +15,7 @@ enum class Verdict : uint8_t {
   kUnknownLens,
   kDistantLens,
   kTooFewScenes,
+  kShapeOnly,
 };
 
 struct VerdictText {
@@ -34,6 +35,7 @@ inline constexpr auto kVerdicts = std::to_array<VerdictText>({
     {false, "distant_lens", "the lens is over twice as long or as wide as the training images'"},
     {false, "too_few_scenes",
      "the place is new, and the model learned from too few scenes to know its error there"},
+    {false, "shape_only", "the backbone gives only a shape; fathom-train adds metres to it"},
 });
 
 constexpr const VerdictText& TextOf(Verdict verdict) {

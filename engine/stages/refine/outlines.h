@@ -1,5 +1,6 @@
-// Sharpens depth edges. The decoders locate an outline only to about one token, and predict it as a
-// ramp. These functions turn ramps into steps, and move the steps onto the photograph's edges.
+// Sharpens the depth edges of format 1's plain decoders, which locate an outline only to about one
+// token, and predict it as a ramp. These functions turn ramps into steps, and move the steps onto
+// the photograph's edges.
 #pragma once
 
 #include <cstdint>

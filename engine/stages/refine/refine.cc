@@ -1,8 +1,12 @@
 #include "engine/stages/refine/refine.h"
 
+#include <algorithm>
+#include <cmath>
+
 #include "engine/simd/filter.h"
 #include "engine/simd/interpolate.h"
 #include "engine/simd/matrix.h"
+#include "engine/simd/resize.h"
 #include "engine/stages/refine/outlines.h"
 #include "engine/stages/refine/segmentation.h"
 #include "engine/stages/refine/weighted_median.h"
@@ -21,6 +25,25 @@ cv::Mat1f MedianAboutTrend(const Frame& frame, const cv::Mat1f& log_depth) {
   return refined;
 }
 
+// Draws the matte as finely as the image allows, and adds what later stages did to its coarse
+// depth.
+cv::Mat1f DrawOutlines(const OutlineOptions& outlines, const cv::Mat3b& image,
+                       const cv::Mat1f& log_depth) {
+  constexpr int kMinSide = 16;
+  const BackboneOutput& decoded = outlines.decoded;
+  const double scale = std::sqrt(std::min(1.0, 1.0 * outlines.max_pixels / image.total()));
+  const cv::Size size(image.cols * scale, image.rows * scale);
+  if (decoded.matte.empty() || size.area() <= decoded.log_depth.total() ||
+      std::min(size.width, size.height) < kMinSide)
+    return log_depth.clone();
+  cv::Mat1f fine = ResizePlane(log_depth - decoded.log_depth, size);
+  const cv::Mat1f drawn = Draw(decoded.matte, ResizeImage(image, size));
+  // A finer pixel may have a more extreme colour, but it may not leave the range of the depth.
+  const auto coarse = Flat(log_depth);
+  Flat(fine) = (Flat(fine) + Flat(drawn)).max(coarse.minCoeff()).min(coarse.maxCoeff());
+  return fine;
+}
+
 }  // namespace
 
 cv::Mat1f Refine(Refinement refinement, const OutlineOptions& outlines, const Frame& frame,
@@ -30,8 +53,10 @@ cv::Mat1f Refine(Refinement refinement, const OutlineOptions& outlines, const Fr
     refined =
         AverageBySegment(Segment(frame.colour), ResizePlane(prior.log_depth, kFrameGrid.size()));
   } else if (refinement == Refinement::kOutlines) {
-    refined = FollowOutlines(ResamplePlane(prior.log_depth, outlines.decoder_size),
-                             frame.image.pixels, outlines.edge_strength);
+    const cv::Mat1f coarse = ResamplePlane(prior.log_depth, outlines.decoded.log_depth.size());
+    refined = outlines.edge_strength
+                  ? FollowOutlines(coarse, frame.image.pixels, *outlines.edge_strength)
+                  : DrawOutlines(outlines, frame.image.pixels, coarse);
   } else {
     refined = MedianAboutTrend(frame, prior.log_depth);
   }
@@ -43,7 +68,7 @@ cv::Mat1f Refine(Refinement refinement, const OutlineOptions& outlines, const Fr
     Flat(refined) += Flat(ResizePlane(kept, refined.size())) *
                      (Flat(ResizePlane(prior.log_depth, refined.size())) - Flat(refined));
   }
-  return refinement == Refinement::kOutlines
+  return refinement == Refinement::kOutlines && outlines.edge_strength
              ? EnlargeAlongEdges(refined, frame.image.pixels, outlines.max_pixels)
              : refined;
 }

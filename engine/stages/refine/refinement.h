@@ -8,7 +8,7 @@ namespace fathom {
 enum class Refinement : uint8_t {
   kSegments,        // Depth is averaged within segments, on kFrameGrid.
   kWeightedMedian,  // An edge-aware median enlarges depth to kFrameGrid.
-  kOutlines         // The decoders' ramps become steps, at the decoded image's resolution.
+  kOutlines         // The decoder's outlines are drawn at the decoded image's resolution.
 };
 
 }  // namespace fathom

@@ -105,9 +105,11 @@ cv::Mat1f PredictFast(const Stack& stack, const Cues& cues, const Level0& level0
   return fusion.log_depth + ResizePlane(correction, kCoarseGrid.size());
 }
 
-cv::Mat1f PredictAccurate(const Stack& stack, const Level0& level0, const cv::Mat1f& decoded) {
+cv::Mat1f PredictAccurate(const Stack& stack, const Level0& level0, const cv::Mat1f& decoded,
+                          float share) {
+  if (stack.accurate_combiner.empty()) return decoded;
   const cv::Mat1f correction =
-      AsPlane(stack.accurate_combiner.Predict(AccurateInputs(level0, decoded)), kPatchGrid);
+      AsPlane(share * stack.accurate_combiner.Predict(AccurateInputs(level0, decoded)), kPatchGrid);
   return decoded + ResizePlane(correction, decoded.size());
 }
 

@@ -42,7 +42,7 @@ struct Stack {
   Matrix regression;  // Maps a signature and a constant 1 to every patch's log depth.
   Network fast_combiner;
 
-  Network accurate_combiner;  // Empty without a backbone.
+  Network accurate_combiner;  // Empty without a backbone, or if it would not help.
 
   bool empty() const { return paper_combiner.empty(); }
 };
@@ -81,7 +81,7 @@ Level0 PredictLevel0(const Stack& stack, const Cues& cues, const Signature& sign
 Matrix FastInputs(const Cues& cues, const Level0& level0);
 
 // Returns the inputs of the `accurate` combiner, which predicts the residual from `decoded`.
-// `decoded` is the log depth from the backbone's decoders, on any grid.
+// `decoded` is the log depth from the backbone's decoder, on any grid.
 Matrix AccurateInputs(const Level0& level0, const cv::Mat1f& decoded);
 
 // Returns the `stack` method's log depth on kPatchGrid, adapted to the pairs in `similar`.
@@ -91,7 +91,9 @@ cv::Mat1f PredictPaper(const Stack& stack, const Cues& cues, std::span<const Nei
 cv::Mat1f PredictFast(const Stack& stack, const Cues& cues, const Level0& level0,
                       const Fusion& fusion);
 
-// Returns the `accurate` method's log depth before registration, on the grid of `decoded`.
-cv::Mat1f PredictAccurate(const Stack& stack, const Level0& level0, const cv::Mat1f& decoded);
+// Returns the `accurate` method's log depth before registration, on the grid of `decoded`. The
+// combiner's correction is multiplied by `share`.
+cv::Mat1f PredictAccurate(const Stack& stack, const Level0& level0, const cv::Mat1f& decoded,
+                          float share);
 
 }  // namespace fathom

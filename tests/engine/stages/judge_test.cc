@@ -96,12 +96,12 @@ TEST_F(Judging, TheIntervalGrowsWithNoveltyAndScarcityButNotInAKnownPlace) {
   EXPECT_EQ(width(known, 0.95f, 1), width(known, 0.6f, 500));
 }
 
-TEST_F(Judging, TheIntervalIsWiderWhereTheDecodersDisagree) {
+TEST_F(Judging, TheIntervalIsWiderWhereTheDecoderIsInDoubt) {
   Trace trace = TraceOf(photo);
   trace.shift.training_scenes = 500;
   const cv::Mat1f even = UncertaintyOf(trace);
-  trace.shift.decoder_spread = cv::Mat1f(72, 96, 0.02f);
-  trace.shift.decoder_spread.colRange(48, 96) = 0.2f;
+  trace.shift.decoder_doubt = cv::Mat1f(72, 96, 0.02f);
+  trace.shift.decoder_doubt.colRange(48, 96) = 0.2f;
   const cv::Mat1f ratio = UncertaintyOf(trace) / even;
   EXPECT_LT(ratio(30, 10), 0.8);
   EXPECT_GT(ratio(30, 70), 1.25);
