@@ -10,7 +10,7 @@ from torch.nn import functional
 
 PATCH = 14
 HEAD_WIDTH = 64
-TAPS = (2, 5, 8, 11)  # The decoder reads these blocks' outputs, as DPT does.
+TAPS = 4  # The decoder reads the outputs of this many evenly spaced blocks, as DPT does.
 MEAN = (0.485, 0.456, 0.406)
 DEVIATION = (0.229, 0.224, 0.225)
 JOINED = "attention.attention.qkv"
@@ -30,8 +30,10 @@ class Encoder:
     def __init__(self, checkpoint: Path, rank: int, first_block: int, device: str) -> None:
         self.weights = load_file(checkpoint, device=device)
         self.width = int(self.weights["embeddings.cls_token"].shape[-1])
+        self.blocks = sum(name.endswith("norm1.weight") for name in self.weights)
+        self.taps = [(tap + 1) * self.blocks // TAPS - 1 for tap in range(TAPS)]
         self.adapters: dict[str, Tensor] = {}
-        for block in range(TAPS[-1] + 1):
+        for block in range(self.blocks):
             prefix = f"encoder.layer.{block}."
             for kind in ("weight", "bias"):
                 names = [f"attention.attention.{part}.{kind}" for part in ("query", "key", "value")]
@@ -72,9 +74,9 @@ class Encoder:
         """
         tokens = self.embed(images, grid)
         taps = []
-        for block in range(TAPS[-1] + 1):
-            tokens = self._block(f"encoder.layer.{block}.", tokens, drop * block / TAPS[-1])
-            if block in TAPS:
+        for block in range(self.blocks):
+            tokens = self._block(f"encoder.layer.{block}.", tokens, drop * block / self.taps[-1])
+            if block in self.taps:
                 taps.append(functional.layer_norm(tokens[:, 1:], (self.width,), eps=1e-6))
         return torch.cat(taps, 2).unflatten(1, grid)
 

@@ -21,7 +21,7 @@ class Network:
     def __init__(self, checkpoint: Path, device: str, rank: int = 0, first_block: int = 0) -> None:
         self.device = device
         self.encoder = Encoder(checkpoint, rank, first_block, device)
-        self.head = Head(len(TAPS) * self.encoder.width, device)
+        self.head = Head(TAPS * self.encoder.width, device)
 
     def run(self, images: Tensor, max_tokens: int, drop: float = 0) -> tuple[Tensor, Tensor]:
         """Returns log depth, and the last block's tokens."""
@@ -33,7 +33,7 @@ class Network:
     def save(self, folder: Path, seen: Tensor) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         adapters = {name: value.detach().half() for name, value in self.encoder.adapters.items()}
-        adapters |= {"taps": torch.tensor(TAPS).float(), "seen": fingerprints(seen)}
+        adapters |= {"taps": torch.tensor(self.encoder.taps).float(), "seen": fingerprints(seen)}
         save_file(adapters, folder / "adapters.safetensors")
         save_file(self.head.layers.state_dict(), folder / "head.safetensors")
 
