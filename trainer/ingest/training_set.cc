@@ -58,4 +58,14 @@ std::vector<int> EvenSample(const std::vector<int>& items, int max_count) {
   return sample;
 }
 
+std::vector<int> EvenSampleIf(int count, int max_count, absl::FunctionRef<bool(int)> keep) {
+  return EvenSampleIf(EvenSample(count, count), max_count, keep);
+}
+
+std::vector<int> EvenSampleIf(std::vector<int> items, int max_count,
+                              absl::FunctionRef<bool(int)> keep) {
+  std::erase_if(items, [&](int item) { return !keep(item); });
+  return EvenSample(items, max_count);
+}
+
 }  // namespace fathom

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include <absl/functional/function_ref.h>
+
 #include "engine/base/grids.h"
 #include "engine/dataset/depth_file.h"
 #include "engine/dataset/pair.h"
@@ -37,5 +39,10 @@ struct TrainingSet {
 std::vector<int> EvenSample(int count, int max_count);
 // Returns at most `max_count` evenly spaced elements of `items`.
 std::vector<int> EvenSample(const std::vector<int>& items, int max_count);
+
+// These two sample only among the indices or the elements that `keep` accepts.
+std::vector<int> EvenSampleIf(int count, int max_count, absl::FunctionRef<bool(int)> keep);
+std::vector<int> EvenSampleIf(std::vector<int> items, int max_count,
+                              absl::FunctionRef<bool(int)> keep);
 
 }  // namespace fathom
