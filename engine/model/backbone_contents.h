@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 #include <absl/strings/str_cat.h>
 
@@ -9,7 +10,7 @@
 
 namespace fathom {
 
-void VisitDptLayers(const std::string& name, auto& layers, auto& tensors) {
+void VisitLayers(std::string_view name, auto& layers, auto& tensors) {
   for (int i = 0; i < layers.size(); ++i) {
     tensors.Visit(absl::StrCat(name, ".weights", i), layers[i].weights);
     tensors.Visit(absl::StrCat(name, ".bias", i), layers[i].bias);
@@ -33,8 +34,8 @@ void VisitBackbone(auto& weights, auto& tensors) {
   });
   tensors.VisitEach(
       "backbone.head.levels", weights.head.levels,
-      [&](const std::string& name, auto& level) { VisitDptLayers(name, level, tensors); });
-  VisitDptLayers("backbone.head.output", weights.head.output, tensors);
+      [&](const std::string& name, auto& level) { VisitLayers(name, level, tensors); });
+  VisitLayers("backbone.head.output", weights.head.output, tensors);
   tensors.Visit("backbone.head.max_depth", weights.head.max_depth_m);
 }
 

@@ -26,21 +26,14 @@ void VisitEmbedding(auto& embedding, auto& tensors) {
   }
 }
 
-void VisitNetwork(std::string_view name, auto& network, auto& tensors) {
-  for (int i = 0; i < network.layers.size(); ++i) {
-    tensors.Visit(absl::StrCat(name, ".weights", i), network.layers[i].weights);
-    tensors.Visit(absl::StrCat(name, ".bias", i), network.layers[i].bias);
-  }
-}
-
 // Visits the stack, except for the combiner of `accurate`. Every name begins with `prefix`.
 void VisitStack(const std::string& prefix, auto& stack, auto& tensors) {
   for (int i = 0; i < kCueCount; ++i)
-    VisitNetwork(absl::StrCat(prefix, kCues[i].name), stack.cue_networks[i], tensors);
-  VisitNetwork(prefix + "stack", stack.paper_combiner, tensors);
+    VisitLayers(absl::StrCat(prefix, kCues[i].name), stack.cue_networks[i].layers, tensors);
+  VisitLayers(prefix + "stack", stack.paper_combiner.layers, tensors);
   tensors.VisitField(prefix + "adaptations.products", stack.adaptations, &Adaptation::products);
   tensors.Visit(prefix + "regression", stack.regression);
-  VisitNetwork(prefix + "fast", stack.fast_combiner, tensors);
+  VisitLayers(prefix + "fast", stack.fast_combiner.layers, tensors);
 }
 
 void VisitGaussians(std::string_view list, auto& gaussians, auto& tensors) {
@@ -53,7 +46,7 @@ void VisitGaussians(std::string_view list, auto& gaussians, auto& tensors) {
 
 void VisitDecoders(auto& decoders, auto& tensors) {
   tensors.VisitEach("decoders", decoders, [&](const std::string& name, auto& decoder) {
-    VisitNetwork(name, decoder, tensors);
+    VisitLayers(name, decoder.layers, tensors);
   });
 }
 
@@ -71,8 +64,8 @@ void VisitCalibrations(auto& calibrations, auto& tensors) {
     const std::string name(kCalibrationNames[i]);
     auto& calibration = calibrations[i];
     tensors.Visit(name + ".zoom_response", calibration.zoom_response);
-    VisitNetwork(name + ".trust", calibration.trust, tensors);
-    VisitNetwork(name + ".uncertainty", calibration.uncertainty.network, tensors);
+    VisitLayers(name + ".trust", calibration.trust.layers, tensors);
+    VisitLayers(name + ".uncertainty", calibration.uncertainty.network.layers, tensors);
     tensors.Visit(name + ".factors", calibration.uncertainty.factors);
   }
 }
@@ -122,14 +115,14 @@ void VisitDatabase(auto& model, auto& tensors) {
 void VisitLearned(auto& model, auto& tensors) {
   VisitStack("", model.stack, tensors);
   VisitGaussians("populations", model.gaussians, tensors);
-  VisitNetwork("decoder", model.pretrained.decoder, tensors);
-  VisitNetwork("general_decoder", model.pretrained.general, tensors);
+  VisitLayers("decoder", model.pretrained.decoder.layers, tensors);
+  VisitLayers("general_decoder", model.pretrained.general.layers, tensors);
   VisitDecoders(model.pretrained.plain_decoders, tensors);
   VisitLevels(model.pretrained.levels, tensors);
   tensors.Visit("accurate.retrieval.weights", model.pretrained.retrieval.weights);
   tensors.Visit("accurate.retrieval.k", model.pretrained.retrieval.k);
   tensors.Visit("accurate.edge_strength", model.pretrained.edge_strength);
-  VisitNetwork("accurate", model.stack.accurate_combiner, tensors);
+  VisitLayers("accurate", model.stack.accurate_combiner.layers, tensors);
   VisitCalibrations(model.calibrations, tensors);
 }
 

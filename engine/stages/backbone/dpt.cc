@@ -21,15 +21,9 @@ struct FeatureMap {
 
 FeatureMap Blank(cv::Size size, int channels) { return {size, Matrix(size.area(), channels)}; }
 
-Matrix Apply(const DptLayer& layer, const MatrixRef& pixels) {
-  Matrix out = Multiply(pixels, layer.weights);
-  out.rowwise() += layer.bias;
-  return out;
-}
-
 // Applies a transposed convolution whose stride is its side.
-FeatureMap Enlarge(const DptLayer& layer, const FeatureMap& in, int side) {
-  const Matrix blocks = Apply(layer, in.pixels);
+FeatureMap Enlarge(const Layer& layer, const FeatureMap& in, int side) {
+  const Matrix blocks = layer.Apply(in.pixels, false);
   FeatureMap out = Blank(in.size * side, in.pixels.cols());
   const int run = side * in.pixels.cols();
   for (int y = 0; y < out.size.height; ++y) {
@@ -40,7 +34,7 @@ FeatureMap Enlarge(const DptLayer& layer, const FeatureMap& in, int side) {
 }
 
 // Applies a 3x3 filter with a stride of 2.
-FeatureMap Halve(const DptLayer& layer, const FeatureMap& in) {
+FeatureMap Halve(const Layer& layer, const FeatureMap& in) {
   const Grid grid{(in.size.width + 1) / 2, (in.size.height + 1) / 2};
   const int channels = in.pixels.cols();
   Matrix windows = Matrix::Zero(grid.cells(), 9 * channels);
@@ -51,13 +45,13 @@ FeatureMap Halve(const DptLayer& layer, const FeatureMap& in) {
         windows.row(cell).segment(i * channels, channels) = in.line(from.y).row(from.x);
     }
   }
-  return {grid.size(), Apply(layer, windows)};
+  return {grid.size(), layer.Apply(windows, false)};
 }
 
 FeatureMap Reassemble(const DptWeights::Level& level, const Tokens& tokens, int tap) {
   const int width = tokens.cells.cols() / kTaps;
   FeatureMap map{tokens.grid.size(),
-                 Apply(level[kProject], tokens.cells.middleCols(tap * width, width))};
+                 level[kProject].Apply(tokens.cells.middleCols(tap * width, width), false)};
   if (tap == kTaps - 1) return Halve(level[kResize], map);
   if (kLevelSides[tap] > 1) return Enlarge(level[kResize], map, kLevelSides[tap]);
   return map;
@@ -122,7 +116,7 @@ DptHead::DptHead(const DptWeights& weights)
   for (int tap = 0; tap < kTaps; ++tap) {
     for (const LevelLayer which : kFilters) {
       if (tap == kTaps - 1 && which == kSkipFirst) break;
-      const DptLayer& layer = weights.levels[tap][which];
+      const Layer& layer = weights.levels[tap][which];
       levels_[tap].emplace_back(layer.weights, layer.bias);
     }
   }
@@ -146,7 +140,7 @@ cv::Mat1f DptHead::InverseDepth(const Tokens& tokens, int patch_side) const {
     }
     AddResidual(filter(kFuseFirst), filter(kFuseSecond), map);
     // DPT enlarges first. A 1x1 filter commutes with that, and here has a quarter of the pixels.
-    fused = {map.size, Apply(level[kHandOn], map.pixels)};
+    fused = {map.size, level[kHandOn].Apply(map.pixels, false)};
   }
 
   FeatureMap fine = Blank(fused.size * 2, weights_.output[0].bias.size());

@@ -10,10 +10,10 @@ namespace fathom {
 namespace {
 
 // PyTorch orders a filter by output, input and then pixel.
-DptLayer ReadFilter(const Safetensors& file, const std::string& name, int inputs, int pixels) {
+Layer ReadFilter(const Safetensors& file, const std::string& name, int inputs, int pixels) {
   const int outputs = file.Rows(name + ".weight");
   const Matrix stored = file.Read(name + ".weight", outputs, inputs * pixels);
-  DptLayer layer{Matrix(pixels * inputs, outputs), RowVector::Zero(outputs)};
+  Layer layer{Matrix(pixels * inputs, outputs), RowVector::Zero(outputs)};
   for (int i = 0; i < stored.cols(); ++i)
     layer.weights.row(i % pixels * inputs + i / pixels) = stored.col(i).transpose();
   if (!name.starts_with("neck.convs.")) layer.bias = file.Read(name + ".bias", 1, outputs);
@@ -21,10 +21,10 @@ DptLayer ReadFilter(const Safetensors& file, const std::string& name, int inputs
 }
 
 // PyTorch orders a transposed convolution by input, output and then pixel.
-DptLayer ReadEnlarger(const Safetensors& file, const std::string& name, int channels, int pixels) {
+Layer ReadEnlarger(const Safetensors& file, const std::string& name, int channels, int pixels) {
   const Matrix stored = file.Read(name + ".weight", channels, channels * pixels);
-  DptLayer layer{Matrix(channels, pixels * channels),
-                 file.Read(name + ".bias", 1, channels).replicate(1, pixels)};
+  Layer layer{Matrix(channels, pixels * channels),
+              file.Read(name + ".bias", 1, channels).replicate(1, pixels)};
   for (int i = 0; i < stored.cols(); ++i)
     layer.weights.col(i % pixels * channels + i / pixels) = stored.col(i);
   return layer;
@@ -33,7 +33,7 @@ DptLayer ReadEnlarger(const Safetensors& file, const std::string& name, int chan
 DptWeights::Level ReadLevel(const Safetensors& file, int index, int width) {
   DptWeights::Level level;
   const std::string stage = absl::StrCat("neck.reassemble_stage.layers.", index, ".");
-  DptLayer& project = level[kProject] = ReadFilter(file, stage + "projection", width, 1);
+  Layer& project = level[kProject] = ReadFilter(file, stage + "projection", width, 1);
   project.bias += Multiply(file.Read("backbone.layernorm.bias", 1, width), project.weights);
   project.weights.array().colwise() *=
       file.Read("backbone.layernorm.weight", width, 1).col(0).array();
@@ -59,9 +59,8 @@ DptWeights::Level ReadLevel(const Safetensors& file, int index, int width) {
   return level;
 }
 
-bool HasShape(const DptLayer& layer, int64_t inputs, int64_t outputs) {
-  return layer.weights.rows() == inputs && layer.weights.cols() == outputs &&
-         layer.bias.size() == outputs && layer.weights.allFinite() && layer.bias.allFinite();
+bool HasShape(const Layer& layer, int64_t inputs, int64_t outputs) {
+  return layer.Accepts(inputs) && layer.bias.size() == outputs;
 }
 
 bool IsWidth(int64_t channels) { return channels > 0 && channels % Convolution::kChannelStep == 0; }

@@ -6,17 +6,11 @@
 #include <string>
 #include <vector>
 
-#include "engine/simd/matrix.h"
+#include "engine/stages/stack/network.h"
 
 namespace fathom {
 
 class Safetensors;
-
-// `weights` has a column for each output. A 3x3 filter's rows run over y, then x, then the input.
-struct DptLayer {
-  Matrix weights;
-  RowVector bias;
-};
 
 // Indexes the layers that belong to one tap. The level that lacks a layer leaves it empty.
 enum LevelLayer : uint8_t {
@@ -34,12 +28,13 @@ enum LevelLayer : uint8_t {
 // The pixels along one side of a token at the first three levels. The fourth halves the grid.
 inline constexpr std::array kLevelSides = {4, 2, 1};
 
+// Each filter is a Layer. The rows of a 3x3 filter's weights run over y, then x, then the input.
 struct DptWeights {
-  using Level = std::array<DptLayer, kLevelLayers>;
+  using Level = std::array<Layer, kLevelLayers>;
 
-  std::vector<Level> levels;       // One for each tap, the finest first, or none without a head.
-  std::array<DptLayer, 3> output;  // 3x3, 3x3 at full size, and 1x1.
-  float max_depth_m = 0;           // The range of a metric head. It is 0 for a relative head.
+  std::vector<Level> levels;    // One for each tap, the finest first, or none without a head.
+  std::array<Layer, 3> output;  // 3x3, 3x3 at full size, and 1x1.
+  float max_depth_m = 0;        // The range of a metric head. It is 0 for a relative head.
 
   // Returns true if every size is what the head assumes for an encoder of `width`, and every float
   // is finite.

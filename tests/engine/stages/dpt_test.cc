@@ -148,7 +148,7 @@ TEST(Dpt, TheConfigBesideTheWeightsChoosesTapsAndMetres) {
 TEST(Dpt, AHeadWithAnyLayerOfAnotherSizeIsInconsistent) {
   const DptWeights whole = Must(ConvertDinov2(AsSafetensors(RandomDepthAnything()))).head;
   DptWeights head = whole;
-  const auto check = [&](DptLayer& layer) {
+  const auto check = [&](Layer& layer) {
     if (layer.bias.size() == 0) return;
     layer.weights.conservativeResize(layer.weights.rows() - 1, Eigen::NoChange);
     EXPECT_FALSE(head.Consistent(kWidth));
