@@ -19,6 +19,10 @@ struct Trial {
 constexpr std::string_view kMeanDepth = "mean_depth";
 constexpr std::string_view kStarter = "starter";
 
+bool HasStarter(const HeldOutEstimator& held_out) {
+  return held_out.starter != nullptr && held_out.tokens != nullptr;
+}
+
 std::vector<Trial> PlanTrials(const HeldOutEstimator& held_out, const std::vector<int>& pairs) {
   const ModelParameters& model = held_out.model;
   std::vector<Trial> trials;
@@ -33,8 +37,7 @@ std::vector<Trial> PlanTrials(const HeldOutEstimator& held_out, const std::vecto
             {kind, kCalibrationNames[CalibrationIndex(method, quality)], method, quality});
       }
     }
-    if (held_out.starter != nullptr && held_out.tokens != nullptr)
-      trials.push_back({kind, kStarter});
+    if (HasStarter(held_out)) trials.push_back({kind, kStarter});
   }
   for (Trial& trial : trials) {
     trial.scores.resize(pairs.size());
@@ -43,9 +46,10 @@ std::vector<Trial> PlanTrials(const HeldOutEstimator& held_out, const std::vecto
   return trials;
 }
 
-// Runs the starter as a user would. The result is empty if the starter has learned from the pair.
+// Runs the starter as a user would. The result is empty if there is no starter, or if it has
+// learned from the pair.
 cv::Mat1f StarterDepth(const HeldOutEstimator& held_out, int pair, const Frame& frame) {
-  if (!held_out.CanJudge(pair, Method::kAccurate)) return {};
+  if (!HasStarter(held_out) || !held_out.CanJudge(pair, Method::kAccurate)) return {};
   return EstimateFrame(*held_out.starter, frame, {.method = Method::kAccurate, .outline_pixels = 0},
                        {.backbone_output = &held_out.decodings.of_starter[pair]})
       .depth_m;
@@ -71,12 +75,14 @@ absl::StatusOr<nlohmann::ordered_json> CrossValidate(const HeldOutEstimator& hel
   const MeanDepth mean_depth(model, held_out.set.PairsOf(dataset));
   RETURN_IF_ERROR(workers.Try("Cross-validating", pairs.size(), [&](int i) -> absl::Status {
     ASSIGN_OR_RETURN(const Pair pair, held_out.set.Read(pairs[i]));
+    // The starter holds none of these pairs, so every kind of holdout shares its estimate.
+    const cv::Mat1f starter_m = StarterDepth(held_out, pairs[i], pair.frame);
     for (Trial& trial : trials) {
       cv::Mat1f depth_m;
       if (trial.name == kMeanDepth) {
         depth_m = mean_depth.Without(HoldoutOf(model.index, pairs[i], trial.kind));
       } else if (!trial.method) {
-        depth_m = StarterDepth(held_out, pairs[i], pair.frame);
+        depth_m = starter_m;
       } else if (held_out.CanJudge(pairs[i], *trial.method, trial.quality)) {
         const TracedEstimate estimate = held_out.Estimate(
             pair.frame, *trial.method,
