@@ -15,10 +15,10 @@ std::vector<bool> Choose(const TrainingSet& set, const std::vector<bool>& unseen
   for (int dataset = 0; dataset < set.folders.size(); ++dataset) {
     int left = std::max<int>(max_count / set.folders.size(), 3 * kMinPairsToStack);
     for (const bool wanted : {true, false}) {
-      std::vector<int> pairs = set.SampleOf(dataset, kMaxScoredPairs);
-      std::erase_if(pairs, [&](int pair) { return unseen[pair] != wanted; });
-      for (const int pair : EvenSample(pairs, left)) chosen[pair] = true;
-      left -= std::min<int>(left, pairs.size());
+      const std::vector<int> pairs = EvenSampleIf(set.SampleOf(dataset, kMaxScoredPairs), left,
+                                                  [&](int pair) { return unseen[pair] == wanted; });
+      for (const int pair : pairs) chosen[pair] = true;
+      left -= pairs.size();
     }
   }
   return chosen;

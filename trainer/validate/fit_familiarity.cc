@@ -50,13 +50,12 @@ absl::StatusOr<std::vector<FeatureGaussian>> FitGaussians(
   // The first group pools the data sets that are too small to have a Gaussian each.
   std::vector<std::vector<int>> groups(1);
   for (int dataset = 0; dataset < set.folders.size(); ++dataset) {
-    std::vector<int> pairs = set.PairsOf(dataset);
-    std::erase_if(pairs, [&](int pair) { return !has_statistics(pair); });
+    const std::vector<int> pairs = EvenSampleIf(set.PairsOf(dataset), kMaxImages, has_statistics);
     std::vector<int>& group = pairs.size() < kMinPairsToStack ? groups[0] : groups.emplace_back();
     group.insert(group.end(), pairs.begin(), pairs.end());
   }
-  for (const std::vector<int>& group : groups) {
-    const std::vector<int> pairs = EvenSample(group, kMaxImages);
+  groups[0] = EvenSample(groups[0], kMaxImages);
+  for (const std::vector<int>& pairs : groups) {
     if (pairs.size() < kMinPairsToStack) continue;
     ASSIGN_OR_RETURN(const RowVector first, statistics_of(pairs[0]));
     Matrix statistics(pairs.size(), first.size());

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
 #include <numeric>
 
 #include "engine/simd/interpolate.h"
@@ -24,13 +23,11 @@ cv::Rect Centre(cv::Size size) {
 absl::StatusOr<float> FitZoomResponse(const HeldOutEstimator& held_out, Method method,
                                       const Workers& workers) {
   const HoldoutKind kind = StrictestHoldout(held_out.model.index);
+  const int count = held_out.set.pairs.size();
+  std::vector<int> pairs =
+      EvenSampleIf(count, kSample, [&](int pair) { return held_out.CanJudge(pair, method); });
   // Pairs that the adapters saw are a last resort, since they were seen at many zooms.
-  std::vector<int> pairs(held_out.set.pairs.size());
-  std::iota(pairs.begin(), pairs.end(), 0);
-  const auto fair = [&](int pair) { return held_out.CanJudge(pair, method); };
-  if (std::ranges::count_if(pairs, fair) >= kMinPairsToStack)
-    std::erase_if(pairs, std::not_fn(fair));
-  pairs = EvenSample(pairs, kSample);
+  if (pairs.size() < kMinPairsToStack) pairs = EvenSample(count, kSample);
   std::vector<float> shortfalls(pairs.size());
   RETURN_IF_ERROR(
       workers.Try(absl::StrCat("Zooming ", Name(method)), pairs.size(), [&](int i) -> absl::Status {
