@@ -58,15 +58,19 @@ absl::StatusOr<LeftOut> FitNetworks(const TrainingSet& set, const Folds& folds,
   const Workers& workers = options.workers;
   ASSIGN_OR_RETURN(left_out.stacks, FitStacks(set, model, folds, {.start = start}, workers));
   if (tokens != nullptr) {
-    const DecoderSources sources{*tokens, options.foundation, FindUnseen(options.foundation, model),
-                                 start};
+    const Foundation& foundation = options.foundation;
+    const std::vector<bool> unseen = FindUnseen(foundation, model);
+    const DecoderSources sources{
+        .tokens = *tokens,
+        .foundation = foundation,
+        .unseen = unseen,
+        .tunable = foundation.frozen ? std::vector(unseen.size(), false) : unseen,
+        .start = start};
     ASSIGN_OR_RETURN(left_out.tuned, FitDecoders(set, model, folds, sources, workers));
     ASSIGN_OR_RETURN(left_out.decodings,
                      FitPretrained(set, folds, sources, left_out.tuned, workers, model));
-    if (!options.foundation.frozen) {
-      RETURN_IF_ERROR(
-          FitAccurateCombiners(set, model, folds, left_out.decodings, workers, left_out.stacks));
-    }
+    RETURN_IF_ERROR(FitAccurateCombiners(set, model, folds, sources, left_out.decodings, workers,
+                                         left_out.stacks));
   }
   model.stack = std::move(left_out.stacks.back());
   left_out.stacks.pop_back();

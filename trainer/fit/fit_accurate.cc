@@ -37,12 +37,9 @@ void IndexDescriptors(const std::vector<BackboneOutput>& backbone_outputs, Model
   RefreshCentroids(model.index, kBackboneDescriptor);
 }
 
-std::vector<int> SampleUnseen(const std::vector<bool>& unseen, int max_count) {
-  std::vector<int> pairs;
-  for (int pair = 0; pair < unseen.size(); ++pair) {
-    if (unseen[pair]) pairs.push_back(pair);
-  }
-  return EvenSample(pairs, max_count);
+std::vector<int> SampleTunable(const DecoderSources& sources, int max_count) {
+  return EvenSampleIf(sources.tunable.size(), max_count,
+                      [&](int pair) { return sources.tunable[pair]; });
 }
 
 // The general decoder gives metres for the starter's lens, but a request is corrected relative to
@@ -68,8 +65,13 @@ absl::StatusOr<float> ChooseShare(const TrainingSet& set, const ModelParameters&
   constexpr std::array kShares = {0.0f, 0.25f, 0.5f, 0.75f, 1.0f};
   const Pretrained& pretrained = model.pretrained;
   if (pretrained.general.empty()) return 1;
-  if (sources.foundation.frozen) return 0;
-  const std::vector<int> pairs = SampleUnseen(sources.unseen, 300);
+  const std::vector<int> pairs = SampleTunable(sources, 300);
+  if (pairs.empty()) return 0;
+  std::vector<std::array<Decoder, kShares.size()>> blends(folds.count);
+  for (int fold = 0; fold < folds.count; ++fold) {
+    for (int trial = 0; trial < kShares.size(); ++trial)
+      blends[fold][trial] = Interpolate(pretrained.general, tuned[fold], kShares[trial]);
+  }
   Matrix errors(pairs.size(), kShares.size());
   RETURN_IF_ERROR(workers.Try("Weighing the starter", pairs.size(), [&](int i) -> absl::Status {
     ASSIGN_OR_RETURN(const Frame frame, set.ReadFrame(pairs[i], kSharpSize));
@@ -79,8 +81,7 @@ absl::StatusOr<float> ChooseShare(const TrainingSet& set, const ModelParameters&
             .Unpack();
     const cv::Mat1f truth_m = ToMetres(Unpack(model.views[pairs[i]].depth));
     for (int trial = 0; trial < kShares.size(); ++trial) {
-      const Decoder decoder =
-          Interpolate(pretrained.general, tuned[folds.of_pair[pairs[i]]], kShares[trial]);
+      const Decoder& decoder = blends[folds.of_pair[pairs[i]]][trial];
       ASSIGN_OR_RETURN(const Scores scores,
                        Score(ToMetres(DecodeMatte(tokens, decoder, image).log_depth), truth_m));
       errors(i, trial) = scores.abs_rel;
@@ -129,9 +130,10 @@ absl::StatusOr<Decodings> FitPretrained(const TrainingSet& set, const Folds& fol
 }
 
 absl::Status FitAccurateCombiners(const TrainingSet& set, const ModelParameters& model,
-                                  const Folds& folds, const Decodings& decodings,
-                                  const Workers& workers, std::vector<Stack>& stacks) {
-  const std::vector<int> pairs = SampleUnseen(decodings.unseen, kMaxPairs);
+                                  const Folds& folds, const DecoderSources& sources,
+                                  const Decodings& decodings, const Workers& workers,
+                                  std::vector<Stack>& stacks) {
+  const std::vector<int> pairs = SampleTunable(sources, kMaxPairs);
   const auto in_first_fold = [&](int pair) {
     return folds.of_pair[pair] == folds.of_pair[pairs[0]];
   };

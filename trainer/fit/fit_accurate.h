@@ -26,7 +26,8 @@ absl::StatusOr<Decodings> FitPretrained(const TrainingSet& set, const Folds& fol
 // Fits the level-1 combiner of `accurate` in each stack from FitStacks(). The combiners stay
 // empty unless they clearly lower the error.
 absl::Status FitAccurateCombiners(const TrainingSet& set, const ModelParameters& model,
-                                  const Folds& folds, const Decodings& decodings,
-                                  const Workers& workers, std::vector<Stack>& stacks);
+                                  const Folds& folds, const DecoderSources& sources,
+                                  const Decodings& decodings, const Workers& workers,
+                                  std::vector<Stack>& stacks);
 
 }  // namespace fathom

@@ -61,8 +61,8 @@ absl::StatusOr<std::vector<Example>> MakeExamples(const TrainingSet& set,
   const Decoder& general = pretrained.general;
   const int affordable = kMaxSamples * kUsualWidth / pretrained.backbone->width();
   std::vector<int> pairs = SamplePairs(set, folds, affordable / 2);
-  if (!general.empty()) std::erase_if(pairs, [&](int pair) { return !sources.unseen[pair]; });
-  if (pairs.empty() || sources.foundation.frozen) return std::vector<Example>();
+  if (!general.empty()) std::erase_if(pairs, [&](int pair) { return !sources.tunable[pair]; });
+  if (pairs.empty()) return std::vector<Example>();
   const int variants = std::clamp<int>(affordable / pairs.size(), 2, kMaxVariants);
   std::vector<float> invariance(set.folders.size());
   for (int dataset = 0; dataset < set.folders.size(); ++dataset)

@@ -16,7 +16,9 @@ struct DecoderSources {
   TokenCache& tokens;
   const Foundation& foundation;
   std::vector<bool> unseen;  // See FindUnseen().
-  const WarmStart* start;    // This is null without a warm start.
+  // These pairs may change the foundation's depth. They are the unseen ones, unless it is frozen.
+  std::vector<bool> tunable;
+  const WarmStart* start;  // This is null without a warm start.
 };
 
 // Returns one decoder for each fold, trained on the other folds, and then one trained on them all.
