@@ -34,6 +34,7 @@ dependencies:
   - libtiff
   - libwebp-base
   - nlohmann_json=3
+  - yaml-cpp
   - zlib
   # video conversion alone, for this build is GPL
   - ffmpeg=8.1=gpl*

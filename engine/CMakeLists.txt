@@ -17,7 +17,7 @@ target_link_libraries(
   fathom_engine
   PUBLIC fathom_base Eigen3::Eigen nlohmann_json::nlohmann_json opencv_imgcodecs opencv_imgproc
   PRIVATE CURL::libcurl DNNL::dnnl hwy::hwy JPEG::JPEG PkgConfig::fathom_formats PkgConfig::fathom_isal
-          ${fathom_matio} TIFF::TIFF)
+          ${fathom_matio} TIFF::TIFF yaml-cpp::yaml-cpp)
 # Vector code is built for the baseline, AVX2 and two levels of AVX-512 (NEON on Arm), and chosen at
 # run time. The other targets would add build time and no speed; scalable vectors can't be members.
 target_compile_definitions(

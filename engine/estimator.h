@@ -8,6 +8,7 @@
 
 #include <opencv2/core.hpp>
 
+#include "engine/base/measurements.h"
 #include "engine/base/stage_times.h"
 #include "engine/io/image/image.h"
 #include "engine/model/model.h"
@@ -28,11 +29,17 @@ struct EstimateOptions {
 
   // The image is a whole frame from the camera of training. A known field of view takes precedence.
   bool same_camera = false;
-  // The same is presumed, but only of an image whose lens neither EXIF nor `fov_degrees` names.
+  // The same is presumed, but only of an image whose lens neither EXIF nor these options name.
   bool presume_same_camera = false;
+
+  // This describes the lens in full, in place of `fov_degrees`.
+  std::optional<CameraCalibration> calibration;
+  Measurements measurements;
+
+  GivenCamera camera() const { return {fov_degrees, calibration}; }
 };
 
-// Each map covers the whole image, on a grid of its own.
+// Each map covers the whole image as it was given, on a grid of its own.
 struct Estimate {
   cv::Mat1f depth_m;  // Depth is along the optical axis, and is finite and positive.
   // If this was asked for, the truth is within depth * exp(+-uncertainty) nine times in ten.
@@ -46,6 +53,7 @@ struct Estimate {
   Method method;
   Verdict verdict;
   std::string explanation;  // This is the verdict in words.
+  EvidenceReport evidence;
   StageTimes times;
 };
 
@@ -54,7 +62,7 @@ struct Estimate {
 absl::StatusOr<Estimate> EstimateDepth(const Model& model, std::string_view image,
                                        const EstimateOptions& options = {});
 
-// The next three functions are the steps of EstimateDepth(), for callers that decode for
+// The next four functions are the steps of EstimateDepth(), for callers that decode for
 // themselves.
 
 absl::Status CheckOptions(const Model& model, const EstimateOptions& options);
@@ -63,8 +71,11 @@ absl::Status CheckOptions(const Model& model, const EstimateOptions& options);
 // needs its full size, so that their edges are known to the pixel.
 DecodeOptions DecodingFor(const Model& model, const EstimateOptions& options);
 
-// The options must have passed CheckOptions(). The picture between any bars is estimated, and the
-// maps cover the bars too.
+// Checks that the options' camera and measurements fit an upright image of this size.
+absl::Status CheckFits(const EstimateOptions& options, cv::Size image_size);
+
+// The options must have passed CheckOptions() and CheckFits(). The picture between any bars is
+// estimated, and the maps cover the bars too.
 Estimate EstimateImage(const Model& model, const Image& image, const EstimateOptions& options,
                        StageTimes times = {});
 

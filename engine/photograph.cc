@@ -1,4 +1,5 @@
-// The steps around the pipeline: checking the options, decoding, and taking off and restoring bars.
+// The steps around the pipeline: checking the options, decoding, and taking off and restoring bars
+// and lens distortion.
 #include <algorithm>
 
 #include <absl/strings/str_join.h>
@@ -16,6 +17,7 @@ absl::StatusOr<Estimate> EstimateDepth(const Model& model, std::string_view imag
   RETURN_IF_ERROR(CheckOptions(model, options));
   return CatchAs(absl::StatusCode::kInternal, [&]() -> absl::StatusOr<Estimate> {
     ASSIGN_OR_RETURN(const Image decoded, DecodeStill(image, DecodingFor(model, options)));
+    RETURN_IF_ERROR(CheckFits(options, decoded.size()));
     return EstimateImage(model, decoded, options, times);
   });
 }
@@ -30,8 +32,13 @@ absl::Status CheckOptions(const Model& model, const EstimateOptions& options) {
         model.parameters->stack.empty() ? absl::StrCat(kMinPairsToStack, " training pairs")
                                         : "a backbone"));
   }
-  return CheckRange("the field of view, in degrees,", options.fov_degrees.value_or(kMaxFovDegrees),
-                    kMinFovDegrees, kMaxFovDegrees);
+  RETURN_IF_ERROR(options.camera().Check());
+  return options.measurements.Check();
+}
+
+absl::Status CheckFits(const EstimateOptions& options, cv::Size image_size) {
+  RETURN_IF_ERROR(options.camera().CheckFits(image_size));
+  return options.measurements.CheckFits(image_size);
 }
 
 DecodeOptions DecodingFor(const Model& model, const EstimateOptions& options) {
@@ -41,13 +48,15 @@ DecodeOptions DecodingFor(const Model& model, const EstimateOptions& options) {
 
 Estimate EstimateImage(const Model& model, const Image& image, const EstimateOptions& options,
                        StageTimes times) {
-  const Image whole = WithFov(image, options.fov_degrees);
-  const cv::Rect picture = PictureOf(*model.parameters, whole);
-  const Frame frame = MakeFrame(Crop(whole, picture));
+  const Image whole = WithCamera(image, options.camera());
+  const cv::Rect window = PictureOf(*model.parameters, whole);
   times.Finish(Stage::kDecode);
-  Estimate estimate = EstimateFrame(*model.parameters, frame, options, {}, times);
-  if (picture.size() != image.pixels.size())
-    AddBars(image, picture, RangeOf(estimate.depth_m).far_m, estimate);
+  const Picture picture = MakePicture(whole, window);
+  times.Finish(Stage::kRectify);
+  TracedEstimate estimate = EstimateFrame(*model.parameters, picture.frame, options, {}, times);
+  FinishPicture(picture, options.measurements, estimate.trace.log_depth, estimate);
+  if (window.size() != image.pixels.size())
+    AddBars(image, window, RangeOf(estimate.depth_m).far_m, estimate);
   return estimate;
 }
 
@@ -58,9 +67,32 @@ cv::Rect PictureOf(const ModelParameters& model, const Image& image) {
   if (picture == whole || model.views.empty() ||
       std::ranges::none_of(model.cameras, has_this_shape))
     return picture;
-  const TracedEstimate trial = EstimateFrame(model, MakeFrame(image), {Method::kTransfer},
-                                             {.expect_revisit = true, .refinement = false});
+  const TracedEstimate trial =
+      EstimateFrame(model, MakePicture(image, whole).frame, {Method::kTransfer},
+                    {.expect_revisit = true, .refinement = false});
   return IsKnownPlace(trial.trace.prior) ? whole : picture;
+}
+
+Picture MakePicture(const Image& whole, cv::Rect window, const Rectifier& rectifier) {
+  const Image given = Crop(whole, window);
+  return {whole, window, given, rectifier, MakeFrame(rectifier.Rectify(given))};
+}
+
+Picture MakePicture(const Image& whole, cv::Rect window) {
+  return MakePicture(whole, window, Rectifier(Crop(whole, window)));
+}
+
+void FinishPicture(const Picture& picture, const Measurements& /*measurements*/,
+                   cv::Mat1f log_depth, TracedEstimate& estimate) {
+  log_depth = picture.rectifier.RestoreLogDepth(log_depth);
+  estimate.uncertainty = picture.rectifier.RestoreUncertainty(estimate.uncertainty);
+  estimate.changed = picture.rectifier.RestoreMask(estimate.changed);
+  estimate.image_size = picture.given.size();
+  estimate.content = {{}, picture.given.size()};
+  estimate.times.Finish(Stage::kRectify);
+
+  // The pipeline has already converted its own log depth to metres.
+  if (log_depth.data != estimate.trace.log_depth.data) cv::exp(log_depth, estimate.depth_m);
 }
 
 void AddBars(const Image& image, cv::Rect picture, float bar_depth_m, Estimate& estimate) {

@@ -7,6 +7,7 @@
 #include "engine/estimator.h"
 #include "engine/model/parameters.h"
 #include "engine/stages/judge/scale.h"
+#include "engine/stages/rectify/rectifier.h"
 
 namespace fathom {
 
@@ -46,7 +47,7 @@ inline const Plan& PlanFor(const ModelParameters& model, const EstimateOptions& 
   return PlanOf(options.method.value_or(MethodsOf(model).back()));
 }
 
-// Estimates a frame without bars. The frame's camera is final, so `options.fov_degrees` is not
+// Estimates a rectified frame without bars. The frame's camera is final, so the options' is not
 // read.
 TracedEstimate EstimateFrame(const ModelParameters& model, const Frame& frame,
                              const EstimateOptions& options = {}, const Overrides& overrides = {},
@@ -55,6 +56,23 @@ TracedEstimate EstimateFrame(const ModelParameters& model, const Frame& frame,
 // Returns the window between the image's bars. In a whole frame of a recorded place, a flat band
 // along one side is an obstacle before the camera, and no bar.
 cv::Rect PictureOf(const ModelParameters& model, const Image& image);
+
+// Holds the picture between an image's bars, both as it was given and as the pipeline reads it.
+struct Picture {
+  Image whole;      // This has the bars, and the true camera.
+  cv::Rect window;  // These pixels of `whole` lie between the bars.
+  Image given;      // This is the window, with its true camera.
+  Rectifier rectifier;
+  Frame frame;  // This is the window, rectified.
+};
+
+Picture MakePicture(const Image& whole, cv::Rect window, const Rectifier& rectifier);
+Picture MakePicture(const Image& whole, cv::Rect window);
+
+// Takes an estimate of `picture.frame` back to `picture.given`, and sets its depth from
+// `log_depth`. Photographs and streams both end here, before their bars are put back.
+void FinishPicture(const Picture& picture, const Measurements& measurements, cv::Mat1f log_depth,
+                   TracedEstimate& estimate);
 
 // Widens the maps of the window `picture` to the whole image.
 void AddBars(const Image& image, cv::Rect picture, float bar_depth_m, Estimate& estimate);

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string_view>
 
+#include "engine/base/distortion.h"
 #include "engine/io/image/raw.h"
 #include "engine/model/method.h"
 #include "engine/stages/judge/verdict.h"
@@ -51,6 +52,17 @@ inline constexpr EnumTable<Verdict, v1::ScaleReason, kVerdicts.size()> kApiVerdi
     {Verdict::kDistantLens, v1::SCALE_REASON_DISTANT_LENS},
     {Verdict::kTooFewScenes, v1::SCALE_REASON_TOO_FEW_SCENES},
     {Verdict::kShapeOnly, v1::SCALE_REASON_SHAPE_ONLY},
+    {Verdict::kMeasuredDepth, v1::SCALE_REASON_MEASURED_DEPTH},
+    {Verdict::kKnownLength, v1::SCALE_REASON_KNOWN_LENGTH},
+    {Verdict::kCameraHeight, v1::SCALE_REASON_CAMERA_HEIGHT},
+    {Verdict::kEvidenceDisagrees, v1::SCALE_REASON_EVIDENCE_DISAGREES},
+    {Verdict::kNoGround, v1::SCALE_REASON_NO_GROUND},
+    {Verdict::kTooLittleEvidence, v1::SCALE_REASON_TOO_LITTLE_EVIDENCE},
+}}};
+
+inline constexpr EnumTable<LensModel, v1::LensModel, 2> kApiLensModels{{{
+    {LensModel::kBrownConrady, v1::LENS_MODEL_BROWN_CONRADY},
+    {LensModel::kFisheye, v1::LENS_MODEL_FISHEYE},
 }}};
 
 inline constexpr EnumTable<Layout, v1::Layout, kLayoutNames.size()> kApiLayouts{{{

@@ -45,6 +45,7 @@ void AddServerFlags(CLI::App& app, ServerFlags& flags) {
       ->type_name("MODELS");
   AddBackbone(app, server.service.models.starter.backbone,
               "Without --models, the starter model runs, on this");
+  AddCamera(app, flags.camera);
   app.add_flag("--same-camera", server.service.defaults.presume_same_camera,
                "Images that give no lens are from the camera that the model was trained on");
   app.add_option("--poll-seconds", flags.poll_seconds,

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "common/camera_flags.h"
 #include "server/grpc/server.h"
 
 namespace CLI {
@@ -19,6 +20,7 @@ struct ServerFlags {
   }
 
   ServerOptions server;
+  CameraFlags camera;  // This is the default, for requests that give none.
   std::string metrics = "127.0.0.1:9464";
   double max_megapixels = kDefaultMaxPixels / 1e6;
   double drain_seconds = 0;

@@ -136,8 +136,12 @@ int Main(int argc, char** argv) {
   AddServerFlags(app, flags);
   return RunProgram(
       app, argc, argv,
-      [&] {
-        flags.server.service.defaults.max_pixels = std::llround(flags.max_megapixels * 1e6);
+      [&]() -> absl::Status {
+        EstimateOptions& defaults = flags.server.service.defaults;
+        ASSIGN_OR_RETURN(const GivenCamera camera, flags.camera.Read());
+        defaults.fov_degrees = camera.fov_degrees;
+        defaults.calibration = camera.calibration;
+        defaults.max_pixels = std::llround(flags.max_megapixels * 1e6);
         return Serve(flags);
       },
       "FATHOM_");

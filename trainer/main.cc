@@ -21,6 +21,7 @@ struct Flags {
   fs::path store;
   std::string backbone;
   fs::path adapters;
+  CameraFlags camera;
   fs::path validation;
   std::optional<double> validation_units_per_metre;
   bool force = false;
@@ -83,8 +84,9 @@ absl::Status ValidateAndPublish(const Model& model, const Validation& validation
 
 absl::Status TrainAndPublish(TrainOptions options, const Flags& flags) {
   // Check everything that can fail before spending minutes on training.
+  ASSIGN_OR_RETURN(options.ingest.camera, flags.camera.Read());
   RETURN_IF_ERROR(PrepareStore(flags.store));
-  Validation validation{{}, flags.validation_units_per_metre, options.ingest.fov_degrees};
+  Validation validation{{}, flags.validation_units_per_metre, options.ingest.camera};
   if (!flags.validation.empty()) {
     ASSIGN_OR_RETURN(validation.dataset, OpenDataset(flags.validation, Split::kValidation));
     RETURN_IF_ERROR(About("--validate", CheckValidation(validation, options.workers)));
@@ -116,7 +118,7 @@ int Main(int argc, char** argv) {
       ->type_name("MODELS")
       ->required();
   AddDepthScale(app, options.ingest.depth_units_per_metre, kDatasetScaleHelp);
-  AddFov(app, options.ingest.fov_degrees);
+  AddCamera(app, flags.camera);
   AddBackbone(app, flags.backbone, "The pretrained network for `accurate`");
   AddPath(app, "--adapters", flags.adapters,
           "Merge these into the backbone, in place of the starter's")

@@ -9,7 +9,7 @@
 #include "common/progress.h"
 #include "common/run.h"
 #include "engine/model/plan.h"
-#include "proto/conversions.h"
+#include "proto/cameras.h"
 
 namespace fathom {
 namespace {
@@ -37,9 +37,11 @@ Quality DefaultQuality(std::string_view command, const StereoFlags& stereo) {
 // than for every image.
 absl::StatusOr<v1::EstimateDepthRequest> BaseRequest(const v1::GetModelInfoResponse& info,
                                                      const CommonFlags& flags,
+                                                     const GivenCamera& camera,
                                                      Quality default_quality) {
   v1::EstimateDepthRequest request;
-  request.set_fov_degrees(flags.fov_degrees.value_or(0));
+  WriteCamera(camera, request);
+  AddEvidence(flags.measurements, request);
   request.set_same_camera(flags.same_camera);
   request.set_uncertainty(flags.uncertainty);
   request.set_quality(kApiQualities.ToProto(flags.quality.value_or(default_quality)));
@@ -61,19 +63,21 @@ absl::Status BecomeVideoProgram(char** argv) {
 absl::Status RunCommand(std::string_view command, CommandFlags& flags,
                         VideoConverter convert_video) {
   CommonFlags& common = flags.common;
+  ASSIGN_OR_RETURN(const GivenCamera camera, common.camera.Read());
+  RETURN_IF_ERROR(common.measurements.Check());
   ASSIGN_OR_RETURN(const Client client, Connect(common));
   if (command == "health") return About(common.server, client.Ready());
   ASSIGN_OR_RETURN(const v1::GetModelInfoResponse model, About(common.server, client.ModelInfo()));
   common.uncertainty |= !flags.eval.report.empty();
   ASSIGN_OR_RETURN(const v1::EstimateDepthRequest request,
-                   BaseRequest(model, common, DefaultQuality(command, flags.stereo)));
+                   BaseRequest(model, common, camera, DefaultQuality(command, flags.stereo)));
   Outputs outputs({absl::StrCat("fathom ", command), common.overwrite});
   const Security& security = common.security;
   for (const fs::path& input :
        {security.token_file, security.files.authority, security.files.certificate,
-        security.files.key, fs::path(common.backbone)})
+        security.files.key, fs::path(common.backbone), common.camera.file})
     outputs.Protect(input);
-  const Context context{client, request, model, common.models, common.json, outputs};
+  const Context context{client, request, camera, model, common.models, common.json, outputs};
   if (command == "estimate") return RunEstimate(context, flags.estimate);
   if (command == "stereo") {
     outputs.Protect(flags.stereo.input);

@@ -8,7 +8,9 @@
 #include <vector>
 
 #include "client/cli/context.h"
+#include "client/cli/evidence.h"
 #include "engine/base/files.h"
+#include "engine/dataset/simulate.h"
 #include "engine/stereo/stereo.h"
 
 namespace fathom {
@@ -18,7 +20,7 @@ struct EstimateFlags {
   fs::path out;
   std::set<std::string> formats = {"npy", "preview"};
   std::optional<double> png16_units_per_metre;
-  std::vector<double> intrinsics;  // This is empty, or holds fx, fy, cx and cy.
+  HintFlags hint;
   bool skip_existing = false;
 };
 
@@ -43,10 +45,13 @@ struct EvalFlags {
   bool eigen_crop = false;
   bool allow_misaligned = false;
   fs::path report;
+  std::optional<Sensor> simulated;
+  double outlier_share = 0;
 };
 
 struct LoadFlags {
   std::vector<fs::path> inputs;
+  HintFlags hint;
   int concurrency = 1;
   std::optional<double> rate;
   double seconds = 10;

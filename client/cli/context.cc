@@ -7,6 +7,7 @@
 
 #include "common/printable.h"
 #include "engine/base/parallel.h"
+#include "proto/cameras.h"
 
 namespace fathom {
 namespace {
@@ -31,13 +32,17 @@ Json WithExactNames(const Json& json) {
 
 }  // namespace
 
-Client::Reply Context::EstimateFullSize(std::string image,
-                                        std::optional<double> fov_degrees) const {
+v1::EstimateDepthRequest Context::FullSizeRequest(std::string image) const {
   v1::EstimateDepthRequest whole = request;
   whole.set_image(std::move(image));
   whole.set_full_size(true);
-  if (fov_degrees && request.fov_degrees() == 0) whole.set_fov_degrees(*fov_degrees);
-  return client.Estimate(whole);
+  return whole;
+}
+
+absl::StatusOr<Camera> Context::CameraInUse(const GivenCamera& given, const Camera& own) const {
+  ASSIGN_OR_RETURN(const GivenCamera used, given.empty() ? ReadCamera(model) : given);
+  RETURN_IF_ERROR(used.CheckFits(own.size));
+  return used.Or(own);
 }
 
 int BatchConcurrency() { return AvailableCpus() + 1; }

@@ -1,12 +1,12 @@
 #pragma once
 
-#include <optional>
 #include <string>
 
 #include <nlohmann/json_fwd.hpp>
 
 #include "client/client.h"
 #include "engine/base/files.h"
+#include "engine/base/given_camera.h"
 #include "engine/io/results/outputs.h"
 
 namespace fathom {
@@ -15,13 +15,17 @@ namespace fathom {
 struct Context {
   Client client;
   v1::EstimateDepthRequest request;  // Every field is set except the image.
+  GivenCamera camera;                // This is the camera of the flags, which `request` holds too.
   v1::GetModelInfoResponse model;
   fs::path models;  // This is empty for a remote server or the starter model.
   bool json;
   Outputs& outputs;
 
-  // Estimates depth at the image's own size. The --fov flag takes precedence over `fov_degrees`.
-  Client::Reply EstimateFullSize(std::string image, std::optional<double> fov_degrees = {}) const;
+  // Returns `request` for the depth of `image` at its own size.
+  v1::EstimateDepthRequest FullSizeRequest(std::string image) const;
+
+  // Returns the camera that the service assigns to an image, when a request gives it `given`.
+  absl::StatusOr<Camera> CameraInUse(const GivenCamera& given, const Camera& own) const;
 };
 
 // Returns how many requests to keep in flight, so that the workers stay busy during file I/O.

@@ -18,7 +18,8 @@ namespace {
 
 class Batch {
  public:
-  Batch(Context context, const EstimateFlags& flags) : context_(std::move(context)), flags_(flags) {
+  Batch(Context context, const EstimateFlags& flags, const Hints& hints)
+      : context_(std::move(context)), flags_(flags), hints_(hints) {
     context_.request.set_changed(flags.formats.contains("changed"));
     for (const OutputFormat& format : OutputFormats()) {
       if (format.name == kUncertaintyFormat ? context_.request.uncertainty()
@@ -29,10 +30,10 @@ class Batch {
 
   const std::vector<OutputFormat>& formats() const { return formats_; }
 
-  void Process(const fs::path& image, const OutputName& name) {
+  void Process(const Input& image, const OutputName& name) {
     const absl::Status status = CatchAs(absl::StatusCode::kInternal, [&]() -> absl::Status {
-      ASSIGN_OR_RETURN(std::string bytes, ReadFile(image));
-      return About(image.string(), EstimateAndWrite(image, std::move(bytes), name));
+      ASSIGN_OR_RETURN(std::string bytes, ReadFile(image.path));
+      return About(image.path.string(), EstimateAndWrite(image, std::move(bytes), name));
     });
     if (!status.ok()) Fail(status);
   }
@@ -55,32 +56,30 @@ class Batch {
   }
 
  private:
-  // Decodes the image only if a point cloud needs its pixels, or --intrinsics its size.
+  // Decodes the image only if a point cloud needs its pixels.
   absl::StatusOr<Image> ImageWithCamera(std::string_view bytes) const {
-    const std::vector<double>& given = flags_.intrinsics;
-    if (given.empty() && !flags_.formats.contains("ply")) return Image();
+    if (!flags_.formats.contains("ply")) return Image();
     ASSIGN_OR_RETURN(Image image, DecodeImage(bytes));
-    if (const double fov = context_.request.fov_degrees(); fov != 0) return WithFov(image, fov);
-    if (!given.empty())
-      image.camera = Camera::FromIntrinsics(image.size(), {given[0], given[1], given[2], given[3]});
+    ASSIGN_OR_RETURN(image.camera, context_.CameraInUse(context_.camera, image.camera));
     return image;
   }
 
-  absl::Status EstimateAndWrite(const fs::path& image, std::string bytes, const OutputName& name) {
+  absl::Status EstimateAndWrite(const Input& input, std::string bytes, const OutputName& name) {
+    const fs::path& image = input.path;
     const ResultFiles files(image, name, formats_, context_.outputs);
-    const uint32_t image_crc32c = Crc32c(bytes);
-    if (flags_.skip_existing && files.AreComplete(image_crc32c)) {
+    v1::EstimateDepthRequest request = context_.FullSizeRequest(std::move(bytes));
+    RETURN_IF_ERROR(hints_.AddTo(input, request));
+    const InputChecksums checksums{Crc32c(request.image()),
+                                   Crc32c(request.evidence().SerializeAsString())};
+    if (flags_.skip_existing && files.AreComplete(checksums)) {
       ++skipped_;
       return absl::OkStatus();
     }
     RETURN_IF_ERROR(files.Check());
     Result result{.png16_units_per_metre =
                       flags_.png16_units_per_metre.value_or(kMillimetresPerMetre)};
-    ASSIGN_OR_RETURN(result.image, ImageWithCamera(bytes));
-    std::optional<double> fov_degrees;
-    if (!flags_.intrinsics.empty()) fov_degrees = result.image.camera.fov_degrees();
-    ASSIGN_OR_RETURN(const v1::EstimateDepthResponse reply,
-                     context_.EstimateFullSize(std::move(bytes), fov_degrees));
+    ASSIGN_OR_RETURN(result.image, ImageWithCamera(request.image()));
+    ASSIGN_OR_RETURN(const v1::EstimateDepthResponse reply, context_.client.Estimate(request));
     const v1::Window& content = reply.content();
     result.content = {content.x(), content.y(), content.width(), content.height()};
     result.metric = reply.scale() == v1::SCALE_METRIC;
@@ -91,7 +90,7 @@ class Batch {
     if (context_.request.changed()) {
       ASSIGN_OR_RETURN(result.changed, MaskOf(reply.changed()));
     }
-    RETURN_IF_ERROR(files.Write(result, image_crc32c));
+    RETURN_IF_ERROR(files.Write(result, checksums));
     Report(image, name, reply);
     return absl::OkStatus();
   }
@@ -121,6 +120,7 @@ class Batch {
                                    {"registered_views", reply.registered_views()},
                                    {"changed_share", reply.changed_share()},
                                    {"first_frame_only", reply.first_frame_only()}};
+    if (reply.has_evidence()) line["evidence"] = ToJson(reply.evidence());
     for (const OutputFormat& format : formats_)
       line["files"][format.name] = format.PathFor(name.base).string();
     PrintJson(line);
@@ -128,6 +128,7 @@ class Batch {
 
   Context context_;
   const EstimateFlags& flags_;
+  const Hints& hints_;
   std::vector<OutputFormat> formats_;
   ScaleTally scales_;
   std::atomic<int> done_ = 0;
@@ -142,13 +143,15 @@ absl::Status RunEstimate(const Context& context, const EstimateFlags& flags) {
   RETURN_IF_ERROR(CreateFolders(flags.out));
   const Inputs inputs = FindInputs(flags.inputs);
   for (const Input& input : inputs.images) context.outputs.Protect(input.path);
-  Batch batch(context, flags);
+  ASSIGN_OR_RETURN(const Hints hints, Hints::Find(flags.hint, inputs.images));
+  for (const fs::path& map : hints.files()) context.outputs.Protect(map);
+  Batch batch(context, flags, hints);
   const std::vector<OutputName> names =
       NameOutputs(inputs.images, batch.formats(), flags.out, context.outputs);
   for (const absl::Status& problem : inputs.problems) batch.Fail(problem);
   const Workers workers{BatchConcurrency(), /*show_progress=*/names.size() > 1 && !context.json};
   workers.Run("Estimating", names.size(),
-              [&](int i) { batch.Process(inputs.images[i].path, names[i]); });
+              [&](int i) { batch.Process(inputs.images[i], names[i]); });
   return batch.Finish();
 }
 

@@ -9,9 +9,10 @@
 #include "common/progress.h"
 #include "common/run.h"
 #include "common/score_table.h"
+#include "engine/base/checksums.h"
 #include "engine/base/statistics.h"
 #include "engine/dataset/alignment.h"
-#include "proto/conversions.h"
+#include "proto/cameras.h"
 
 namespace fathom {
 namespace {
@@ -20,11 +21,9 @@ using Json = nlohmann::ordered_json;
 
 absl::StatusOr<Outcome> Evaluate(const Context& context, const EvalFlags& flags,
                                  const PairFiles& files) {
-  ASSIGN_OR_RETURN(Pair pair, ReadPair(files, flags.depth_units_per_metre));
-  Outcome outcome{files};
-  ASSIGN_OR_RETURN(
-      outcome.reply,
-      About(files.Name(), context.EstimateFullSize(std::move(pair.image_file), pair.fov_degrees)));
+  ASSIGN_OR_RETURN(EstimatedPair estimated, EstimatePair(context, flags, files));
+  const Pair& pair = estimated.pair;
+  Outcome outcome{files, std::move(estimated.reply)};
   ASSIGN_OR_RETURN(const cv::Mat1f depth_m, FloatsOf(outcome.reply.depth()));
   ASSIGN_OR_RETURN(outcome.scores,
                    About(files.depth.string(), Score(depth_m, pair.depth_m, flags.eigen_crop)));
@@ -81,7 +80,7 @@ void SummariseUncertainty(Evaluation& evaluation, Json& json) {
 }
 
 // Fills in the rest of `evaluation`, and returns it as JSON.
-Json Summarise(const Context& context, Evaluation& evaluation) {
+Json Summarise(const Context& context, const EvalFlags& flags, Evaluation& evaluation) {
   const std::vector<Outcome>& outcomes = evaluation.outcomes;
   evaluation.mean = AverageOf(outcomes, &Outcome::scores);
   for (size_t i = 0; i < outcomes.front().baselines.size(); ++i) {
@@ -104,6 +103,9 @@ Json Summarise(const Context& context, Evaluation& evaluation) {
   evaluation.remarks = {
       absl::StrCat(registered, " of ", outcomes.size(), " images registered to a training image"),
       scales.Summary()};
+  if (flags.simulated || context.request.has_evidence()) json["evidence"] = scales.EvidenceJson();
+  if (flags.simulated && flags.simulated->kind == Sensor::Kind::kHoles)
+    evaluation.remarks.emplace_back("Scores are within the simulated holes");
   if (outcomes.front().uncertainty) SummariseUncertainty(evaluation, json);
   return json;
 }
@@ -114,7 +116,7 @@ absl::Status Present(const Context& context, const EvalFlags& flags, Evaluation&
       return absl::AbortedError("the server changed its model during the run; run it again");
     }
   }
-  const Json json = Summarise(context, evaluation);
+  const Json json = Summarise(context, flags, evaluation);
   if (context.json) {
     PrintJson(json);
   } else {
@@ -127,6 +129,26 @@ absl::Status Present(const Context& context, const EvalFlags& flags, Evaluation&
 }
 
 }  // namespace
+
+absl::StatusOr<EstimatedPair> EstimatePair(const Context& context, const EvalFlags& flags,
+                                           const PairFiles& files) {
+  ASSIGN_OR_RETURN(Pair pair, ReadPair(files, flags.depth_units_per_metre));
+  v1::EstimateDepthRequest request = context.FullSizeRequest(std::move(pair.image_file));
+  const GivenCamera given = CameraOf(files, context.camera);
+  WriteCamera(given, request);
+  if (flags.simulated) {
+    ASSIGN_OR_RETURN(const Camera camera,
+                     About(files.Name(), context.CameraInUse(given, pair.frame.image.camera)));
+    ASSIGN_OR_RETURN(const Simulated simulated,
+                     About(files.Name(), Simulate(*flags.simulated, flags.outlier_share,
+                                                  pair.depth_m, camera, Crc32c(request.image()))));
+    AddEvidence(simulated.measurements, request);
+    pair.depth_m = simulated.truth_m;
+  }
+  ASSIGN_OR_RETURN(v1::EstimateDepthResponse reply,
+                   About(files.Name(), context.client.Estimate(request)));
+  return EstimatedPair{std::move(pair), std::move(reply)};
+}
 
 absl::Status RunEval(const Context& context, const EvalFlags& flags) {
   ASSIGN_OR_RETURN(const Dataset dataset, OpenDataset(flags.dataset));

@@ -38,9 +38,8 @@ std::vector<RetrievedView> Retrieve(const ModelParameters& model, const Frame& f
 absl::StatusOr<ReportExample> MakeExample(const Context& context, const EvalFlags& flags,
                                           const Outcome& outcome,
                                           const std::optional<Model>& model) {
-  ASSIGN_OR_RETURN(const Pair pair, ReadPair(outcome.files, flags.depth_units_per_metre));
-  ASSIGN_OR_RETURN(const v1::EstimateDepthResponse reply,
-                   context.EstimateFullSize(pair.image_file, pair.fov_degrees));
+  ASSIGN_OR_RETURN(const EstimatedPair estimated, EstimatePair(context, flags, outcome.files));
+  const auto& [pair, reply] = estimated;
   ASSIGN_OR_RETURN(const cv::Mat1f estimate_m, FloatsOf(reply.depth()));
   ASSIGN_OR_RETURN(const cv::Mat1f uncertainty, FloatsOf(reply.uncertainty()));
   return ReportExample{

@@ -26,6 +26,15 @@ struct Evaluation {
   std::vector<std::string> remarks;
 };
 
+struct EstimatedPair {
+  Pair pair;  // Its depth is the part of the truth that is scored.
+  v1::EstimateDepthResponse reply;
+};
+
+// Sends a pair's image with its camera and any simulated evidence, which is the same on every run.
+absl::StatusOr<EstimatedPair> EstimatePair(const Context& context, const EvalFlags& flags,
+                                           const PairFiles& files);
+
 // Checks that the report may be written, so that a bad path fails before the evaluation runs.
 absl::Status CheckReportPath(const Context& context, const EvalFlags& flags,
                              const Dataset& dataset);

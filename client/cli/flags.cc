@@ -51,7 +51,7 @@ CLI::App& AddCommand(CLI::App& app, const std::string& name, const std::string& 
       ->check(Between(0.001, 86'400));
   command.add_flag("--json", flags.json, "Print JSON lines");
   if (name != "info" && name != "health") {
-    AddFov(command, flags.fov_degrees);
+    AddCamera(command, flags.camera);
     command.add_flag("--same-camera", flags.same_camera,
                      "The images are whole frames from the camera that the model was trained on");
     if (name != "stereo")
@@ -63,6 +63,32 @@ CLI::App& AddCommand(CLI::App& app, const std::string& name, const std::string& 
                                     name == "stereo" ? "high, or medium for a video" : "medium"));
   }
   return command;
+}
+
+void AddCameraHeight(CLI::App& command, Measurements& measurements) {
+  command
+      .add_option("--camera-height", measurements.camera_height_m,
+                  "The lens's height above flat ground")
+      ->type_name("METRES");
+}
+
+void AddEvidenceFlags(CLI::App& command, HintFlags& hint, Measurements& measurements) {
+  command.option_defaults()->group("Evidence, in pixels of the upright images");
+  AddPath(command, "--hint", hint.path, "Measured depth; in a folder, maps match images by stem")
+      ->type_name("FILE|FOLDER");
+  AddDepthScale(command, hint.units_per_metre, kDatasetScaleHelp, "--hint-scale");
+  command.get_option("--hint-scale")->needs("--hint");
+  const auto add_point = [&measurements](const std::vector<double>& n) {
+    measurements.points.push_back({cv::Point2d(n[0], n[1]), static_cast<float>(n[2])});
+  };
+  AddNumbers(command, "--point", "X,Y,METRES", add_point, "The depth at a pixel; may be repeated");
+  const auto add_length = [&measurements](const std::vector<double>& n) {
+    measurements.lengths.push_back(
+        {cv::Point2d(n[0], n[1]), cv::Point2d(n[2], n[3]), static_cast<float>(n[4])});
+  };
+  AddNumbers(command, "--length", "X1,Y1,X2,Y2,METRES", add_length,
+             "The distance between two pixels' surfaces; may be repeated");
+  AddCameraHeight(command, measurements);
 }
 
 void AddEstimate(CLI::App& app, CommonFlags& common, EstimateFlags& flags) {
@@ -79,15 +105,9 @@ void AddEstimate(CLI::App& app, CommonFlags& common, EstimateFlags& flags) {
       ->allow_extra_args(false)
       ->transform(CLI::IsMember(formats, CLI::ignore_case));
   AddDepthScale(command, flags.png16_units_per_metre, "Units of png16 (default: 1000)");
-  command
-      .add_option("--intrinsics", flags.intrinsics, "The camera, in pixels of the upright images")
-      ->type_name("FX,FY,CX,CY")
-      ->delimiter(',')
-      ->expected(4)
-      ->check(Between(1e-3, 1e7))
-      ->excludes("--fov");
   command.add_flag("--skip-existing", flags.skip_existing, "Pass over images that have results");
   AddOverwrite(command, common.overwrite);
+  AddEvidenceFlags(command, flags.hint, common.measurements);
 }
 
 // Rewrites SECONDS, MINUTES:SECONDS or HOURS:MINUTES:SECONDS as seconds. Returns an error message,
@@ -165,6 +185,23 @@ void AddEval(CLI::App& app, CommonFlags& common, EvalFlags& flags) {
   command.add_flag("--eigen-crop", flags.eigen_crop, "Score only the window used for NYU");
   AddAllowMisaligned(command, flags.allow_misaligned);
   AddOverwrite(command, common.overwrite);
+  command.option_defaults()->group("Evidence");
+  const auto simulate = [&flags](const std::string& text) {
+    const absl::StatusOr<Sensor> sensor = ParseSensor(text);
+    if (!sensor.ok())
+      throw CLI::ValidationError("--simulate", std::string(sensor.status().message()));
+    flags.simulated = *sensor;
+  };
+  command
+      .add_option_function<std::string>(
+          "--simulate", simulate,
+          "Take evidence from the truth: points:N, row, holes:SHARE, lowres:WxH or length")
+      ->type_name("KIND");
+  command.add_option("--outliers", flags.outlier_share, "Make this share of it grossly wrong")
+      ->type_name("SHARE")
+      ->check(Between(0, 1))
+      ->needs("--simulate");
+  AddCameraHeight(command, common.measurements);
 }
 
 void AddLoad(CLI::App& app, CommonFlags& common, LoadFlags& flags) {
@@ -180,6 +217,7 @@ void AddLoad(CLI::App& app, CommonFlags& common, LoadFlags& flags) {
   command.add_option("--seconds", flags.seconds, "How long to send")
       ->capture_default_str()
       ->check(Between(0.001, 86'400));
+  AddEvidenceFlags(command, flags.hint, common.measurements);
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 
 #include "client/cli/commands.h"
 #include "client/connect.h"
+#include "common/camera_flags.h"
 #include "engine/model/method.h"
 
 namespace CLI {
@@ -23,7 +24,8 @@ struct CommonFlags {
   double timeout_seconds = 120;
   std::optional<Method> method;
   std::optional<Quality> quality;  // The default depends on the subcommand.
-  std::optional<double> fov_degrees;
+  CameraFlags camera;
+  Measurements measurements;  // These apply to every image, and have no map.
   bool same_camera = false;
   bool uncertainty = false;
   bool json = false;

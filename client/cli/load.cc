@@ -81,12 +81,15 @@ class Tally {
 };
 
 absl::StatusOr<std::vector<v1::EstimateDepthRequest>> ReadRequests(
-    const v1::EstimateDepthRequest& base, const std::vector<fs::path>& arguments) {
-  const Inputs inputs = FindInputs(arguments);
+    const v1::EstimateDepthRequest& base, const LoadFlags& flags) {
+  const Inputs inputs = FindInputs(flags.inputs);
   if (!inputs.problems.empty()) return inputs.problems.front();
+  ASSIGN_OR_RETURN(const Hints hints, Hints::Find(flags.hint, inputs.images));
   std::vector<v1::EstimateDepthRequest> requests(inputs.images.size(), base);
   for (size_t i = 0; i < requests.size(); ++i) {
     ASSIGN_OR_RETURN(*requests[i].mutable_image(), ReadFile(inputs.images[i].path));
+    RETURN_IF_ERROR(
+        About(inputs.images[i].path.string(), hints.AddTo(inputs.images[i], requests[i])));
   }
   return requests;
 }
@@ -94,7 +97,7 @@ absl::StatusOr<std::vector<v1::EstimateDepthRequest>> ReadRequests(
 }  // namespace
 
 absl::Status RunLoad(const Context& context, const LoadFlags& flags) {
-  ASSIGN_OR_RETURN(const auto requests, ReadRequests(context.request, flags.inputs));
+  ASSIGN_OR_RETURN(const auto requests, ReadRequests(context.request, flags));
   Tally tally;
   std::mt19937 random(1);
   std::exponential_distribution<double> gap(flags.rate.value_or(1));

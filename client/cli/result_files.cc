@@ -9,10 +9,11 @@
 
 namespace fathom {
 
-bool ResultFiles::AreComplete(uint32_t image_crc32c) const {
+bool ResultFiles::AreComplete(InputChecksums inputs) const {
   return std::ranges::all_of(formats_, [&](const OutputFormat& format) {
     const std::optional<Origin> origin = outputs_.OriginOf(format.PathFor(name_.base));
-    return origin && origin->image_crc32c == image_crc32c;
+    return origin && origin->image_crc32c == inputs.image &&
+           origin->evidence_crc32c == inputs.evidence;
   });
 }
 
@@ -26,7 +27,7 @@ absl::Status ResultFiles::Check() const {
                    "; give both images in one run, or --overwrite, or write somewhere else"));
 }
 
-absl::Status ResultFiles::Write(const Result& result, uint32_t image_crc32c) const {
+absl::Status ResultFiles::Write(const Result& result, InputChecksums inputs) const {
   RETURN_IF_ERROR(CreateFolders(name_.base.parent_path()));
   absl::Status status;
   std::list<Draft> drafts;
@@ -40,8 +41,9 @@ absl::Status ResultFiles::Write(const Result& result, uint32_t image_crc32c) con
   }
   if (drafts.empty()) return status;
 
-  const Origin origin{image_, image_crc32c,
-                      Crc32c(BytesOf(result.depth_m[0], result.depth_m.total()), result.metric)};
+  const Origin origin{image_, inputs.image,
+                      Crc32c(BytesOf(result.depth_m[0], result.depth_m.total()), result.metric),
+                      inputs.evidence};
   for (const Draft& draft : drafts) RETURN_IF_ERROR(outputs_.Commit(draft, origin));
   status.Update(RemoveStale(origin));
   status.Update(RemoveStaleUncertainty());

@@ -8,6 +8,11 @@
 
 namespace fathom {
 
+struct InputChecksums {
+  uint32_t image;
+  uint32_t evidence;
+};
+
 // The arguments outlive this object.
 class ResultFiles {
  public:
@@ -15,8 +20,8 @@ class ResultFiles {
               Outputs& outputs)
       : image_(image), name_(name), formats_(formats), outputs_(outputs) {}
 
-  // Returns whether every format has an unmodified result from an image with this checksum.
-  bool AreComplete(uint32_t image_crc32c) const;
+  // Returns whether every format has an unmodified result from these inputs.
+  bool AreComplete(InputChecksums inputs) const;
 
   // Fails unless every file may be written.
   absl::Status Check() const;
@@ -24,7 +29,7 @@ class ResultFiles {
   // Replaces the earlier results once all the new files are on disk, and then deletes stale
   // results. If a format can't hold the result, the other formats are still written, and an error
   // is returned.
-  absl::Status Write(const Result& result, uint32_t image_crc32c) const;
+  absl::Status Write(const Result& result, InputChecksums inputs) const;
 
  private:
   bool IsWanted(std::string_view format) const;

@@ -3,6 +3,7 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/strip.h>
+#include <nlohmann/json.hpp>
 
 #include "common/printable.h"
 
@@ -16,12 +17,27 @@ std::string ScaleCode(const v1::EstimateDepthResponse& reply) {
   return absl::AsciiStrToLower(absl::StripPrefix(v1::ScaleReason_Name(reason), "SCALE_REASON_"));
 }
 
+nlohmann::ordered_json ToJson(const v1::EvidenceReport& report) {
+  return {{"depths_used", report.depths_used()},
+          {"depths_dropped", report.depths_dropped()},
+          {"lengths_used", report.lengths_used()},
+          {"lengths_dropped", report.lengths_dropped()},
+          {"ground_used", report.ground_used()}};
+}
+
 void ScaleTally::Add(const v1::EstimateDepthResponse& reply) {
   const std::scoped_lock lock(mutex_);
   ++total_;
-  if (reply.scale() == v1::SCALE_METRIC) return;
-  ++relative_;
-  ++by_reason_[reply.scale_explanation()];
+  ++by_code_[ScaleCode(reply)];
+  const v1::EvidenceReport& report = reply.evidence();
+  used_ += report.depths_used() + report.lengths_used();
+  dropped_ += report.depths_dropped() + report.lengths_dropped();
+  if (reply.scale() != v1::SCALE_METRIC) {
+    ++relative_;
+    ++by_reason_["because " + reply.scale_explanation()];
+  } else if (reply.has_evidence()) {
+    ++by_reason_["metric because " + reply.scale_explanation()];
+  }
 }
 
 std::string ScaleTally::Summary() const {
@@ -29,8 +45,14 @@ std::string ScaleTally::Summary() const {
   if (relative_ > 0)
     text += " (near and far are a best guess, and the metres are not to be trusted)";
   for (const auto& [reason, count] : by_reason_)
-    absl::StrAppend(&text, "\n  ", count, " because ", Printable(reason));
+    absl::StrAppend(&text, "\n  ", count, " ", Printable(reason));
+  if (used_ + dropped_ > 0)
+    absl::StrAppend(&text, "\nMeasurements: ", used_, " used, ", dropped_, " dropped");
   return text;
+}
+
+nlohmann::ordered_json ScaleTally::EvidenceJson() const {
+  return {{"used", used_}, {"dropped", dropped_}, {"scale_codes", by_code_}};
 }
 
 }  // namespace fathom

@@ -43,6 +43,7 @@ requirements:
     - onednn 3.* threadpool*
     - openssl 3.*
     - prometheus-cpp 1.3.*
+    - yaml-cpp
     - zlib
   run:
     - ffmpeg * gpl*

@@ -37,7 +37,8 @@ Camera Camera::FromIntrinsics(cv::Size size, const Intrinsics& intrinsics) {
   const auto [fx, fy, cx, cy] = intrinsics;
   Camera camera = FromFocalPixels(size, std::sqrt(fx * fy), CameraSource::kGiven);
   camera.anisotropy = std::sqrt(fx / fy);
-  if (cx != 0 || cy != 0)
+  camera.has_principal_point = cx != 0 || cy != 0;
+  if (camera.has_principal_point)
     camera.principal_point = (cv::Point2d(cx, cy) - CentreOf(cv::Rect({}, size))) / UnitOf(size);
   return camera;
 }
@@ -60,20 +61,15 @@ Camera Camera::Cropped(cv::Rect window) const {
   return cropped;
 }
 
-// The Brown-Conrady model has no closed-form inverse, so this uses fixed-point iteration.
-cv::Point2d Camera::Undistort(cv::Point2d point) const {
-  constexpr int kIterations = 20;
-  if (distortion == decltype(distortion){}) return point;
-  const auto [k1, k2, p1, p2, k3] = distortion;
-  cv::Point2d ray = point;
-  for (int i = 0; i < kIterations; ++i) {
-    const auto [x, y] = ray;
-    const double r2 = ray.dot(ray);
-    const cv::Point2d tangential(2 * p1 * x * y + p2 * (r2 + 2 * x * x),
-                                 2 * p2 * x * y + p1 * (r2 + 2 * y * y));
-    ray = (point - tangential) / (1 + r2 * (k1 + r2 * (k2 + r2 * k3)));
-  }
-  return ray;
+cv::Point3d Camera::Direction(cv::Point2d pixel) const {
+  const auto [fx, fy, cx, cy] = intrinsics();
+  return distortion.Unproject({(pixel.x - cx) / fx, (pixel.y - cy) / fy});
+}
+
+cv::Point3d Camera::Ray(cv::Point2d pixel) const {
+  const cv::Point3d direction = Direction(pixel);
+  const double z = std::max(direction.z, kMinRayCosine);
+  return {direction.x / z, direction.y / z, 1};
 }
 
 bool Camera::HasShapeOf(const Camera& other) const {

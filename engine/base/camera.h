@@ -1,14 +1,18 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 
 #include <opencv2/core.hpp>
+
+#include "engine/base/distortion.h"
 
 namespace fathom {
 
 inline constexpr double kMinFovDegrees = 1;
 inline constexpr double kMaxFovDegrees = 170;
+// Depth along the optical axis has no meaning at 90 degrees from it, so rays that are wider than
+// 85 degrees are treated as if they had this cosine.
+inline constexpr double kMinRayCosine = 0.087;
 
 // Convert between a pinhole camera's focal length and its field of view along an image side that is
 // `pixels` long.
@@ -33,8 +37,9 @@ struct Camera {
   cv::Size size;           // The image's full size, even if it was decoded at a lower resolution.
   float focal_length = 0;  // The geometric mean of fx and fy, or 0 if unknown.
   float anisotropy = 1;    // The square root of fx / fy.
-  cv::Point2f principal_point;        // The offset is measured from the image's centre.
-  std::array<float, 5> distortion{};  // The order is OpenCV's: k1, k2, p1, p2 and k3.
+  cv::Point2f principal_point;       // The offset is measured from the image's centre.
+  bool has_principal_point = false;  // If false, it was only assumed to be the centre.
+  Distortion distortion;
   CameraSource source = CameraSource::kUnknown;
 
   static Camera FromFocalPixels(cv::Size size, double focal_pixels, CameraSource source);
@@ -51,13 +56,17 @@ struct Camera {
   // Returns the camera of the image after a crop to `window`.
   Camera Cropped(cv::Rect window) const;
 
-  // Removes lens distortion from a point in normalized coordinates, ((x - cx) / fx, (y - cy) / fy).
-  // Returns where the point's ray meets the plane z = 1.
-  cv::Point2d Undistort(cv::Point2d point) const;
+  // These return the true ray of a pixel of the image as it was given, whatever the lens model.
+  // The first is a unit vector, and the second is where the ray meets the plane z = 1. The camera
+  // must be known().
+  cv::Point3d Direction(cv::Point2d pixel) const;
+  cv::Point3d Ray(cv::Point2d pixel) const;
 
   // Returns whether the aspect ratios match, allowing for a 90-degree rotation, so that both images
   // could be uncropped frames of one camera.
   bool HasShapeOf(const Camera& other) const;
+
+  bool operator==(const Camera&) const = default;
 };
 
 }  // namespace fathom

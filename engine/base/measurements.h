@@ -8,7 +8,13 @@
 
 #include <opencv2/core.hpp>
 
+#include "engine/base/status.h"
+
 namespace fathom {
+
+inline constexpr int64_t kMaxHintPixels = 1 << 25;
+inline constexpr int kMaxMeasuredPoints = 1 << 20;
+inline constexpr int kMaxKnownLengths = 1000;
 
 struct MeasuredPoint {
   cv::Point2f at;
@@ -32,6 +38,14 @@ struct Measurements {
   bool empty() const {
     return depth_m.empty() && points.empty() && lengths.empty() && !camera_height_m;
   }
+
+  // Checks all that can be checked without an image.
+  absl::Status Check() const;
+  // Checks the positions and the map's shape against the upright image.
+  absl::Status CheckFits(cv::Size image_size) const;
+
+  // Returns both sets of points and lengths. A map or a height in `more` replaces this one's.
+  Measurements With(const Measurements& more) const;
 };
 
 // Says what became of an image's Measurements.

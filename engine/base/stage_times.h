@@ -10,6 +10,7 @@ namespace fathom {
 
 enum class Stage : uint8_t {
   kDecode,
+  kRectify,
   kTrack,
   kBackbone,
   kDescribe,
@@ -19,13 +20,14 @@ enum class Stage : uint8_t {
   kRegister,
   kRefine,
   kJudge,
+  kAlign,
   kStereo,
   kEncode
 };
 
-inline constexpr auto kStageNames =
-    std::to_array<std::string_view>({"decode", "track", "backbone", "describe", "retrieve", "fuse",
-                                     "stack", "register", "refine", "judge", "stereo", "encode"});
+inline constexpr auto kStageNames = std::to_array<std::string_view>(
+    {"decode", "rectify", "track", "backbone", "describe", "retrieve", "fuse", "stack", "register",
+     "refine", "judge", "align", "stereo", "encode"});
 
 class StageTimes {
  public:

@@ -6,6 +6,7 @@
 #include <set>
 
 #include <absl/strings/str_format.h>
+#include <absl/strings/str_replace.h>
 #include <opencv2/imgcodecs.hpp>
 
 #include "engine/base/bytes.h"
@@ -73,8 +74,9 @@ bool SeemsShifted(const cv::Mat1w& values) {
   return others < 200 && distinct.size() >= std::max(32, others);
 }
 
+// The result may have no measurement at all.
 absl::StatusOr<cv::Mat1f> ToMetres(const cv::Mat& stored, std::optional<double> units_per_metre,
-                                   bool rotated_bits) {
+                                   bool rotated_bits = false) {
   ASSIGN_OR_RETURN(const cv::Mat values, SingleChannel(stored));
   if (values.depth() == CV_16U && rotated_bits) {
     for (uint16_t& value : cv::Mat1w(values)) value = std::rotr(value, 3);
@@ -100,7 +102,7 @@ absl::StatusOr<cv::Mat1f> ToMetres(const cv::Mat& stored, std::optional<double> 
     const bool marker = value == kSaturated || value == largest;
     value = value > 0 && value < kFarPlane * units && !marker ? value / units : 0;
   });
-  if (!cv::hasNonZero(metres)) return absl::InvalidArgumentError("no pixel has a measurement");
+  if (!cv::hasNonZero(metres)) return metres;
   const DepthRange range = MeasureRange(metres);
   const bool normalised =
       is_float && !units_per_metre && range.max_m == 1 && range.min_m < kNearestMedian;
@@ -135,7 +137,7 @@ absl::StatusOr<cv::Mat1f> ReadDepth(const fs::path& path, std::optional<double> 
   if (!record) {
     ASSIGN_OR_RETURN(bytes, ReadPairFile(path));
   }
-  const bool matlab = record || bytes.starts_with("MATLAB");
+  const bool matlab = record || IsMatFile(bytes);
   if (matlab) units_per_metre = 1;  // Ignores a scale meant for another data set in the run.
   const auto values = [&] {
     if (record) return ReadNyuDepth(path, *record);
@@ -144,8 +146,28 @@ absl::StatusOr<cv::Mat1f> ReadDepth(const fs::path& path, std::optional<double> 
   return About(PairFiles{.image = path, .record = record}.Name(),
                CatchAs(absl::StatusCode::kInvalidArgument, [&]() -> absl::StatusOr<cv::Mat1f> {
                  ASSIGN_OR_RETURN(const cv::Mat stored, values());
-                 return ToMetres(stored, units_per_metre, rotated_bits);
+                 ASSIGN_OR_RETURN(cv::Mat1f metres,
+                                  ToMetres(stored, units_per_metre, rotated_bits));
+                 if (cv::hasNonZero(metres)) return metres;
+                 return absl::InvalidArgumentError("no pixel has a measurement");
                }));
+}
+
+absl::StatusOr<cv::Mat1f> HintToMetres(const cv::Mat& values,
+                                       std::optional<double> units_per_metre) {
+  absl::StatusOr<cv::Mat1f> metres = ToMetres(values, units_per_metre);
+  if (metres.ok()) return metres;
+  // The advice is the same as for a data set, but the flag has another name.
+  return absl::InvalidArgumentError(
+      absl::StrReplaceAll(metres.status().message(), {{"--depth-scale", "--hint-scale"}}));
+}
+
+absl::StatusOr<cv::Mat1f> DecodeHint(std::string_view bytes,
+                                     std::optional<double> units_per_metre) {
+  return CatchAs(absl::StatusCode::kInvalidArgument, [&]() -> absl::StatusOr<cv::Mat1f> {
+    ASSIGN_OR_RETURN(const cv::Mat values, DecodeValues(bytes));
+    return HintToMetres(values, units_per_metre);
+  });
 }
 
 absl::StatusOr<std::string> ReadPairFile(const fs::path& path) {

@@ -9,6 +9,9 @@
 
 namespace fathom {
 
+inline constexpr double kMinUnitsPerMetre = 1e-6;
+inline constexpr double kMaxUnitsPerMetre = 1e9;
+
 struct DepthRange {
   float min_m;
   float median_m;
@@ -25,6 +28,15 @@ DepthRange MeasureRange(const cv::Mat1f& depth_m);
 // the whole data set is likely to have the same fault.
 absl::StatusOr<cv::Mat1f> ReadDepth(const fs::path& path, std::optional<double> units_per_metre,
                                     std::optional<int> record = {}, bool rotated_bits = false);
+
+// These two read a request's hint as ReadDepth() reads a data set's depth, except that it may have
+// no measurement, and that every fault is INVALID_ARGUMENT. The caller checks a file's size first.
+absl::StatusOr<cv::Mat1f> HintToMetres(const cv::Mat& values,
+                                       std::optional<double> units_per_metre);
+absl::StatusOr<cv::Mat1f> DecodeHint(std::string_view bytes, std::optional<double> units_per_metre);
+
+// Only ReadDepth() takes such a file, since MATLAB's library reads only from a path.
+inline bool IsMatFile(std::string_view bytes) { return bytes.starts_with("MATLAB"); }
 
 // Works like ReadFile(), but never returns FAILED_PRECONDITION, which is reserved for faults of the
 // whole data set.

@@ -10,6 +10,7 @@
 #include "engine/io/formats/encode.h"
 #include "engine/stages/rectify/bars.h"
 #include "engine/stages/rectify/crop.h"
+#include "engine/stages/rectify/rectifier.h"
 
 namespace fathom {
 namespace {
@@ -27,9 +28,9 @@ absl::Status CheckIntrinsics(const Intrinsics& camera, cv::Size size) {
         "intrinsics in the image's pixels",
         size.width, size.height, camera.cx, camera.cy));
   }
-  return CheckRange("the field of view from fx and fy, which are in pixels,",
-                    FovDegrees(size.width, std::sqrt(camera.fx * camera.fy)), kMinFovDegrees,
-                    kMaxFovDegrees);
+  const GivenCamera given{.calibration = CameraCalibration{camera}};
+  RETURN_IF_ERROR(given.Check());
+  return given.CheckFits(size);
 }
 
 bool HaveSameShape(cv::Size a, cv::Size b) {
@@ -72,8 +73,7 @@ absl::StatusOr<Image> DecodePairImage(const PairFiles& files, std::string_view b
   ASSIGN_OR_RETURN(Image image, About(files.Name(), DecodeStill(bytes, {.enough = enough})));
   if (!files.intrinsics) return image;
   RETURN_IF_ERROR(About(files.Name(), CheckIntrinsics(*files.intrinsics, image.size())));
-  image.camera = Camera::FromIntrinsics(image.size(), *files.intrinsics);
-  return image;
+  return WithCamera(std::move(image), CameraOf(files));
 }
 
 absl::StatusOr<Pair> ReadPair(const PairFiles& files, std::optional<double> depth_units_per_metre) {
@@ -82,7 +82,6 @@ absl::StatusOr<Pair> ReadPair(const PairFiles& files, std::optional<double> dept
   ASSIGN_OR_RETURN(const Image image, DecodePairImage(files, pair.image_file, kFrameGrid.size()));
   pair.frame = MakeFrame(image);
   pair.picture = FindPicture(image.pixels);
-  if (files.intrinsics) pair.fov_degrees = image.camera.fov_degrees();
   ASSIGN_OR_RETURN(
       const cv::Mat1f depth,
       depth_units_per_metre
@@ -92,12 +91,20 @@ absl::StatusOr<Pair> ReadPair(const PairFiles& files, std::optional<double> dept
   return pair;
 }
 
-Pair WithoutBars(Pair pair) {
+GivenCamera CameraOf(const PairFiles& files, const GivenCamera& given) {
+  if (!given.empty() || !files.intrinsics) return given;
+  return {.calibration = CameraCalibration{*files.intrinsics}};
+}
+
+Pair Rectified(Pair pair) {
   const cv::Size size = pair.frame.image.pixels.size();
-  if (pair.picture.size() == size) return pair;
-  pair.depth_m = pair.depth_m(ScaleRect(pair.picture, size, pair.depth_m.size())).clone();
-  pair.frame = MakeFrame(Crop(pair.frame.image, pair.picture));
-  pair.picture = {{}, pair.picture.size()};
+  const Image cropped = Crop(pair.frame.image, pair.picture);
+  if (pair.picture.size() != size)
+    pair.depth_m = pair.depth_m(ScaleRect(pair.picture, size, pair.depth_m.size())).clone();
+  const Rectifier rectifier(cropped);
+  pair.depth_m = rectifier.RectifyMeasured(pair.depth_m);
+  pair.frame = MakeFrame(rectifier.Rectify(cropped));
+  pair.picture = {{}, pair.frame.image.pixels.size()};
   return pair;
 }
 

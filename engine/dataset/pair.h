@@ -15,9 +15,6 @@ struct Pair {
   Frame frame;
   cv::Mat1f depth_m;  // Depth is upright, at its own resolution, and 0 where it is missing.
   cv::Rect picture;   // The region inside any letterbox bars, in the frame's pixels.
-  // The horizontal field of view, if the data set gives intrinsics. A request with `image_file`
-  // must send it too, whereas `frame` already includes it.
-  std::optional<double> fov_degrees;
 };
 
 // The next three functions name the file in their errors.
@@ -27,7 +24,12 @@ absl::StatusOr<Image> DecodePairImage(const PairFiles& files, std::string_view b
                                       cv::Size enough);
 absl::StatusOr<Pair> ReadPair(const PairFiles& files, std::optional<double> depth_units_per_metre);
 
-// Crops letterbox bars from the pair's frame and depth, as the estimator crops them from an image.
-Pair WithoutBars(Pair pair);
+// Returns `given`, or else the camera that the data set states for the pair, which a request with
+// its `image_file` must send.
+GivenCamera CameraOf(const PairFiles& files, const GivenCamera& given = {});
+
+// Crops letterbox bars from the pair's frame and depth, and rectifies both, as the estimator does
+// with an image.
+Pair Rectified(Pair pair);
 
 }  // namespace fathom

@@ -8,7 +8,6 @@
 #include "engine/pipeline.h"
 #include "engine/simd/interpolate.h"
 #include "engine/stages/rectify/bars.h"
-#include "engine/stages/rectify/crop.h"
 #include "engine/stream/steady.h"
 
 namespace fathom {
@@ -53,10 +52,11 @@ struct KeyFrame {
 
 // Holds the state that is kept from one cut to the next.
 struct Shot {
-  cv::Size size;       // The size of the decoded pixels.
-  cv::Size full_size;  // The size before the decoder downscaled the frame.
-  cv::Rect picture;
-  FlowFrame flow_frame;  // This and the next three fields describe the last frame.
+  cv::Size size;    // The size of the decoded pixels.
+  cv::Rect window;  // These pixels lie between the bars.
+  Camera camera;
+  Rectifier rectifier;
+  FlowFrame flow_frame;  // This and the next three fields describe the last frame, rectified.
   cv::Mat1f log_depth;
   cv::Mat1f changed;
   ViewRange range{};
@@ -77,13 +77,13 @@ class DepthStream::Tracker {
   Tracker(const Model& model, const EstimateOptions& estimate, const StreamOptions& options)
       : model_(model.parameters), estimate_(estimate), options_(options) {}
 
-  StreamedFrame Next(const Image& image, StageTimes times);
+  StreamedFrame Next(const Image& image, const Measurements& measurements, StageTimes times);
 
  private:
   // Returns the image with the camera that the options describe.
-  Image WithCamera(Image image) const;
-  // Fills `frame` and returns how it differs from the last frame, or nullopt at a cut.
-  std::optional<Change> Continue(Shot& shot, const Image& image, Frame& frame);
+  Image WithOwnCamera(Image image) const;
+  // Fills `picture` and returns how it differs from the last frame, or nullopt at a cut.
+  std::optional<Change> Continue(Shot& shot, const Image& image, Picture& picture);
   // Runs the backbone on a key frame, and otherwise carries its last output along the flow.
   BackboneOutput RunOrCarryBackbone(Shot& shot, const Frame& frame,
                                     const std::optional<Change>& change) const;
@@ -95,23 +95,26 @@ class DepthStream::Tracker {
   std::optional<Shot> shot_;
 };
 
-Image DepthStream::Tracker::WithCamera(Image image) const {
-  const Camera& stored = image.camera;
-  const cv::Size shown(std::max(cvRound(stored.size.width * options_.pixel_aspect), 1),
-                       stored.size.height);
-  if (shown != stored.size)
-    image.camera = Camera::FromFocalPixels(shown, stored.focal_pixels(), stored.source);
-  return WithFov(std::move(image), estimate_.fov_degrees);
+Image DepthStream::Tracker::WithOwnCamera(Image image) const {
+  image = WithCamera(std::move(image), estimate_.camera());
+  if (estimate_.calibration) return image;
+  // A field of view fixes the horizontal focal length, and EXIF the vertical one.
+  const float root = std::sqrt(options_.pixel_aspect);
+  image.camera.anisotropy /= root;
+  image.camera.focal_length *= estimate_.fov_degrees ? root : 1 / root;
+  return image;
 }
 
-std::optional<Change> DepthStream::Tracker::Continue(Shot& shot, const Image& image, Frame& frame) {
-  if (image.pixels.size() != shot.size || image.size() != shot.full_size) return std::nullopt;
+std::optional<Change> DepthStream::Tracker::Continue(Shot& shot, const Image& image,
+                                                     Picture& picture) {
+  if (image.pixels.size() != shot.size || image.size() != shot.camera.size) return std::nullopt;
   // In an uncropped frame of a recorded place, a new uniform band is an obstacle, not a black bar.
-  const bool recorded_frame = shot.registered && shot.picture.size() == shot.size;
-  if (!recorded_frame && FollowPicture(image.pixels, shot.picture) != shot.picture)
+  const bool recorded_frame = shot.registered && shot.window.size() == shot.size;
+  if (!recorded_frame && FollowPicture(image.pixels, shot.window) != shot.window)
     return std::nullopt;
-  frame = MakeFrame(Crop(WithCamera(image), shot.picture));
-  FlowFrame flow_frame(frame.colour);
+  picture = image.camera == shot.camera ? MakePicture(image, shot.window, shot.rectifier)
+                                        : MakePicture(image, shot.window);
+  FlowFrame flow_frame(picture.frame.colour);
   Change change = MeasureChange(flow_frame, shot.flow_frame);
   if (cuts_.IsCut(change.novelty)) return std::nullopt;
   shot.flow_frame = std::move(flow_frame);
@@ -133,14 +136,16 @@ BackboneOutput DepthStream::Tracker::RunOrCarryBackbone(Shot& shot, const Frame&
   return shot.key->backbone_output;
 }
 
-StreamedFrame DepthStream::Tracker::Next(const Image& image, StageTimes times) {
+StreamedFrame DepthStream::Tracker::Next(const Image& image, const Measurements& measurements,
+                                         StageTimes times) {
   const WithoutIpp without_ipp;
-  Frame frame;
-  const std::optional<Change> change = shot_ ? Continue(*shot_, image, frame) : std::nullopt;
+  const Image whole = WithOwnCamera(image);
+  Picture picture;
+  const std::optional<Change> change = shot_ ? Continue(*shot_, whole, picture) : std::nullopt;
   if (!shot_ || !change) {
-    const cv::Rect picture = PictureOf(*model_, WithCamera(image));
-    frame = MakeFrame(Crop(WithCamera(image), picture));
-    shot_ = {image.pixels.size(), image.size(), picture, FlowFrame(frame.colour)};
+    picture = MakePicture(whole, PictureOf(*model_, whole));
+    shot_ = {whole.pixels.size(), picture.window, whole.camera, picture.rectifier,
+             FlowFrame(picture.frame.colour)};
   }
   Shot& shot = *shot_;
   times.Finish(Stage::kTrack);
@@ -148,11 +153,11 @@ StreamedFrame DepthStream::Tracker::Next(const Image& image, StageTimes times) {
   Overrides overrides{.expect_revisit = shot.registered};
   BackboneOutput backbone_output;
   if (PlanFor(*model_, estimate_).backbone) {
-    backbone_output = RunOrCarryBackbone(shot, frame, change);
+    backbone_output = RunOrCarryBackbone(shot, picture.frame, change);
     overrides.backbone_output = &backbone_output;
     times.Finish(Stage::kBackbone);
   }
-  TracedEstimate estimate = EstimateFrame(*model_, frame, estimate_, overrides, times);
+  TracedEstimate estimate = EstimateFrame(*model_, picture.frame, estimate_, overrides, times);
 
   shot.registered = estimate.registered_views > 0;
   const bool steadied = change && options_.steady;
@@ -161,12 +166,13 @@ StreamedFrame DepthStream::Tracker::Next(const Image& image, StageTimes times) {
                             : estimate.trace.log_depth;
   if (steadied) BypassSmoothingAtChanges(estimate.trace, shot.changed, shot.log_depth);
   shot.changed = estimate.changed;
-  if (steadied) cv::exp(shot.log_depth, estimate.depth_m);
+  estimate.times.Finish(Stage::kTrack);
+  FinishPicture(picture, estimate_.measurements.With(measurements), shot.log_depth, estimate);
   const ViewRange range = RangeOf(estimate.depth_m);
   shot.range = steadied ? SteadyRange(range, shot.range, shot.frames) : range;
 
-  Scene scene{image.pixels, estimate.depth_m, shot.range, shot.picture};
-  AddBars(image, shot.picture, shot.range.far_m, estimate);
+  Scene scene{image.pixels, estimate.depth_m, shot.range, shot.window};
+  AddBars(image, shot.window, shot.range.far_m, estimate);
   estimate.times.Finish(Stage::kTrack);
   return {std::move(estimate), std::move(scene), !change, !shot.key || shot.key->frames == 1};
 }
@@ -180,7 +186,12 @@ DepthStream::DepthStream(DepthStream&&) noexcept = default;
 DepthStream::~DepthStream() = default;
 
 StreamedFrame DepthStream::Next(const Image& image, StageTimes times) {
-  return tracker_->Next(image, times);
+  return tracker_->Next(image, {}, times);
+}
+
+StreamedFrame DepthStream::Next(const Image& image, const Measurements& measurements,
+                                StageTimes times) {
+  return tracker_->Next(image, measurements, times);
 }
 
 }  // namespace fathom

@@ -15,7 +15,7 @@ struct StreamOptions {
   // `accurate` runs its backbone on at least one frame in this many (a key frame), and warps that
   // output along the optical flow in between. The other stages run on every frame.
   int key_interval = 8;
-  double pixel_aspect = 1;  // A pixel's width divided by its height.
+  double pixel_aspect = 1;  // A pixel's width divided by its height. A calibration overrules it.
 
   absl::Status Check() const;
 };
@@ -39,8 +39,12 @@ class DepthStream {
   DepthStream(DepthStream&&) noexcept;
   ~DepthStream();
 
-  // Estimates the next frame. A change of frame size counts as a cut.
+  // Estimates the next frame. A change of frame size counts as a cut. The stream's options must
+  // pass CheckFits() for the frame's size.
   StreamedFrame Next(const Image& image, StageTimes times = {});
+  // The frame's `measurements` add to those of the stream's options, which apply to every frame.
+  // They must have passed their Check() and CheckFits().
+  StreamedFrame Next(const Image& image, const Measurements& measurements, StageTimes times = {});
 
  private:
   class Tracker;

@@ -139,6 +139,7 @@ absl::Status FillReply(const Model& model, Estimate& estimate, const Scene& scen
   reply.set_scale_reason(kApiVerdicts.ToProto(estimate.verdict));
   reply.set_scale_explanation(estimate.explanation);
   reply.set_first_frame_only(estimate.image_frames > 1);
+  FillEvidenceReport(estimate.evidence, reply);
 
   RETURN_IF_ERROR(request.has_stereo() ? FillStereo(scene, request, reply)
                                        : FillMaps(estimate, scene.range, request, reply));

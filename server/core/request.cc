@@ -6,7 +6,7 @@
 
 #include "engine/io/image/header.h"
 #include "engine/io/image/raw.h"
-#include "proto/conversions.h"
+#include "proto/cameras.h"
 #include "server/core/reply.h"
 
 namespace fathom {
@@ -47,7 +47,12 @@ absl::StatusOr<EstimateOptions> ReadOptions(const v1::EstimateDepthRequest& requ
   options.uncertainty = request.uncertainty();
   options.same_camera = request.same_camera();
   if (request.full_size()) options.outline_pixels = kMaxOutlinePixels;
-  if (request.fov_degrees() != 0) options.fov_degrees = request.fov_degrees();
+  RETURN_IF_ERROR(Known("lens model", request.camera().lens_model()));
+  ASSIGN_OR_RETURN(const GivenCamera camera, ReadCamera(request));
+  if (!camera.empty()) {
+    options.fov_degrees = camera.fov_degrees;
+    options.calibration = camera.calibration;
+  }
   options.method = kApiMethods.FromProto(request.method());
   options.quality = kApiQualities.FromProto(request.quality()).value_or(options.quality);
   return options;
@@ -67,6 +72,14 @@ absl::StatusOr<StreamOptions> ReadSettings(const v1::StreamSettings& settings) {
   if (!SentPicture(settings.each_frame()).absent()) {
     return absl::InvalidArgumentError("each_frame holds an image; send it beside the settings");
   }
+  // The settings last as long as the stream, outside any memory budget, so they must be small.
+  constexpr int kMaxPointsForEachFrame = 1000;
+  const v1::Evidence& evidence = settings.each_frame().evidence();
+  if (evidence.has_hint() || evidence.points_size() > kMaxPointsForEachFrame) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("each_frame holds a hint, or over ", kMaxPointsForEachFrame,
+                     " points; send those in the evidence of a frame"));
+  }
   StreamOptions options{.steady = !settings.unsteady()};
   if (settings.key_interval() != 0) options.key_interval = settings.key_interval();
   if (settings.pixel_aspect() != 0) options.pixel_aspect = settings.pixel_aspect();
@@ -83,7 +96,9 @@ absl::StatusOr<int64_t> BytesNeeded(SentPicture picture, const v1::EstimateDepth
                                             ? Header{"raw", std::max(picture.pixels->width(), 0),
                                                      std::max(picture.pixels->height(), 0)}
                                             : ReadHeader(picture.file);
-  if (!header.ok()) return picture.bytes();  // Decoding says more of what is wrong.
+  ASSIGN_OR_RETURN(const int64_t evidence_bytes, BytesToUse(picture.evidence, max_pixels));
+  const int64_t base = picture.bytes() + evidence_bytes;
+  if (!header.ok()) return base;  // Decoding says more of what is wrong.
   RETURN_IF_ERROR(CheckPixelCount(header->width, header->height, max_pixels));
   const int64_t pixels = header->width * header->height;
   const bool two = request.uncertainty() || request.changed() || request.has_stereo();
@@ -91,7 +106,7 @@ absl::StatusOr<int64_t> BytesNeeded(SentPicture picture, const v1::EstimateDepth
       request.full_size() || request.has_stereo() || EncodingOf(request) != v1::ENCODING_FLOAT32;
   const int64_t reply_pixels =
       whole ? pixels * (1 + two) : std::min<int64_t>(pixels, kReplyBudgetBytes / 4);
-  return picture.bytes() + kPerPixel * pixels + kPerReplyPixel * reply_pixels +
+  return base + kPerPixel * pixels + kPerReplyPixel * reply_pixels +
          (whole && request.changed() ? kPerMaskPixel * pixels : 0);
 }
 

@@ -5,31 +5,39 @@
 
 #include "engine/stream/depth_stream.h"
 #include "fathom/v1/depth.pb.h"
+#include "server/core/evidence.h"
 
 namespace fathom {
 
-// Refers to the picture in a request, or in one frame of a stream. The message must outlive it.
+// Refers to the picture and the evidence in a request, or in one frame of a stream. The message
+// must outlive it.
 struct SentPicture {
   template <class Message>
   explicit SentPicture(const Message& message)
-      : file(message.image()), pixels(message.has_pixels() ? &message.pixels() : nullptr) {}
+      : file(message.image()),
+        pixels(message.has_pixels() ? &message.pixels() : nullptr),
+        evidence(message.evidence()) {}
 
-  int64_t bytes() const { return file.size() + (pixels != nullptr ? pixels->data().size() : 0); }
+  int64_t bytes() const {
+    return file.size() + (pixels != nullptr ? pixels->data().size() : 0) + SentBytes(evidence);
+  }
   bool absent() const { return file.empty() && pixels == nullptr; }
 
   std::string_view file;
   const v1::Pixels* pixels;
+  const v1::Evidence& evidence;
 };
 
 // Returns `options` as the request changes them. This checks what only a message can get wrong,
 // such as an unknown enum number. CheckOptions() checks the values, for the library's callers too.
+// The evidence is left to ReadEvidence(), since only a worker may decode a hint.
 absl::StatusOr<EstimateOptions> ReadOptions(const v1::EstimateDepthRequest& request,
                                             EstimateOptions options);
 
 absl::StatusOr<StereoOptions> ReadStereo(const v1::Stereo& stereo);
 absl::StatusOr<StreamOptions> ReadSettings(const v1::StreamSettings& settings);
 
-// Bounds the memory that answering takes, from the picture's header. Refuses an over-large picture.
+// Bounds the memory that answering takes, from the headers. Refuses an over-large picture or hint.
 absl::StatusOr<int64_t> BytesNeeded(SentPicture picture, const v1::EstimateDepthRequest& request,
                                     int64_t max_pixels);
 

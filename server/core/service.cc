@@ -4,6 +4,7 @@
 #include <chrono>
 #include <limits>
 
+#include "proto/cameras.h"
 #include "server/core/reply.h"
 
 namespace fathom {
@@ -43,6 +44,7 @@ absl::Status Service::GetModelInfo(std::string_view authorization,
                                    v1::GetModelInfoResponse& reply) const {
   RETURN_IF_ERROR(Authenticate(authorization));
   ASSIGN_OR_RETURN(const std::shared_ptr<const Model> model, CurrentModel());
+  WriteCamera(options_.defaults.camera(), reply);
   return CatchAs(absl::StatusCode::kInternal, [&] { return FillModelInfo(*model, reply); });
 }
 

@@ -56,6 +56,7 @@ absl::Status StreamCall::Configure() {
   settings_ = incoming_.settings();
   ASSIGN_OR_RETURN(stream_options_, ReadSettings(settings_));
   ASSIGN_OR_RETURN(options_, ReadOptions(settings_.each_frame(), service_.options_.defaults));
+  ASSIGN_OR_RETURN(options_.measurements, ReadEvidence(settings_.each_frame().evidence()));
   RETURN_IF_ERROR(CheckOptions(*model_, options_));
   // Finer outlines than these would cost stereo video time, and would be invisible in motion.
   if (settings_.each_frame().has_stereo()) options_.outline_pixels = 640 * 360;
@@ -74,7 +75,8 @@ absl::Status StreamCall::Admit() {
         "the settings differ from the first message's, and can't change");
   }
   const SentPicture picture(incoming_);
-  if (picture.absent() && incoming_.has_settings()) return absl::OkStatus();
+  if (picture.absent() && incoming_.has_settings() && !incoming_.has_evidence())
+    return absl::OkStatus();
   if (waiting_) service_.metrics_.FrameDropped();
   waiting_ = nullptr;
   ASSIGN_OR_RETURN(MemoryLease memory,
@@ -84,10 +86,11 @@ absl::Status StreamCall::Admit() {
   return absl::OkStatus();
 }
 
-StreamedFrame StreamCall::NextFrame(const Image& image, const StageTimes& times) {
+StreamedFrame StreamCall::NextFrame(const Image& image, const Measurements& measurements,
+                                    const StageTimes& times) {
   std::unique_ptr<DepthStream> frames = service_.shots_.Take(this);
   if (!frames) frames = std::make_unique<DepthStream>(*model_, options_, stream_options_);
-  StreamedFrame frame = frames->Next(image, times);
+  StreamedFrame frame = frames->Next(image, measurements, times);
   const int64_t bytes = kTrackingBytes + sizeof(float) * frame.estimate.depth_m.total() +
                         (options_.quality == Quality::kHigh ? kFineKeyFrameBytes : 0);
   service_.metrics_.ShotsForgotten(service_.shots_.Put(this, std::move(frames), bytes));
@@ -100,8 +103,12 @@ absl::StatusOr<StreamCall::Reply> StreamCall::Answer(NumberedFrame sent) {
   StageTimes times;
   ASSIGN_OR_RETURN(const Image image,
                    ReadPicture(picture, settings_.each_frame(), DecodingFor(*model_, options_)));
+  RETURN_IF_ERROR(CheckFits(options_, image.size()));
+  ASSIGN_OR_RETURN(const Measurements measurements, ReadEvidence(picture.evidence));
+  RETURN_IF_ERROR(measurements.Check());
+  RETURN_IF_ERROR(measurements.CheckFits(image.size()));
   times.Finish(Stage::kDecode);
-  StreamedFrame frame = NextFrame(image, times);
+  StreamedFrame frame = NextFrame(image, measurements, times);
   v1::StreamDepthResponse reply;
   reply.set_frame_index(sent.index);
   reply.set_cut(frame.cut);

@@ -49,7 +49,8 @@ class StreamCall : public std::enable_shared_from_this<StreamCall> {
   // These three run on a worker, without the lock.
   void Work(NumberedFrame& sent);
   absl::StatusOr<Reply> Answer(NumberedFrame sent);
-  StreamedFrame NextFrame(const Image& image, const StageTimes& times);
+  StreamedFrame NextFrame(const Image& image, const Measurements& measurements,
+                          const StageTimes& times);
 
   // Runs `event` under the lock, and then starts whatever can now start.
   void Step(const std::function<absl::Status()>& event);

@@ -67,17 +67,21 @@ absl::Status UnaryCall::Work(bool others_wait) {
 
 absl::Status UnaryCall::Answer() {
   ASSIGN_OR_RETURN(const std::shared_ptr<const Model> model, service_.CurrentModel());
-  RETURN_IF_ERROR(CheckOptions(*model, options_));
   StageTimes times;
+  // A decoded hint must not outlive the memory that was reserved for the work.
+  EstimateOptions options = options_;
+  ASSIGN_OR_RETURN(options.measurements, ReadEvidence(request_.evidence()));
+  RETURN_IF_ERROR(CheckOptions(*model, options));
   ASSIGN_OR_RETURN(const Image image, ReadPicture(SentPicture(request_), request_,
-                                                  DecodingFor(*model, options_), DecodeStill));
+                                                  DecodingFor(*model, options), DecodeStill));
+  RETURN_IF_ERROR(CheckFits(options, image.size()));
   if (request_.has_stereo()) {
     times.Finish(Stage::kDecode);
     // A stereo photograph runs as a one-frame stream, because DepthStream handles letterbox bars.
-    StreamedFrame frame = DepthStream(*model, options_).Next(image, times);
+    StreamedFrame frame = DepthStream(*model, options).Next(image, times);
     return FillReply(*model, frame.estimate, frame.scene, request_, service_.metrics_, reply_);
   }
-  Estimate estimate = EstimateImage(*model, image, options_, times);
+  Estimate estimate = EstimateImage(*model, image, options, times);
   return FillReply(*model, estimate, {image.pixels, estimate.depth_m}, request_, service_.metrics_,
                    reply_);
 }

@@ -2,6 +2,7 @@
 
 #include "engine/base/bytes.h"
 #include "engine/base/environment.h"
+#include "engine/io/formats/exr.h"
 #include "engine/io/formats/npy.h"
 #include "engine/io/results/ledger.h"
 #include "engine/model/format.h"
@@ -28,9 +29,15 @@ std::map<std::string_view, std::vector<std::string>> Seeds() {
   Must(WriteModel(tiny, temp.path(), Precision::kHalf));
   const cv::Mat image = Noise({9, 7}, CV_8UC3, 1);
   return {
+      {"camera",
+       {"K: [9, 0, 4, 0, 9, 3, 0, 0, 1]\nd:\n- 0.1\n- 0\n- 0\n- 0\ndistortion_model: fisheye\n"
+        "width: 8\nheight: 6\nroi: {width: 4, height: 4}\n",
+        "<?xml version=\"1.0\"?>\n<opencv_storage><K><data>9 0 4 0 9 3 0 0 1</data></K>"
+        "</opencv_storage>\n"}},
       {"config", {R"({"model_type": "depth_anything", "depth_estimation_type": "metric",
                       "max_depth": 20, "backbone_config": {"out_indices": [3, 6, 9, -1]}})"}},
       {"csv", {"\xef\xbb\xbfTitle\r\nDepth;image\r\n\r\n\"a;\"\"b\";c\\d\r\n"}},
+      {"depth", {"P5\n# a\n1 1\n255\na", EncodeExr(cv::Mat1f::ones(2, 3))}},
       {"image",
        {WithExif(Encoded(".jpg", image), 6, 28), Encoded(".png", image), Encoded(".bmp", image),
         Encoded(".tiff", image), Encoded(".webp", image), Encoded(".gif", image),

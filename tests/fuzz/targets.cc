@@ -2,6 +2,8 @@
 
 #include "engine/base/bearer_tokens.h"
 #include "engine/dataset/csv.h"
+#include "engine/io/camera/camera_file.h"
+#include "engine/io/formats/depth_header.h"
 #include "engine/io/formats/npy.h"
 #include "engine/io/image/header.h"
 #include "engine/io/image/image.h"
@@ -64,8 +66,10 @@ bool ParseFormat2(std::string_view bytes) {
 }
 
 constexpr auto kTargets = std::to_array<FuzzTarget>({
+    {"camera", [](std::string_view bytes) { return ParseCameraFile(bytes).ok(); }},
     {"config", ParseConfig},
     {"csv", ParseCsv},
+    {"depth", [](std::string_view bytes) { return ReadDepthHeader(bytes).ok(); }},
     {"image", ParseImage},
     {"ledger", [](std::string_view bytes) { return ParseEntry(bytes).has_value(); }},
     {"npy", [](std::string_view bytes) { return DecodeNpy(bytes).ok(); }},

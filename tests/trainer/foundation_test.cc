@@ -76,7 +76,7 @@ TEST_F(GoingOn, PairsThatTheAdaptersSawNeitherMoveNorCalibrateIt) {
   starter->embedding[kBackboneDescriptor] = {RowVector::Zero(192), Matrix::Zero(192, kComponents)};
   starter->pretrained.retrieval = {kEqualWeights, 8};
   options.foundation.starter = starter;
-  options.ingest.fov_degrees = 34.07;  // The starter's is 63.
+  options.ingest.camera.fov_degrees = 34.07;  // The starter's is 63.
   const Model model = Must(Train(options));
   EXPECT_NEAR(Moved(model, Photo(11)), std::log(2), 0.005);
   EXPECT_EQ(model.parameters->CalibrationOf(Method::kAccurate).uncertainty.factors[0], 0);

@@ -25,7 +25,7 @@ TEST(TrainingSet, GivesThePictureInsideBarsWithItsDepthAndItsLens) {
     EXPECT_GT(cv::PSNR(frame.image.pixels, picture), 40);
     EXPECT_FLOAT_EQ(frame.image.camera.focal_length, 500 / side);
   }
-  set.fov_degrees = 90;  // It spans the bars too.
+  set.camera.fov_degrees = 90;  // It spans the bars too.
   for (const Frame& frame : {Must(set.Read(0)).frame, Must(set.ReadFrame(0))})
     EXPECT_FLOAT_EQ(frame.image.camera.focal_length, 400 / side);
 }

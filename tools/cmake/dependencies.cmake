@@ -12,6 +12,7 @@ find_package(Protobuf CONFIG REQUIRED)
 find_package(gRPC CONFIG REQUIRED)
 find_package(prometheus-cpp CONFIG REQUIRED)
 find_package(TIFF REQUIRED)
+find_package(yaml-cpp CONFIG REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(fathom_formats REQUIRED IMPORTED_TARGET lcms2>=2.14 libheif>=1.19 libwebp
                   libwebpdemux zlib)

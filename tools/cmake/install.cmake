@@ -17,7 +17,10 @@ set(public_headers
     client/embedded.h
     common/tls.h
     engine/base/camera.h
+    engine/base/distortion.h
     engine/base/files.h
+    engine/base/given_camera.h
+    engine/base/measurements.h
     engine/base/stage_times.h
     engine/base/status.h
     engine/base/view_range.h

@@ -18,7 +18,7 @@ constexpr double kNyuFovDegrees = 63.3;
 absl::Status MakeStarter(const fs::path& nyu, const fs::path& views, const fs::path& out) {
   TrainOptions options;
   options.ingest = {
-      .datasets = {nyu}, .fov_degrees = kNyuFovDegrees, .strict = true, .warn = PrintProblem};
+      .datasets = {nyu}, .camera = {kNyuFovDegrees}, .strict = true, .warn = PrintProblem};
   options.workers.show_progress = true;
   Foundation& foundation = options.foundation;
   foundation.frozen = true;

@@ -58,7 +58,7 @@ absl::StatusOr<TrainingSet> ReadDatasets(const IngestOptions& options, const Wor
                                          ModelParameters& model) {
   TrainingSet set{.folders = options.datasets,
                   .depth_units_per_metre = options.depth_units_per_metre,
-                  .fov_degrees = options.fov_degrees};
+                  .camera = options.camera};
   std::vector<std::string> left_out;
   const auto report = [&](const std::vector<std::string>& problems) {
     for (const std::string& problem : problems) options.warn("Left out: " + problem);

@@ -13,8 +13,8 @@ namespace fathom {
 struct IngestOptions {
   std::vector<fs::path> datasets;
   std::optional<double> depth_units_per_metre;
-  std::optional<double> fov_degrees;  // This horizontal field of view applies to every image.
-  bool strict = false;                // If true, a pair that would be left out is an error.
+  GivenCamera camera;   // This applies to every image, and overrules a data set's own.
+  bool strict = false;  // If true, a pair that would be left out is an error.
   bool allow_misaligned = false;
   // This callback reports the pairs that are left out, and any assumptions made about the data.
   std::function<void(std::string_view)> warn = [](std::string_view) {};

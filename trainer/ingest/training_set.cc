@@ -6,20 +6,26 @@
 #include "engine/base/statistics.h"
 #include "engine/stages/rectify/bars.h"
 #include "engine/stages/rectify/crop.h"
+#include "engine/stages/rectify/rectifier.h"
 
 namespace fathom {
 
 absl::StatusOr<Pair> TrainingSet::Read(int pair) const {
   ASSIGN_OR_RETURN(Pair whole, ReadPair(pairs[pair].files, depth_units_per_metre));
-  whole.frame.image = WithFov(whole.frame.image, fov_degrees);
-  return WithoutBars(std::move(whole));
+  RETURN_IF_ERROR(About(pairs[pair].files.Name(), camera.CheckFits(whole.frame.image.size())));
+  whole.frame.image = WithCamera(whole.frame.image, camera);
+  Pair rectified = Rectified(std::move(whole));
+  if (cv::hasNonZero(rectified.depth_m)) return rectified;
+  return absl::InvalidArgumentError(pairs[pair].files.Name() +
+                                    ": no measurement is left once it is rectified");
 }
 
 absl::StatusOr<Frame> TrainingSet::ReadFrame(int pair, cv::Size enough) const {
   const PairFiles& files = pairs[pair].files;
   ASSIGN_OR_RETURN(const std::string bytes, ReadImageFile(files));
   ASSIGN_OR_RETURN(const Image image, DecodePairImage(files, bytes, enough));
-  return MakeFrame(Crop(WithFov(image, fov_degrees), FindPicture(image.pixels)));
+  const Image cropped = Crop(WithCamera(image, camera), FindPicture(image.pixels));
+  return MakeFrame(Rectifier(cropped).Rectify(cropped));
 }
 
 std::vector<int> TrainingSet::PairsOf(int dataset) const {

@@ -23,10 +23,10 @@ struct TrainingSet {
   std::vector<fs::path> folders;
   std::vector<TrainingPair> pairs;
   std::optional<double> depth_units_per_metre;
-  std::optional<double> fov_degrees;
+  GivenCamera camera;
   int left_out = 0;  // This counts the pairs or files that were unreadable or unmatched.
 
-  // Both functions crop away any letterbox bars, as the server does before it estimates depth.
+  // Both functions crop away any bars and rectify, as the server does before it estimates depth.
   absl::StatusOr<Pair> Read(int pair) const;
   absl::StatusOr<Frame> ReadFrame(int pair, cv::Size enough = kFrameGrid.size()) const;
 

@@ -40,10 +40,11 @@ absl::StatusOr<Errors> MeasureErrors(const Model& model, const Validation& valid
   RETURN_IF_ERROR(workers.Try("Validating", abs_rel.size(), [&](int i) -> absl::Status {
     ASSIGN_OR_RETURN(const Pair pair,
                      ReadPair(validation.dataset.pairs[i], validation.depth_units_per_metre));
+    const auto [fov_degrees, calibration] =
+        CameraOf(validation.dataset.pairs[i], validation.camera);
     ASSIGN_OR_RETURN(const Estimate estimate,
                      EstimateDepth(model, pair.image_file,
-                                   {.fov_degrees = validation.fov_degrees ? validation.fov_degrees
-                                                                          : pair.fov_degrees}));
+                                   {.fov_degrees = fov_degrees, .calibration = calibration}));
     ASSIGN_OR_RETURN(const Scores scores, Score(estimate.depth_m, pair.depth_m));
     abs_rel[i] = scores.abs_rel;
     scales[i] = ScaleOf(estimate.depth_m, pair.depth_m);
@@ -58,7 +59,8 @@ absl::Status CheckValidation(const Validation& validation, const Workers& worker
   const Dataset& dataset = validation.dataset;
   if (!dataset.problems.empty()) return absl::InvalidArgumentError(dataset.problems.front());
   const absl::Status read = workers.Try("Reading validation", dataset.pairs.size(), [&](int i) {
-    return ReadPair(dataset.pairs[i], validation.depth_units_per_metre).status();
+    ASSIGN_OR_RETURN(const Pair pair, ReadPair(dataset.pairs[i], validation.depth_units_per_metre));
+    return About(dataset.pairs[i].Name(), validation.camera.CheckFits(pair.frame.image.size()));
   });
   // The readers' messages suggest --depth-scale, which does not apply to validation pairs.
   return {read.code(),

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "common/progress.h"
+#include "engine/base/given_camera.h"
 #include "engine/dataset/dataset.h"
 #include "engine/model/model.h"
 
@@ -14,7 +15,7 @@ namespace fathom {
 struct Validation {
   Dataset dataset;
   std::optional<double> depth_units_per_metre;
-  std::optional<double> fov_degrees;
+  GivenCamera camera;
 };
 
 // Reads every pair, so that a problem shows before training and not after it.

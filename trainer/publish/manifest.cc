@@ -59,8 +59,16 @@ Json DescribeDataset(const TrainingSet& set, int dataset, const Json& scores) {
 Json Settings(const TrainingSet& set, const ModelParameters& model, const Decodings& decodings) {
   const Index& index = model.index;
   Json settings = {{"depth_scale", set.depth_units_per_metre},
-                   {"fov", set.fov_degrees},
+                   {"fov", set.camera.fov_degrees},
                    {"revisit_margin", Rounded(index.revisit_margin)}};
+  if (set.camera.calibration) {
+    const auto& [intrinsics, size, distortion] = *set.camera.calibration;
+    settings["camera"] = {
+        {"intrinsics", {intrinsics.fx, intrinsics.fy, intrinsics.cx, intrinsics.cy}},
+        {"size", {size.width, size.height}},
+        {"fisheye", distortion.model() == LensModel::kFisheye},
+        {"distortion", distortion.coefficients()}};
+  }
   for (int i = 0; i < kOwnDescriptors; ++i) {
     settings["search_weights"][kDescriptors[i].name] = Rounded(index.weights[i]);
   }

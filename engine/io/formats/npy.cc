@@ -13,18 +13,14 @@ namespace {
 // The preamble holds the magic string, two version bytes and the header's length.
 constexpr size_t kPreambleBytes = 10;
 
-}  // namespace
+struct Array {
+  cv::Size stored_size;  // A transposed array stores its columns as rows.
+  int depth;
+  bool transposed;
+  std::string_view values;
+};
 
-std::string NpyHeader(cv::Size size) {
-  std::string text = absl::StrCat("{'descr': '<f4', 'fortran_order': False, 'shape': (",
-                                  size.height, ", ", size.width, "), }");
-  constexpr size_t kPaddedBytes = 128 - kPreambleBytes;
-  text.resize(kPaddedBytes, ' ');
-  text.back() = '\n';
-  return std::string("\x93NUMPY\x01") + '\0' + static_cast<char>(kPaddedBytes) + '\0' + text;
-}
-
-absl::StatusOr<cv::Mat> DecodeNpy(std::string_view bytes) {
+absl::StatusOr<Array> ParseArray(std::string_view bytes) {
   static const std::map<std::string, int> kTypes = {
       {"|u1", CV_8U},  {"<u2", CV_16U}, {"<i2", CV_16S}, {"<i4", CV_32S},
       {"<f2", CV_16F}, {"<f4", CV_32F}, {"<f8", CV_64F}};
@@ -54,9 +50,31 @@ absl::StatusOr<cv::Mat> DecodeNpy(std::string_view bytes) {
   if (bytes.size() != int64_t{rows} * columns * CV_ELEM_SIZE(depth)) {
     return absl::InvalidArgumentError("damaged or truncated npy");
   }
-  cv::Mat values(rows, columns, depth);
-  std::memcpy(values.data, bytes.data(), bytes.size());
-  return transposed ? cv::Mat(values.t()) : values;
+  return Array{{columns, rows}, depth, transposed, bytes};
+}
+
+}  // namespace
+
+std::string NpyHeader(cv::Size size) {
+  std::string text = absl::StrCat("{'descr': '<f4', 'fortran_order': False, 'shape': (",
+                                  size.height, ", ", size.width, "), }");
+  constexpr size_t kPaddedBytes = 128 - kPreambleBytes;
+  text.resize(kPaddedBytes, ' ');
+  text.back() = '\n';
+  return std::string("\x93NUMPY\x01") + '\0' + static_cast<char>(kPaddedBytes) + '\0' + text;
+}
+
+absl::StatusOr<cv::Size> NpySize(std::string_view bytes) {
+  ASSIGN_OR_RETURN(const Array array, ParseArray(bytes));
+  const cv::Size size = array.stored_size;
+  return array.transposed ? cv::Size(size.height, size.width) : size;
+}
+
+absl::StatusOr<cv::Mat> DecodeNpy(std::string_view bytes) {
+  ASSIGN_OR_RETURN(const Array array, ParseArray(bytes));
+  cv::Mat values(array.stored_size, array.depth);
+  std::memcpy(values.data, array.values.data(), array.values.size());
+  return array.transposed ? cv::Mat(values.t()) : values;
 }
 
 }  // namespace fathom

@@ -19,4 +19,7 @@ std::string NpyHeader(cv::Size size);
 // Decodes little-endian floats or integers with the shape (height, width) or (height, width, 1).
 absl::StatusOr<cv::Mat> DecodeNpy(std::string_view bytes);
 
+// Returns the size that DecodeNpy() would give, without copying the values.
+absl::StatusOr<cv::Size> NpySize(std::string_view bytes);
+
 }  // namespace fathom

@@ -42,11 +42,13 @@ std::string EncodePly(const cv::Mat1f& depth_m, const cv::Mat3b& image, Camera c
   }
   const auto [fx, fy, cx, cy] = camera.intrinsics();
   const cv::Mat1f inverse = 1 / depth_m;
+  const bool distorted = !camera.distortion.none();
   cv::Mat1b kept(depth_m.size());
   for (int y = 0; y < kept.rows; ++y) {
     for (int x = 0; x < kept.cols; ++x) {
       kept(y, x) = !IsFlyingPixel(inverse[y], 1, x, kept.cols, fx) &&
-                   !IsFlyingPixel(inverse[0] + x, kept.cols, y, kept.rows, fy);
+                   !IsFlyingPixel(inverse[0] + x, kept.cols, y, kept.rows, fy) &&
+                   (!distorted || camera.Direction(cv::Point2d(x, y)).z >= kMinRayCosine);
     }
   }
   const size_t points = cv::countNonZero(kept);
@@ -63,7 +65,7 @@ std::string EncodePly(const cv::Mat1f& depth_m, const cv::Mat3b& image, Camera c
   for (int y = 0; y < kept.rows; ++y) {
     for (int x = 0; x < kept.cols; ++x) {
       if (!kept(y, x)) continue;
-      const cv::Point2d ray = camera.Undistort({(x - cx) / fx, (y - cy) / fy});
+      const cv::Point3d ray = camera.Ray(cv::Point2d(x, y));
       const cv::Vec3f point = cv::Vec3f(ray.x, ray.y, 1) * depth_m(y, x);
       std::memcpy(out, point.val, sizeof(point));
       out = std::reverse_copy(image(y, x).val, image(y, x).val + 3, out + sizeof(point));

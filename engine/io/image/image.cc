@@ -32,8 +32,8 @@ absl::StatusOr<Image> DecodeImage(std::string_view bytes, const DecodeOptions& o
   });
 }
 
-Image WithFov(Image image, std::optional<double> fov_degrees) {
-  if (fov_degrees) image.camera = Camera::FromFov(image.size(), *fov_degrees);
+Image WithCamera(Image image, const GivenCamera& given) {
+  image.camera = given.Or(image.camera);
   return image;
 }
 

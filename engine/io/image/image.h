@@ -10,7 +10,7 @@
 
 #include <opencv2/core.hpp>
 
-#include "engine/base/camera.h"
+#include "engine/base/given_camera.h"
 #include "engine/base/status.h"
 #include "engine/io/image/exif.h"
 
@@ -37,8 +37,8 @@ struct Image {
   cv::Size size() const { return camera.size; }
 };
 
-// Returns `image` with the camera of that horizontal field of view, if one is given.
-Image WithFov(Image image, std::optional<double> fov_degrees);
+// Returns `image` with the given camera, if there is one. It must fit the image's size.
+Image WithCamera(Image image, const GivenCamera& given);
 
 // Reads JPEG, PNG, WebP, HEIC, AVIF, TIFF, GIF or BMP, told apart by content. Anything else, or a
 // damaged or over-large file, is INVALID_ARGUMENT with the cause.

@@ -48,21 +48,23 @@ bool Append(int descriptor, std::string_view text) {
 }  // namespace
 
 std::string FormatEntry(const LedgerEntry& entry) {
-  return absl::StrFormat("%s\t%s\t%d\t%08x\t%s\t%08x\t%08x", absl::CEscape(entry.name),
+  return absl::StrFormat("%s\t%s\t%d\t%08x\t%s\t%08x\t%08x\t%08x", absl::CEscape(entry.name),
                          entry.command, entry.bytes, entry.crc32c,
                          absl::CEscape(entry.origin.image.string()), entry.origin.image_crc32c,
-                         entry.origin.estimate_crc32c);
+                         entry.origin.estimate_crc32c, entry.origin.evidence_crc32c);
 }
 
 std::optional<LedgerEntry> ParseEntry(std::string_view line) {
-  const std::vector<std::string_view> fields = absl::StrSplit(line, '\t');
+  std::vector<std::string_view> fields = absl::StrSplit(line, '\t');
+  if (fields.size() == 7) fields.emplace_back("0");  // Older ledgers have no field for evidence.
   LedgerEntry entry;
   std::string image;
-  if (fields.size() != 7 || !absl::CUnescape(fields[0], &entry.name) ||
+  if (fields.size() != 8 || !absl::CUnescape(fields[0], &entry.name) ||
       !absl::SimpleAtoi(fields[2], &entry.bytes) ||
       !absl::SimpleHexAtoi(fields[3], &entry.crc32c) || !absl::CUnescape(fields[4], &image) ||
       !absl::SimpleHexAtoi(fields[5], &entry.origin.image_crc32c) ||
-      !absl::SimpleHexAtoi(fields[6], &entry.origin.estimate_crc32c))
+      !absl::SimpleHexAtoi(fields[6], &entry.origin.estimate_crc32c) ||
+      !absl::SimpleHexAtoi(fields[7], &entry.origin.evidence_crc32c))
     return std::nullopt;
   entry.command = fields[1];
   entry.origin.image = image;

@@ -23,6 +23,7 @@ struct Origin {
   fs::path image;
   uint32_t image_crc32c = 0;
   uint32_t estimate_crc32c = 0;  // All output files of one estimate share this checksum.
+  uint32_t evidence_crc32c = 0;  // This is 0 for an estimate without evidence.
 
   bool operator==(const Origin&) const = default;
 };

@@ -16,6 +16,12 @@ enum class Verdict : uint8_t {
   kDistantLens,
   kTooFewScenes,
   kShapeOnly,
+  kMeasuredDepth,
+  kKnownLength,
+  kCameraHeight,
+  kEvidenceDisagrees,
+  kNoGround,
+  kTooLittleEvidence,
 };
 
 struct VerdictText {
@@ -36,6 +42,14 @@ inline constexpr auto kVerdicts = std::to_array<VerdictText>({
     {false, "too_few_scenes",
      "the place is new, and the model learned from too few scenes to know its error there"},
     {false, "shape_only", "the backbone gives only a shape; fathom-train adds metres to it"},
+    {true, "measured_depth", "it is fitted to measured distances"},
+    {true, "known_length", "it is scaled to a known length"},
+    {true, "camera_height", "the ground is scaled to the camera's height"},
+    {false, "evidence_disagrees",
+     "the measurements do not fit the picture; they may be in the wrong unit, or of another "
+     "picture"},
+    {false, "no_ground", "no ground is in view, so the camera's height gives no scale"},
+    {false, "too_little_evidence", "too few of the measurements could be used to give a scale"},
 });
 
 constexpr const VerdictText& TextOf(Verdict verdict) {

@@ -32,7 +32,7 @@ TEST_F(Units, ReplicaGivesThemInAFileAboveItsScenes) {
              R"({"camera": {"fx": 20, "fy": 20, "cx": 19.5, "cy": 14.5, "scale": 4369}})");
   for (const char* name : {"set", "set/room0", "set/room0/results/"}) {
     EXPECT_FLOAT_EQ(First(name).depth_m(0), 3);
-    EXPECT_NEAR(First(name).fov_degrees.value_or(0), 90, 1e-4);
+    EXPECT_NEAR(First(name).frame.image.camera.fov_degrees(), 90, 1e-4);
   }
   EXPECT_FLOAT_EQ(First("set", 1000).depth_m(0), 13.107f);
   EXPECT_THAT(Must(OpenDataset(temp / "set")).notes, ElementsAre(HasSubstr("4369 units a metre")));
@@ -61,7 +61,7 @@ TEST_F(Units, EachPublishedConventionGivesMetres) {
   temp.Write("plain/transforms.json", R"({"frames": []})");
   for (const char* name : {"kitti", "listed", "virtual", "stanford", "bop", "ngp", "plain"})
     EXPECT_FLOAT_EQ(First(name).depth_m(0), 2) << name;
-  EXPECT_NEAR(First("kitti").fov_degrees.value_or(0), 90, 1e-4);
+  EXPECT_NEAR(First("kitti").frame.image.camera.fov_degrees(), 90, 1e-4);
 }
 
 TEST_F(Units, SunRgbdIsRotatedBackOrElseRefused) {
@@ -71,7 +71,7 @@ TEST_F(Units, SunRgbdIsRotatedBackOrElseRefused) {
   temp.Write(sample + "intrinsics.txt", "20 0 20\n0 20 15\n0 0 1\n");
   temp.Write(sample + "scene.txt", "hall");
   EXPECT_FLOAT_EQ(First("sun").depth_m(0), 9.001f);
-  EXPECT_NEAR(First("sun").fov_degrees.value_or(0), 90, 1e-4);
+  EXPECT_NEAR(First("sun").frame.image.camera.fov_degrees(), 90, 1e-4);
 
   const cv::Mat1w millimetres = Noise({40, 30}, CV_16U, 1, 500, 8000);
   const fs::path copy = temp.Write("copy.png", Encoded(".png", millimetres * 8));
@@ -108,9 +108,9 @@ TEST_F(Units, AListGivesEachPairItsLens) {
              "c.jpg;z.png;40;40;39.5;29.5\nd.jpg;z.png;0,001\ne.jpg;z.png;wide\nf.jpg;z.png;;5\n");
   const Dataset dataset = Must(OpenDataset(temp.path()));
   const Pair pair = Must(ReadPair(dataset.pairs.at(0), {}));
-  EXPECT_NEAR(pair.fov_degrees.value_or(0), 90, 1e-4);
+  EXPECT_NEAR(pair.frame.image.camera.fov_degrees(), 90, 1e-4);
   EXPECT_FLOAT_EQ(pair.frame.image.camera.focal_length, 20 / std::sqrt(1200.0));
-  EXPECT_EQ(Must(ReadPair(dataset.pairs.at(1), {})).fov_degrees, std::nullopt);
+  EXPECT_TRUE(CameraOf(dataset.pairs.at(1)).empty());
   EXPECT_THAT(Outcome(ReadPair(dataset.pairs.at(2), {})), HasSubstr("for another resolution"));
   EXPECT_THAT(Outcome(ReadPair(dataset.pairs.at(3), {})), HasSubstr("field of view from fx"));
   EXPECT_THAT(dataset.problems, ElementsAre(HasSubstr("line 6 has 'wide' for fx"),

@@ -90,7 +90,7 @@ TEST(ExifLens, IsDoubtedAfterACropInEveryFormat) {
     const Image image = Must(DecodeImage(file));
     EXPECT_EQ(image.camera.focal_length, 0) << kind;
     EXPECT_THAT(image.lens_doubt, HasSubstr("192x128 and the picture is 96x64")) << kind;
-    EXPECT_GT(WithFov(image, 60).camera.focal_length, 0);
+    EXPECT_GT(WithCamera(image, {60}).camera.focal_length, 0);
   }
 }
 

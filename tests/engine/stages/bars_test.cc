@@ -95,7 +95,7 @@ TEST(Bars, AreCroppedFromAPairWhetherOrNotItsDepthHasThem) {
     const Pair whole = Must(ReadPair({image, temp.Write("d.png", Encoded(".png", stored))}, 1000));
     ASSERT_EQ(whole.depth_m.size(), cv::Size(320, 320));
     EXPECT_EQ(cv::countNonZero(whole.depth_m), depth.total());
-    const Pair pair = WithoutBars(whole);
+    const Pair pair = Rectified(whole);
     EXPECT_EQ(LargestDifference(pair.frame.image.pixels, Photo()), 0);
     EXPECT_LT(LargestDifference(pair.depth_m * 1000, cv::Mat1f(depth)), 0.01);
   }
