@@ -73,7 +73,10 @@ bool ClustersFit(const Index& index) {
          AllBelow(index.members, index.entries.size());
 }
 
-bool CameraFits(const Camera& camera) { return !camera.size.empty() && camera.focal_length >= 0; }
+bool CameraFits(const Camera& camera) {
+  return !camera.size.empty() && camera.focal_length >= 0 &&
+         std::isfinite(cv::norm(camera.principal_point));
+}
 
 bool ViewFits(const StoredView& view) {
   return view.keypoint_count >= 0 && view.keypoint_count <= StoredView::kMaxKeypoints &&

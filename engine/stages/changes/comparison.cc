@@ -68,10 +68,10 @@ struct WarpedView {
 
 // Projects each query cell into the stored view and samples its brightness. Unlike a forward Warp,
 // this leaves no holes where the depth sensor had no reading.
-WarpedView BackwardWarp(const StoredView& stored, const Motion& motion, float query_aspect,
+WarpedView BackwardWarp(const StoredView& stored, const Motion& motion, const Camera& query_camera,
                         const Eigen::ArrayXf& depth_m) {
-  const GridGeometry query(query_aspect, kChangeGrid);
-  const GridGeometry theirs(stored.camera.aspect(), kChangeGrid);
+  const GridGeometry query(query_camera, kChangeGrid);
+  const GridGeometry theirs(stored.camera, kChangeGrid);
   const float focal = motion.focal_length * motion.zoom;
   const Eigen::Matrix3f back = motion.rotation.transpose();
   const Eigen::Vector3f origin = -back * motion.translation_m;
@@ -161,7 +161,7 @@ Comparison CompareWithRecording(const Frame& frame, const View& query,
   Eigen::ArrayXf fine_agreement = weights;
   for (const RegisteredView* view : best) {
     const WarpedView seen =
-        BackwardWarp(view_of_pair[view->pair], view->fit.motion, query.camera.aspect(), depth_m);
+        BackwardWarp(view_of_pair[view->pair], view->fit.motion, query.camera, depth_m);
     const Eigen::ArrayXf agreement = Flat(PoolCells(view->agreement.local, kChangeGrid.size()));
     const float quality = std::pow(view->agreement.correlation / prior.correlation, 8);
     const Eigen::ArrayXf weight = quality * seen.valid * (agreement.square() + 0.05f);

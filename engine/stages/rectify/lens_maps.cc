@@ -14,11 +14,18 @@ namespace {
 constexpr Grid kLattice{65, 49};
 constexpr size_t kCachedCameras = 32;
 
+// Outside the view, depth is that of its nearest point. The uncertainty grows by this much for each
+// width or height of the view, up to a limit.
+constexpr double kPerViewOutside = 1;
+constexpr double kMaxOutside = 2;
+// This share of a correction to log depth is added to the uncertainty.
+constexpr double kShareOfCorrection = 0.5;
+
 // Rays are drawn as a pinhole draws them up to this angle from the axis. Beyond it the distance
 // from the axis grows at a constant rate, so that a fisheye's corners fit in the view.
-const double kKneeAngle = 50 * std::numbers::pi / 180;
-const double kKneeRadius = std::tan(kKneeAngle);
-const double kKneeSlope = 1 + kKneeRadius * kKneeRadius;
+constexpr double kKneeAngle = std::numbers::pi / 4;
+constexpr double kKneeRadius = 1;  // These are the tangent and its derivative at that angle.
+constexpr double kKneeSlope = 2;
 
 // Returns where the view shows a unit direction, in focal lengths from the axis.
 cv::Point2d ToView(const cv::Point3d& direction) {
@@ -52,87 +59,88 @@ cv::Rect2d NormalizedWindow(const Camera& camera) {
   return {(-0.5 - cx) / fx, (-0.5 - cy) / fy, camera.size.width / fx, camera.size.height / fy};
 }
 
-cv::Rect2d ChooseWindow(const cv::Mat1d& x, const cv::Mat1d& y, double cover) {
-  const auto between = [&](const cv::Mat1d& edge, bool low) {
-    double min = 0;
-    double max = 0;
-    cv::minMaxLoc(edge, &min, &max);
-    return low ? std::lerp(max, min, cover) : std::lerp(min, max, cover);
+// Returns a rectangle within the outline of the lattice. A view that held the whole outline would
+// show invented pixels, which mislead the model more than extrapolating to the corners costs.
+cv::Rect2d Inscribed(const cv::Mat1d& x, const cv::Mat1d& y) {
+  const auto min = [](const cv::Mat1d& edge) {
+    return *std::min_element(edge.begin(), edge.end());
   };
-  return {cv::Point2d(between(x.col(0), true), between(y.row(0), true)),
-          cv::Point2d(between(x.col(x.cols - 1), false), between(y.row(y.rows - 1), false))};
+  const auto max = [](const cv::Mat1d& edge) {
+    return *std::max_element(edge.begin(), edge.end());
+  };
+  cv::Rect2d view(cv::Point2d(max(x.col(0)), max(y.row(0))),
+                  cv::Point2d(min(x.col(x.cols - 1)), min(y.row(y.rows - 1))));
+  // Absurd coefficients could leave a view without area.
+  const double min_side = std::max({view.width / 32, view.height / 32, 1e-3});
+  view.width = std::max(view.width, min_side);
+  view.height = std::max(view.height, min_side);
+  return view;
 }
 
-LensMaps MakeMaps(Camera camera) {
-  // Without a focal length only the pixels' shape is corrected, for which any length serves.
-  const bool known = camera.known();
-  if (!known) camera.focal_length = 1;
-  if (!camera.has_principal_point) camera.principal_point = {};
+// Returns the pinhole that shows `view`, with as many rows as the given camera has.
+Camera PinholeOf(const cv::Rect2d& view, const Camera& given) {
+  const double focal = given.size.height / view.height;
+  const cv::Size size(std::max(cvRound(view.width * focal), 1), given.size.height);
+  Camera pinhole =
+      Camera::FromIntrinsics(size, {focal, focal, -view.x * focal - 0.5, -view.y * focal - 0.5});
+  pinhole.source = given.source;
+  return pinhole;
+}
+
+LensMaps MakeMaps(const Camera& camera, const cv::Rect2d& part) {
   const Distortion& lens = camera.distortion;
   const cv::Rect2d given = NormalizedWindow(camera);
-  cv::Mat1d view_x(kLattice.size());
-  cv::Mat1d view_y(kLattice.size());
-  cv::Mat1d cosines(kLattice.size());
-  for (int i = 0; i < kLattice.cells(); ++i) {
-    const cv::Point2d point = NodeIn(given, kLattice.Cell(i));
-    const cv::Point3d direction = lens.Unproject(point);
-    const cv::Point2d seen = lens.none() ? point : ToView(direction);
-    view_x(i) = seen.x;
-    view_y(i) = seen.y;
-    cosines(i) = std::max(direction.z, kMinRayCosine);
-  }
-  const cv::Rect2d view = ChooseWindow(view_x, view_y, 1);
-  const double focal = camera.size.height / view.height;
-  const cv::Size size(std::max(cvRound(view.width * focal), 1), camera.size.height);
-  LensMaps maps{Camera::FromFocalPixels(size, known ? focal : 0, camera.source)};
+  LensMaps maps;
   for (cv::Mat1f* plane : {&maps.given_x, &maps.given_y, &maps.rectified_x, &maps.rectified_y,
                            &maps.log_correction, &maps.uncertainty})
     plane->create(kLattice.size());
-  const cv::Point2d middle = (view.tl() + view.br()) / 2;
-  const double gain = 1;
-  const double doubt = 1;
+
+  cv::Mat1d view_x(kLattice.size());
+  cv::Mat1d view_y(kLattice.size());
+  for (int i = 0; i < kLattice.cells(); ++i) {
+    const cv::Point3d direction = lens.Unproject(NodeIn(given, kLattice.Cell(i)));
+    const cv::Point2d seen = ToView(direction);
+    view_x(i) = seen.x;
+    view_y(i) = seen.y;
+    // Beyond the knee, a ray is wider than the view suggests. The distance along it is kept.
+    const double ratio = std::max(direction.z, kMinRayCosine) * std::sqrt(1 + seen.dot(seen));
+    maps.log_correction(i) = cv::norm(seen) > kKneeRadius ? std::log(ratio) : 0;
+  }
+  const cv::Rect2d whole = Inscribed(view_x, view_y);
+  const cv::Rect2d view(whole.x + part.x * whole.width, whole.y + part.y * whole.height,
+                        part.width * whole.width, part.height * whole.height);
+  maps.camera = PinholeOf(view, camera);
+
   for (int i = 0; i < kLattice.cells(); ++i) {
     const cv::Point2d source =
         FractionOf(given, lens.Project(FromView(NodeIn(view, kLattice.Cell(i)))));
     maps.given_x(i) = source.x;
     maps.given_y(i) = source.y;
-    const cv::Point2d seen(view_x(i), view_y(i));
-    const cv::Point2d at = FractionOf(view, seen);
+    const cv::Point2d at = FractionOf(view, {view_x(i), view_y(i)});
     maps.rectified_x(i) = at.x;
     maps.rectified_y(i) = at.y;
-    const cv::Point2d assumed = seen - gain * middle;
-    maps.log_correction(i) = std::log(cosines(i) * std::sqrt(1 + assumed.dot(assumed)));
-    const double outside =
-        std::hypot(at.x - std::clamp(at.x, 0.0, 1.0), at.y - std::clamp(at.y, 0.0, 1.0));
-    maps.uncertainty(i) =
-        doubt * outside + 0.5 * std::abs(std::log(cosines(i) * std::sqrt(1 + seen.dot(seen))));
+    const cv::Point2d nearest(std::clamp(at.x, 0.0, 1.0), std::clamp(at.y, 0.0, 1.0));
+    maps.uncertainty(i) = std::min(kPerViewOutside * cv::norm(at - nearest), kMaxOutside) +
+                          kShareOfCorrection * std::abs(maps.log_correction(i));
   }
-  if (lens.none()) maps.given_x = cv::Mat1f();
   return maps;
-}
-
-bool IsIdeal(const Camera& camera) {
-  return camera.distortion.none() && std::abs(std::log(camera.anisotropy)) < 0.005 &&
-         (!camera.has_principal_point ||
-          cv::norm(camera.principal_point) < 0.05 * camera.focal_length);
 }
 
 }  // namespace
 
-std::shared_ptr<const LensMaps> LensMapsOf(const Image& image) {
-  const Camera& camera = image.camera;
-  if (IsIdeal(camera)) return nullptr;
-  using Entry = std::pair<Camera, std::shared_ptr<const LensMaps>>;
+std::shared_ptr<const LensMaps> LensMapsOf(const Camera& camera, const cv::Rect2d& part) {
+  using Entry = std::pair<std::pair<Camera, cv::Rect2d>, std::shared_ptr<const LensMaps>>;
   static std::mutex mutex;
   static std::deque<Entry> cache;
+  const std::pair key(camera, part);
   std::unique_lock lock(mutex);
-  if (const auto found = std::ranges::find(cache, camera, &Entry::first); found != cache.end())
+  if (const auto found = std::ranges::find(cache, key, &Entry::first); found != cache.end())
     return found->second;
   lock.unlock();
-  auto maps = std::make_shared<const LensMaps>(MakeMaps(camera));
+  auto maps = std::make_shared<const LensMaps>(MakeMaps(camera, part));
   lock.lock();
   if (cache.size() >= kCachedCameras) cache.pop_back();
-  cache.emplace_front(camera, maps);
+  cache.emplace_front(key, maps);
   return maps;
 }
 

@@ -5,14 +5,14 @@
 
 #include <opencv2/core.hpp>
 
-#include "engine/io/image/image.h"
+#include "engine/base/camera.h"
 
 namespace fathom {
 
 // Each plane is a coarse lattice whose outer nodes lie on an image's edges. Positions are fractions
 // of an image's width or height, so the maps serve every resolution.
 struct LensMaps {
-  Camera camera;  // This ideal camera describes the rectified image.
+  Camera camera;  // This pinhole describes the rectified image.
 
   // These cover the rectified image, and hold positions in the given one.
   cv::Mat1f given_x;
@@ -21,14 +21,13 @@ struct LensMaps {
   // The others cover the given image. Positions may lie outside the rectified image.
   cv::Mat1f rectified_x;
   cv::Mat1f rectified_y;
-  cv::Mat1f log_correction;  // This turns the ideal camera's log depth into the true camera's.
+  cv::Mat1f log_correction;  // This turns the pinhole's log depth into the true camera's.
   cv::Mat1f uncertainty;     // This is added where depth is extrapolated or corrected.
-
-  // A lens without distortion has no planes of positions.
-  bool moves_pixels() const { return !given_x.empty(); }
 };
 
-// Returns the maps for an image's camera, or null if the camera is ideal. This is thread-safe.
-std::shared_ptr<const LensMaps> LensMapsOf(const Image& image);
+// Returns the maps for a camera with distortion. The view is the largest upright rectangle that the
+// image fills, or the fraction `part` of it. This function is thread-safe.
+std::shared_ptr<const LensMaps> LensMapsOf(const Camera& camera,
+                                           const cv::Rect2d& part = {0, 0, 1, 1});
 
 }  // namespace fathom

@@ -1,11 +1,14 @@
 #include "engine/stages/rectify/rectifier.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <utility>
 
 #include "engine/base/grids.h"
 #include "engine/simd/matrix.h"
 #include "engine/simd/sample.h"
+#include "engine/stages/rectify/bars.h"
 #include "engine/stages/rectify/lens_maps.h"
 
 namespace fathom {
@@ -61,21 +64,52 @@ class RowInterpolator {
   cv::Mat1f row_;
 };
 
+// Returns the camera of the same picture, stretched to square pixels. A principal point that is
+// merely assumed, or is within three degrees of the centre, is put at the centre. So a small offset
+// changes nothing for models that were trained with only a field of view.
+Camera Idealised(Camera camera) {
+  if (!camera.has_principal_point || cv::norm(camera.principal_point) < 0.05 * camera.focal_length)
+    camera.principal_point = {};
+  const float anisotropy = std::exchange(camera.anisotropy, 1);
+  if (std::abs(anisotropy - 1) < 0.005) return camera;
+  camera.size.width = std::max(cvRound(camera.size.width / (anisotropy * anisotropy)), 1);
+  camera.principal_point.x /= anisotropy;
+  camera.principal_point.y *= anisotropy;
+  return camera;
+}
+
+bool HasBlackCorners(const cv::Mat3b& image) {
+  constexpr int kBlack = 16;
+  const int bottom = image.rows - 1;
+  const int right = image.cols - 1;
+  return std::ranges::all_of(
+      std::array{image(0, 0), image(0, right), image(bottom, 0), image(bottom, right)},
+      [](const cv::Vec3b& colour) { return std::ranges::max(colour.val) <= kBlack; });
+}
+
 }  // namespace
 
-Rectifier::Rectifier(const Image& image)
-    : given_size_(image.pixels.size()), rectified_size_(given_size_) {
-  if (std::min(given_size_.width, given_size_.height) < kMinSide) return;
-  maps_ = LensMapsOf(image);
-  if (maps_ == nullptr || !maps_->moves_pixels()) return;
+Rectifier::Rectifier(const Image& image) : given_size_(image.pixels.size()) {
+  if (image.camera.distortion.none() || std::min(given_size_.width, given_size_.height) < kMinSide)
+    return;
+  Use(LensMapsOf(image.camera));
+  if (!HasBlackCorners(image.pixels)) return;
+  // A simulator may leave black around the distorted picture, which rectifying turns into bars.
+  const cv::Rect2d picture = FindPicture(Rectify(image).pixels);
+  const cv::Size2d whole = rectified_size_;
+  Use(LensMapsOf(image.camera, {picture.x / whole.width, picture.y / whole.height,
+                                picture.width / whole.width, picture.height / whole.height}));
+}
+
+void Rectifier::Use(std::shared_ptr<const LensMaps> maps) {
+  maps_ = std::move(maps);
   const cv::Size2d shape = maps_->camera.size;
   rectified_size_ = Scaled(shape, std::sqrt(given_size_.area() / shape.area()));
 }
 
 Image Rectifier::Rectify(Image image) const {
+  image.camera = Idealised(maps_ != nullptr ? maps_->camera : image.camera);
   if (maps_ == nullptr) return image;
-  image.camera = maps_->camera;
-  if (!maps_->moves_pixels()) return image;
   const cv::Mat3b given = image.pixels;
   image.pixels = cv::Mat3b(rectified_size_);
   auto xs = RowInterpolator::OfPositions(maps_->given_x, rectified_size_, given.cols);
@@ -96,7 +130,6 @@ cv::Mat1f Rectifier::RectifyMeasured(const cv::Mat1f& depth_m) const {
     const cv::Mat1f row = corrected.row(y);
     Flat(row) = Flat(depth_m.row(y)) * (-Flat(corrections.Row(y))).exp();
   }
-  if (!maps_->moves_pixels()) return corrected;
 
   const cv::Size size =
       Scaled(rectified_size_, std::sqrt(1.0 * depth_m.total() / given_size_.area()));
@@ -128,25 +161,17 @@ cv::Mat1f Rectifier::RestoreMask(const cv::Mat1f& mask) const {
 
 cv::Mat1f Rectifier::Restore(const cv::Mat1f& plane, const cv::Mat1f& addend) const {
   if (plane.empty()) return plane;
-  cv::Mat1f restored;
-  if (maps_->moves_pixels()) {
-    // A coarse plane is enlarged, because resampling at its own resolution would blur it.
-    const double cells = std::max<double>(plane.total(), kFrameGrid.cells());
-    restored.create(Scaled(given_size_, std::sqrt(std::min(cells / rectified_size_.area(), 1.0))));
-    auto xs = RowInterpolator::OfPositions(maps_->rectified_x, restored.size(), plane.cols);
-    auto ys = RowInterpolator::OfPositions(maps_->rectified_y, restored.size(), plane.rows);
-    for (int y = 0; y < restored.rows; ++y) {
-      cv::Mat1f row = restored.row(y);
-      SampleBilinear(plane, xs.Row(y), ys.Row(y), row);
-    }
-  } else {
-    restored = plane.clone();
-  }
-  if (addend.empty()) return restored;
-  RowInterpolator addends(addend, restored.size());
+  // A coarse plane is enlarged, because resampling at its own resolution would blur it.
+  const double cells = std::max<double>(plane.total(), kFrameGrid.cells());
+  cv::Mat1f restored(Scaled(given_size_, std::sqrt(std::min(cells / rectified_size_.area(), 1.0))));
+  auto xs = RowInterpolator::OfPositions(maps_->rectified_x, restored.size(), plane.cols);
+  auto ys = RowInterpolator::OfPositions(maps_->rectified_y, restored.size(), plane.rows);
+  std::optional<RowInterpolator> addends;
+  if (!addend.empty() && cv::hasNonZero(addend)) addends.emplace(addend, restored.size());
   for (int y = 0; y < restored.rows; ++y) {
-    const cv::Mat1f row = restored.row(y);
-    Flat(row) += Flat(addends.Row(y));
+    cv::Mat1f row = restored.row(y);
+    SampleBilinear(plane, xs.Row(y), ys.Row(y), row);
+    if (addends) Flat(row) += Flat(addends->Row(y));
   }
   return restored;
 }

@@ -1,5 +1,5 @@
 // Turns the image of a calibrated camera into the kind that models learn from: a pinhole's, with
-// square pixels and its optical axis in the middle. Then it takes the estimate back.
+// square pixels. Then it takes the estimate back.
 #pragma once
 
 #include <memory>
@@ -13,7 +13,7 @@ namespace fathom {
 struct LensMaps;
 
 // A Rectifier is cheap to copy and to make, since the maps of recent cameras are cached. For a
-// camera that is ideal already, every method returns its argument's own memory.
+// camera without distortion, every method returns its argument's own memory.
 class Rectifier {
  public:
   Rectifier() = default;
@@ -32,9 +32,10 @@ class Rectifier {
   cv::Mat1f RestoreMask(const cv::Mat1f& mask) const;
 
  private:
+  void Use(std::shared_ptr<const LensMaps> maps);
   cv::Mat1f Restore(const cv::Mat1f& plane, const cv::Mat1f& addend) const;
 
-  std::shared_ptr<const LensMaps> maps_;  // This is null for an ideal camera.
+  std::shared_ptr<const LensMaps> maps_;  // This is null without distortion.
   cv::Size given_size_;                   // These two are sizes of decoded pixels.
   cv::Size rectified_size_;
 };

@@ -59,7 +59,7 @@ std::vector<RegisteredView> Register(const View& query, std::span<const StoredVi
   std::vector<RegisteredView> confirmed;
   for (RegisteredView& view : fitted | std::views::take(kMaxViews)) {
     const StoredView& stored = view_of_pair[view.pair];
-    view.warp = WarpView(stored, view.fit.motion, query.camera.aspect());
+    view.warp = WarpView(stored, view.fit.motion, query.camera);
     view.agreement = Compare(query_texture, Texture(GreyOf(stored)), view.warp);
     if (view.agreement.correlation >= kMinCorrelation && view.agreement.coverage >= kMinCoverage) {
       confirmed.push_back(std::move(view));

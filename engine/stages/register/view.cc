@@ -26,13 +26,18 @@ cv::Mat1b SquarePixelGrey(const Frame& frame, float aspect) {
 
 }  // namespace
 
-GridGeometry::GridGeometry(float aspect, Grid grid)
-    : scale(grid.width / std::sqrt(aspect), grid.height * std::sqrt(aspect)),
-      centre((grid.width - 1) / 2.0f, (grid.height - 1) / 2.0f) {}
+GridGeometry::GridGeometry(const Camera& camera, Grid grid)
+    : scale(grid.width / std::sqrt(camera.aspect()), grid.height * std::sqrt(camera.aspect())),
+      centre((grid.width - 1) / 2.0f + camera.principal_point.x * scale.x,
+             (grid.height - 1) / 2.0f + camera.principal_point.y * scale.y) {}
 
 View MakeView(const Frame& frame) {
   const Camera& camera = frame.image.camera;
   View view{camera, FindSiftFeatures(SquarePixelGrey(frame, camera.aspect()), kKeypoints)};
+  for (Keypoint& keypoint : view.features.keypoints) {
+    keypoint.x -= camera.principal_point.x;
+    keypoint.y -= camera.principal_point.y;
+  }
   cv::resize(frame.grey, view.grey, kViewGrid.size(), 0, 0, cv::INTER_AREA);
   return view;
 }
@@ -40,7 +45,7 @@ View MakeView(const Frame& frame) {
 StoredView Store(const View& view, const cv::Mat1f& log_depth) {
   StoredView stored{.camera = view.camera, .depth = Pack(log_depth)};
   std::ranges::copy(view.grey, stored.grey.begin());
-  const GridGeometry geometry(view.camera.aspect(), kViewGrid);
+  const GridGeometry geometry(view.camera, kViewGrid);
   for (int i = 0; i < view.features.keypoints.size(); ++i) {
     const Keypoint& keypoint = view.features.keypoints[i];
     const cv::Point pixel = geometry.Pixel(keypoint.x, keypoint.y);

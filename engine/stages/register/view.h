@@ -13,9 +13,9 @@
 
 namespace fathom {
 
-// Converts between the pixels of a grid over an image and the coordinates that Keypoint uses.
+// Converts between the pixels of a grid over an image and the coordinates of a View's keypoints.
 struct GridGeometry {
-  GridGeometry(float aspect, Grid grid);
+  GridGeometry(const Camera& camera, Grid grid);
 
   cv::Point2f Position(float x, float y) const {
     return {(x - centre.x) / scale.x, (y - centre.y) / scale.y};
@@ -28,6 +28,7 @@ struct GridGeometry {
   cv::Point2f centre;
 };
 
+// A view's keypoints are measured from its camera's principal point.
 struct View {
   Camera camera;
   Features features;

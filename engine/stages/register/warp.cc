@@ -35,11 +35,11 @@ struct Footprints {
 
 class Projector {
  public:
-  Projector(const StoredView& stored, const Motion& motion, float query_aspect)
+  Projector(const StoredView& stored, const Motion& motion, const Camera& query_camera)
       : depth_(stored.depth),
         motion_(motion),
-        from_(stored.camera.aspect(), kViewGrid),
-        to_(query_aspect, kViewGrid) {}
+        from_(stored.camera, kViewGrid),
+        to_(query_camera, kViewGrid) {}
 
   void Project(int y, Footprints& footprints, float* log_depth) const {
     const Eigen::Matrix3f& r = motion_.rotation;
@@ -106,8 +106,8 @@ void ZBufferEntry(const Footprints& f, int32_t* claims) {
   }
 }
 
-Warp Splat(const StoredView& stored, const Motion& motion, float query_aspect) {
-  const Projector projector(stored, motion, query_aspect);
+Warp Splat(const StoredView& stored, const Motion& motion, const Camera& query_camera) {
+  const Projector projector(stored, motion, query_camera);
   std::vector<int32_t> claims(kViewGrid.cells(), kUnclaimed);
   cv::Mat1f moved_depth(kViewGrid.size());
   Footprints footprints{};
@@ -135,8 +135,8 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace fathom {
 
-Warp WarpView(const StoredView& stored, const Motion& motion, float query_aspect) {
-  FATHOM_DISPATCH(Splat, stored, motion, query_aspect);
+Warp WarpView(const StoredView& stored, const Motion& motion, const Camera& query_camera) {
+  FATHOM_DISPATCH(Splat, stored, motion, query_camera);
 }
 
 }  // namespace fathom

@@ -14,6 +14,6 @@ struct Warp {
 };
 
 // Forward-warps a stored view with a depth test, so nearer surfaces hide farther ones.
-Warp WarpView(const StoredView& stored, const Motion& motion, float query_aspect);
+Warp WarpView(const StoredView& stored, const Motion& motion, const Camera& query_camera);
 
 }  // namespace fathom
