@@ -122,7 +122,7 @@ class Pipeline {
                             ? Verdict::kUnfamiliarScene
                             : JudgeScale(trace_.prior, shift, calibrated, IsSameCamera());
     if (plan_.backbone && !model_.pretrained.trained()) estimate_.verdict = Verdict::kShapeOnly;
-    if (options_.uncertainty)
+    if (options_.uncertainty || overrides_.uncertainty)
       estimate_.uncertainty = Uncertainty(calibration_.uncertainty, trace_.error_cues(), shift);
     estimate_.times.Finish(Stage::kJudge);
   }

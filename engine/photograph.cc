@@ -5,6 +5,7 @@
 #include <absl/strings/str_join.h>
 
 #include "engine/base/view_range.h"
+#include "engine/evidence.h"
 #include "engine/pipeline.h"
 #include "engine/stages/rectify/bars.h"
 #include "engine/stages/rectify/crop.h"
@@ -53,8 +54,10 @@ Estimate EstimateImage(const Model& model, const Image& image, const EstimateOpt
   times.Finish(Stage::kDecode);
   const Picture picture = MakePicture(whole, window);
   times.Finish(Stage::kRectify);
-  TracedEstimate estimate = EstimateFrame(*model.parameters, picture.frame, options, {}, times);
-  FinishPicture(picture, options.measurements, estimate.trace.log_depth, estimate);
+  TracedEstimate estimate = EstimateFrame(*model.parameters, picture.frame, options,
+                                          {.uncertainty = !options.measurements.empty()}, times);
+  CarriedEvidence none;
+  FinishPicture(picture, options.measurements, none, estimate.trace.log_depth, estimate);
   if (window.size() != image.pixels.size())
     AddBars(image, window, RangeOf(estimate.depth_m).far_m, estimate);
   return estimate;
@@ -82,17 +85,19 @@ Picture MakePicture(const Image& whole, cv::Rect window) {
   return MakePicture(whole, window, Rectifier(Crop(whole, window)));
 }
 
-void FinishPicture(const Picture& picture, const Measurements& /*measurements*/,
-                   cv::Mat1f log_depth, TracedEstimate& estimate) {
+void FinishPicture(const Picture& picture, const Measurements& measurements,
+                   CarriedEvidence& carried, cv::Mat1f log_depth, TracedEstimate& estimate) {
   log_depth = picture.rectifier.RestoreLogDepth(log_depth);
   estimate.uncertainty = picture.rectifier.RestoreUncertainty(estimate.uncertainty);
   estimate.changed = picture.rectifier.RestoreMask(estimate.changed);
   estimate.image_size = picture.given.size();
   estimate.content = {{}, picture.given.size()};
   estimate.times.Finish(Stage::kRectify);
+  ApplyEvidence(picture, measurements, carried, log_depth, estimate);
 
   // The pipeline has already converted its own log depth to metres.
   if (log_depth.data != estimate.trace.log_depth.data) cv::exp(log_depth, estimate.depth_m);
+  if (!measurements.empty() || estimate.evidence.carried) estimate.times.Finish(Stage::kAlign);
 }
 
 void AddBars(const Image& image, cv::Rect picture, float bar_depth_m, Estimate& estimate) {

@@ -20,6 +20,7 @@ struct Overrides {
   bool adaptation = true;
   bool registration = true;
   bool refinement = true;
+  bool uncertainty = false;  // It is wanted whatever the options say, to weigh measurements.
 };
 
 // Holds what each stage produced, so that the trainer can fit the stages after it.
@@ -69,10 +70,13 @@ struct Picture {
 Picture MakePicture(const Image& whole, cv::Rect window, const Rectifier& rectifier);
 Picture MakePicture(const Image& whole, cv::Rect window);
 
+struct CarriedEvidence;
+
 // Takes an estimate of `picture.frame` back to `picture.given`, and sets its depth from
-// `log_depth`. Photographs and streams both end here, before their bars are put back.
-void FinishPicture(const Picture& picture, const Measurements& measurements, cv::Mat1f log_depth,
-                   TracedEstimate& estimate);
+// `log_depth` and any evidence. Photographs and streams both end here, before their bars are put
+// back.
+void FinishPicture(const Picture& picture, const Measurements& measurements,
+                   CarriedEvidence& carried, cv::Mat1f log_depth, TracedEstimate& estimate);
 
 // Widens the maps of the window `picture` to the whole image.
 void AddBars(const Image& image, cv::Rect picture, float bar_depth_m, Estimate& estimate);

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "engine/base/without_ipp.h"
+#include "engine/evidence.h"
 #include "engine/pipeline.h"
 #include "engine/simd/interpolate.h"
 #include "engine/stages/rectify/bars.h"
@@ -61,6 +62,7 @@ struct Shot {
   cv::Mat1f changed;
   ViewRange range{};
   std::optional<KeyFrame> key;
+  CarriedEvidence evidence;
   int64_t frames = 1;
   bool registered = false;  // True if the last frame was registered to a recorded view.
 };
@@ -150,7 +152,14 @@ StreamedFrame DepthStream::Tracker::Next(const Image& image, const Measurements&
   Shot& shot = *shot_;
   times.Finish(Stage::kTrack);
 
-  Overrides overrides{.expect_revisit = shot.registered};
+  const Measurements all = estimate_.measurements.With(measurements);
+  CarriedEvidence& carried = shot.evidence;
+  if (change && !carried.correction.empty()) {
+    carried.correction = change->flow.Warp(carried.correction);
+    carried.uncertainty = change->flow.Warp(carried.uncertainty);
+  }
+  Overrides overrides{.expect_revisit = shot.registered,
+                      .uncertainty = !all.empty() || !carried.correction.empty()};
   BackboneOutput backbone_output;
   if (PlanFor(*model_, estimate_).backbone) {
     backbone_output = RunOrCarryBackbone(shot, picture.frame, change);
@@ -167,9 +176,11 @@ StreamedFrame DepthStream::Tracker::Next(const Image& image, const Measurements&
   if (steadied) BypassSmoothingAtChanges(estimate.trace, shot.changed, shot.log_depth);
   shot.changed = estimate.changed;
   estimate.times.Finish(Stage::kTrack);
-  FinishPicture(picture, estimate_.measurements.With(measurements), shot.log_depth, estimate);
+  FinishPicture(picture, all, carried, shot.log_depth, estimate);
   const ViewRange range = RangeOf(estimate.depth_m);
-  shot.range = steadied ? SteadyRange(range, shot.range, shot.frames) : range;
+  // New measurements may change the scale at once.
+  const bool rescaled = !measurements.empty() && carried.frames == 0;
+  shot.range = steadied && !rescaled ? SteadyRange(range, shot.range, shot.frames) : range;
 
   Scene scene{image.pixels, estimate.depth_m, shot.range, shot.window};
   AddBars(image, shot.window, shot.range.far_m, estimate);

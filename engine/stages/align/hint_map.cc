@@ -1,0 +1,69 @@
+#include "engine/stages/align/hint_map.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace fathom {
+namespace {
+
+// A gross outlier hardly ever agrees with the pixel beside it.
+enum State : uint8_t { kMissing, kAlone, kConfirmed };
+constexpr float kAgreement = 0.04f;
+
+// Returns the pixels whose centres lie in cell `index` of `cells`.
+cv::Range PixelsOf(int index, int cells, int pixels) {
+  const auto edge = [&](int i) { return cvCeil(1.0 * i * pixels / cells - 0.5); };
+  return {edge(index), edge(index + 1)};
+}
+
+}  // namespace
+
+HintMap::HintMap(const cv::Mat1f& depth_m) {
+  if (depth_m.empty()) return;
+  const cv::Mat1b measured = depth_m > 0;
+  measured_ = cv::countNonZero(measured);
+  cv::log(cv::max(depth_m, 1e-30), log_depth_);
+
+  cv::Mat1b confirmed = cv::Mat1b::zeros(size());
+  cv::Mat1f gaps;
+  for (const cv::Point step : {cv::Point(1, 0), cv::Point(0, 1)}) {
+    const cv::Rect first({}, size() - cv::Size(step));
+    if (first.empty()) continue;
+    cv::absdiff(log_depth_(first), log_depth_(first + step), gaps);
+    const cv::Mat1b agree = gaps < kAgreement;
+    for (cv::Mat1b part : {confirmed(first), confirmed(first + step)}) part |= agree;
+  }
+  states_ = measured & ((confirmed & 1) + kAlone);
+}
+
+std::vector<Sample> HintMap::SampleCells(Grid grid) const {
+  std::vector<Sample> samples;
+  for (int cell = 0; cell < grid.cells() && measured_ > 0; ++cell) {
+    const cv::Range columns = PixelsOf(grid.Cell(cell).x, grid.width, states_.cols);
+    const cv::Range rows = PixelsOf(grid.Cell(cell).y, grid.height, states_.rows);
+    if (columns.empty() || rows.empty()) continue;
+    cv::Point best((columns.start + columns.end) / 2, (rows.start + rows.end) / 2);
+    for (int y = rows.start; y < rows.end && states_(best) != kConfirmed; ++y) {
+      const uint8_t* most = std::max_element(states_[y] + columns.start, states_[y] + columns.end);
+      if (*most > states_(best)) best = cv::Point(most - states_[y], y);
+    }
+    if (states_(best) == kMissing) continue;
+    samples.push_back(
+        {{(best.x + 0.5f) / states_.cols, (best.y + 0.5f) / states_.rows}, log_depth_(best)});
+  }
+  return samples;
+}
+
+int64_t HintMap::Overwrite(const cv::Mat1f& tolerance, cv::Mat1f& log_depth) const {
+  cv::Mat1b good = states_ == kConfirmed;
+  std::vector<cv::Point> alone;
+  cv::findNonZero(states_ == kAlone, alone);
+  for (const cv::Point pixel : alone) {
+    const cv::Point2f at((pixel.x + 0.5f) / good.cols, (pixel.y + 0.5f) / good.rows);
+    good(pixel) = std::abs(log_depth_(pixel) - log_depth(pixel)) <= ValueAt(tolerance, at) ? 1 : 0;
+  }
+  log_depth_.copyTo(log_depth, good);
+  return cv::countNonZero(good);
+}
+
+}  // namespace fathom
