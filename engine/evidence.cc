@@ -1,5 +1,6 @@
 #include "engine/evidence.h"
 
+#include "engine/base/without_ipp.h"
 #include "engine/simd/interpolate.h"
 #include "engine/stages/align/fit_evidence.h"
 #include "engine/stages/rectify/crop.h"
@@ -81,6 +82,7 @@ void ApplyCarried(CarriedEvidence& carried, cv::Mat1f& log_depth, Estimate& esti
 
 void ApplyEvidence(const Picture& picture, const Measurements& measurements,
                    CarriedEvidence& carried, cv::Mat1f& log_depth, TracedEstimate& estimate) {
+  const WithoutIpp without_ipp;
   if (!measurements.empty()) {
     const DomainShift& shift = estimate.trace.shift;
     const EvidenceFit fit = FitEvidence({.log_depth = log_depth,

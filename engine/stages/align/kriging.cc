@@ -104,8 +104,10 @@ Kriged Krige(const SiteGrid& sites, std::span<const Sample> samples, const Eigen
       RowVector correction = global.At(cells, exact ? &nearest : nullptr);
       if (!exact) {
         const std::vector<int> near = NearestTo(tile, grid, samples);
-        correction += Process(measured(all, near), left(near), noise(near), {0, 0, kDetailContrast})
-                          .At(cells, &nearest);
+        const Process local(measured(all, near), left(near), noise(near), {0, 0, kDetailContrast});
+        const RowVector more = local.At(cells, &nearest);
+        // Tiles extrapolate differently, so far from the samples their seams would show.
+        correction.array() += more.array() * (4 * nearest.array() - 2.4f).max(0.0f).min(1.0f);
       }
       cv::Mat(tile.size(), CV_32F, correction.data()).copyTo(kriged.correction(tile));
       cv::Mat(tile.size(), CV_32F, nearest.data()).copyTo(kriged.correlation(tile));

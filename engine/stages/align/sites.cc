@@ -22,6 +22,7 @@ constexpr float kAcross = 1.7f;
 constexpr float kDown = 1.3f;
 constexpr float kDeep = 1.1f;
 constexpr float kColour = 0.12f;
+constexpr float kMaxDetail = 0.05f;
 constexpr float kAmplitudePower = 0.8f;
 
 }  // namespace
@@ -58,7 +59,8 @@ SiteGrid::SiteGrid(const cv::Mat1f& log_depth, const cv::Mat1f& uncertainty, con
 
   const cv::Mat1f depth = PoolCells(ResizePlane(log_depth, cells * 2), cells);
   Flat(planes_[2]) = kDeep * (Flat(depth) - Flat(depth).mean());
-  Flat(planes_[kDetail]) = Flat(depth) - Flat(Blur(depth, 2));
+  // A correction in proportion to a tall step would draw a halo around it.
+  Flat(planes_[kDetail]) = (Flat(depth) - Flat(Blur(depth, 2))).max(-kMaxDetail).min(kMaxDetail);
   planes_[kRoughness] = Blur(cv::abs(depth - Blur(depth, 0.9f)), 0.9f);
   const Eigen::ArrayXf log_u = Flat(ResizePlane(uncertainty, cells)).log();
   Flat(planes_[kAmplitude]) = (kAmplitudePower * (log_u - log_u.mean())).exp();
