@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <optional>
 #include <utility>
+#include <vector>
 
 #include "engine/base/grids.h"
 #include "engine/simd/matrix.h"
@@ -27,13 +29,15 @@ class RowInterpolator {
  public:
   // The rows hold `scale` times the plane's values, plus `offset`.
   RowInterpolator(const cv::Mat1f& nodes, cv::Size size, float scale = 1, float offset = 0)
-      : height_(size.height), wide_(nodes.rows, size.width), row_(1, size.width) {
-    for (int x = 0; x < size.width; ++x) {
-      const auto [left, share] = Locate(x, size.width, nodes.cols);
-      for (int y = 0; y < nodes.rows; ++y) {
-        const float* pair = &nodes(y, left);
-        wide_(y, x) = (pair[0] + share * (pair[1] - pair[0])) * scale + offset;
-      }
+      : height_(size.height), wide_(nodes.rows, size.width) {
+    std::vector<std::pair<int, float>> columns(size.width);
+    for (int x = 0; x < size.width; ++x) columns[x] = Locate(x, size.width, nodes.cols);
+    const cv::Mat1f values = nodes * scale + offset;
+    for (int y = 0; y < values.rows; ++y) {
+      const float* from = values[y];
+      float* to = wide_[y];
+      for (const auto& [left, share] : columns)
+        *to++ = from[left] + share * (from[left + 1] - from[left]);
     }
   }
 
@@ -44,11 +48,7 @@ class RowInterpolator {
 
   const cv::Mat1f& Row(int y) {
     const auto [top, share] = Locate(y, height_, wide_.rows);
-    const float* upper = wide_[top];
-    const float* lower = wide_[top + 1];
-    float* row = row_[0];
-    for (int x = 0, width = row_.cols; x < width; ++x)
-      row[x] = upper[x] + share * (lower[x] - upper[x]);
+    SampleBetweenRows(wide_, top, share, row_);
     return row_;
   }
 
@@ -56,7 +56,8 @@ class RowInterpolator {
   // Returns the node before a pixel's centre, and how far the centre is towards the next node.
   static std::pair<int, float> Locate(int pixel, int pixels, int nodes) {
     const double at = (pixel + 0.5) / pixels * (nodes - 1);
-    return {static_cast<int>(at), at - std::floor(at)};
+    const int before = at;
+    return {before, at - before};
   }
 
   const int height_;
@@ -95,6 +96,9 @@ Rectifier::Rectifier(const Image& image) : given_size_(image.pixels.size()) {
   Use(LensMapsOf(image.camera));
   if (!HasBlackCorners(image.pixels)) return;
   // A simulator may leave black around the distorted picture, which rectifying turns into bars.
+  // A small copy shows them well enough.
+  rectified_size_ = Scaled(rectified_size_,
+                           std::sqrt(std::min(1.0 * kFrameGrid.cells() / given_size_.area(), 1.0)));
   const cv::Rect2d picture = FindPicture(Rectify(image).pixels);
   const cv::Size2d whole = rectified_size_;
   Use(LensMapsOf(image.camera, {picture.x / whole.width, picture.y / whole.height,
@@ -124,15 +128,11 @@ Image Rectifier::Rectify(Image image) const {
 // This takes the nearest pixel, since interpolation would blend holes with measurements.
 cv::Mat1f Rectifier::RectifyMeasured(const cv::Mat1f& depth_m) const {
   if (maps_ == nullptr) return depth_m;
-  cv::Mat1f corrected(depth_m.size());
-  RowInterpolator corrections(maps_->log_correction, depth_m.size());
-  for (int y = 0; y < depth_m.rows; ++y) {
-    const cv::Mat1f row = corrected.row(y);
-    Flat(row) = Flat(depth_m.row(y)) * (-Flat(corrections.Row(y))).exp();
-  }
-
   const cv::Size size =
       Scaled(rectified_size_, std::sqrt(1.0 * depth_m.total() / given_size_.area()));
+  cv::Mat1f corrections(size);  // These cover the given image.
+  RowInterpolator rows(maps_->log_correction, size);
+  for (int y = 0; y < size.height; ++y) rows.Row(y).copyTo(corrections.row(y));
   cv::Mat1f rectified = cv::Mat1f::zeros(size);
   auto xs = RowInterpolator::OfPositions(maps_->given_x, size, depth_m.cols);
   auto ys = RowInterpolator::OfPositions(maps_->given_y, size, depth_m.rows);
@@ -141,7 +141,9 @@ cv::Mat1f Rectifier::RectifyMeasured(const cv::Mat1f& depth_m) const {
     const cv::Mat1f& row_y = ys.Row(y);
     for (int x = 0; x < size.width; ++x) {
       const cv::Point at(cvRound(row_x(x)), cvRound(row_y(x)));
-      if (at.inside({{}, depth_m.size()})) rectified(y, x) = corrected(at);
+      if (at.inside({{}, depth_m.size()}))
+        rectified(y, x) = depth_m(at) * std::exp(-corrections(at.y * size.height / depth_m.rows,
+                                                              at.x * size.width / depth_m.cols));
     }
   }
   return rectified;
