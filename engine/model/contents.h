@@ -56,6 +56,8 @@ void VisitLevels(auto& levels, auto& tensors) {
         kCalibrationNames[CalibrationIndex(Method::kAccurate, static_cast<Quality>(i))];
     tensors.Visit(absl::StrCat(name, ".max_tokens"), levels[i].max_tokens);
     VisitGaussians(absl::StrCat(name, ".populations"), levels[i].gaussians, tensors);
+    VisitGaussians(absl::StrCat(name, ".general_populations"), levels[i].general_gaussians,
+                   tensors);
   }
 }
 

@@ -12,6 +12,7 @@ namespace {
 // says how they were chosen.
 constexpr float kStillOwn = 1.1f;
 constexpr float kWhollyGeneral = 1.3f;
+constexpr float kGeneralCredit = 0.8f;
 
 }  // namespace
 
@@ -46,7 +47,12 @@ BackboneOutput Pretrained::Run(const cv::Mat3b& image, cv::Size size, Quality qu
   const Tokens tokens = backbone->Run(image, GridFor(size, quality));
   if (!plain_decoders.empty()) return DecodePlain(tokens, plain_decoders);
   if (general.empty()) return Decode(tokens, decoder, image);
-  const float novelty = Novelty(LevelOf(quality).gaussians, DescriptorOf(tokens));
+  const QualityLevel& level = LevelOf(quality);
+  const RowVector descriptor = DescriptorOf(tokens);
+  float novelty = Novelty(level.gaussians, descriptor);
+  // A new street is still better served by a model of other streets than by one of rooms.
+  if (!level.general_gaussians.empty())
+    novelty /= std::max(1.0f, kGeneralCredit * Novelty(level.general_gaussians, descriptor));
   const float share =
       std::clamp((kWhollyGeneral - novelty) / (kWhollyGeneral - kStillOwn), 0.f, 1.f);
   BackboneOutput output = share == 1 ? Decode(tokens, decoder, image)

@@ -17,8 +17,9 @@ inline constexpr std::array kQualities = {Quality::kLow, Quality::kMedium, Quali
 
 // Holds what differs from one Quality to the next.
 struct QualityLevel {
-  int32_t max_tokens = 0;                  // This is 0 if the model lacks the quality.
-  std::vector<FeatureGaussian> gaussians;  // These model the backbone's descriptor.
+  int32_t max_tokens = 0;                          // This is 0 if the model lacks the quality.
+  std::vector<FeatureGaussian> gaussians;          // These model the backbone's descriptor.
+  std::vector<FeatureGaussian> general_gaussians;  // These are the starter's.
 };
 
 struct Pretrained {

@@ -52,7 +52,7 @@ bool PretrainedFits(const ModelParameters& model) {
   const auto level_fits = [&](Quality quality) {
     const QualityLevel& level = pretrained.LevelOf(quality);
     return level.max_tokens >= kMinTokens && level.max_tokens <= kMaxTokens &&
-           GaussiansFit(level.gaussians, width);
+           GaussiansFit(level.gaussians, width) && GaussiansFit(level.general_gaussians, width);
   };
   const Network& combiner = model.stack.accurate_combiner;
   return !model.stack.empty() && (combiner.empty() || combiner.Accepts(kAccurateInputs)) &&

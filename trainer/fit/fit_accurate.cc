@@ -8,6 +8,7 @@
 #include "trainer/fit/example_table.h"
 #include "trainer/fit/tune.h"
 #include "trainer/ingest/holdout.h"
+#include "trainer/optimise/fit_decoder.h"
 #include "trainer/optimise/fit_projection.h"
 
 namespace fathom {
@@ -53,9 +54,8 @@ void FitToLens(const ModelParameters& starter, ModelParameters& model) {
     ++known;
   }
   if (2 * known < model.cameras.size()) return;
-  RowVector& bias = model.pretrained.general.layers[Decoder::kOutput].bias;
-  bias.segment<kFieldValues>(kMiddle * kFieldValues).array() +=
-      starter.CalibrationOf(Method::kAccurate).zoom_response * log_zooms / known;
+  ShiftLogDepth(starter.CalibrationOf(Method::kAccurate).zoom_response * log_zooms / known,
+                model.pretrained.general);
 }
 
 // Returns how far to move from the general decoder to the fine-tuned one, from 0 to 1.
@@ -107,8 +107,12 @@ struct Residuals {
 void LayFoundation(const Foundation& foundation, ModelParameters& model) {
   model.pretrained = {.backbone = foundation.backbone, .general = foundation.decoder};
   if (foundation.starter != nullptr) FitToLens(*foundation.starter, model);
-  for (int i = 0; i < kQualityTokens.size(); ++i)
-    model.pretrained.levels[i].max_tokens = kQualityTokens[i];
+  for (int i = 0; i < kQualityTokens.size(); ++i) {
+    QualityLevel& level = model.pretrained.levels[i];
+    level.max_tokens = kQualityTokens[i];
+    if (foundation.starter != nullptr)
+      level.general_gaussians = foundation.starter->pretrained.levels[i].gaussians;
+  }
 }
 
 absl::StatusOr<Decodings> FitPretrained(const TrainingSet& set, const Folds& folds,

@@ -123,7 +123,9 @@ absl::StatusOr<std::vector<Decoder>> FitDecoders(const TrainingSet& set,
                                       : std::vector(folds.count + 1, model.pretrained.general);
   if (IsUnchanged(start)) return decoders;
 
-  workers.Run("Learning to decode", decoders.size(), [&](int left_out) {
+  // Decoders that were fine-tuned from one start can be averaged, which works as an ensemble does.
+  const bool averaged = !model.pretrained.general.empty();
+  workers.Run("Learning to decode", folds.count + !averaged, [&](int left_out) {
     std::vector<const TokenSample*> others;
     for (const auto& [sample, pair] : examples) {
       const int copies = start != nullptr && start->IsAdded(pair) ? kCopiesOfAdded : 1;
@@ -135,6 +137,8 @@ absl::StatusOr<std::vector<Decoder>> FitDecoders(const TrainingSet& set,
     if (left_out == folds.count) schedule.threads = workers.threads;
     decoders[left_out] = FitDecoder(others, decoders[left_out], schedule);
   });
+  for (int fold = 0; averaged && fold < folds.count; ++fold)
+    decoders.back() = Interpolate(decoders.back(), decoders[fold], 1.0f / (fold + 1));
   return decoders;
 }
 

@@ -21,7 +21,8 @@ struct DecoderSources {
   const WarmStart* start;  // This is null without a warm start.
 };
 
-// Returns one decoder for each fold, trained on the other folds, and then one trained on them all.
+// Returns one decoder for each fold, trained on the other folds, and then one that serves: their
+// mean if they were fine-tuned, and otherwise one trained on every fold.
 // Each goes on from the foundation's decoder, if there is one.
 absl::StatusOr<std::vector<Decoder>> FitDecoders(const TrainingSet& set,
                                                  const ModelParameters& model, const Folds& folds,

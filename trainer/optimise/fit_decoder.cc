@@ -52,4 +52,9 @@ Decoder FitDecoder(std::span<const TokenSample* const> samples, const Decoder& s
   return decoder;
 }
 
+void ShiftLogDepth(float shift, Decoder& decoder) {
+  decoder.layers[Decoder::kOutput].bias.segment<kFieldValues>(kMiddle * kFieldValues).array() +=
+      shift;
+}
+
 }  // namespace fathom

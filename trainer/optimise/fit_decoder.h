@@ -14,4 +14,7 @@ inline constexpr float kDecoderRate = 2e-3f;  // This peak rate suits a start fr
 Decoder FitDecoder(std::span<const TokenSample* const> samples, const Decoder& start,
                    const Schedule& schedule);
 
+// Adds `shift` to every log depth that `decoder` draws.
+void ShiftLogDepth(float shift, Decoder& decoder);
+
 }  // namespace fathom
