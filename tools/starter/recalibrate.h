@@ -8,8 +8,9 @@
 
 namespace fathom {
 
-// Condensing changes the inputs of the uncertainty networks. This scales the interval of each
-// quality of `accurate`, so that it again covers 90% of the `unseen` pairs in `folder`.
+// Calibrates `accurate` as it is served, on the `unseen` pairs in `folder`. It removes the bias of
+// the decoder's scale. It then scales each quality's interval to cover 90% again, since condensing
+// has changed the inputs of the uncertainty networks.
 absl::Status Recalibrate(const fs::path& folder, const std::vector<bool>& unseen,
                          const Workers& workers, ModelParameters& model);
 
