@@ -1,4 +1,4 @@
-// Draws the figures of docs/methods.md, which show each stage on a rendered room.
+// Draws the figures of the docs, which show each stage on a rendered room.
 #include <iostream>
 #include <ranges>
 
@@ -13,6 +13,7 @@
 #include "engine/stages/describe/binary_patterns.h"
 #include "engine/stages/describe/gabor.h"
 #include "engine/stages/refine/segmentation.h"
+#include "starter/starter.h"
 
 namespace fathom {
 namespace {
@@ -50,6 +51,7 @@ struct Subject {
     if (revisit) Revisit(room, viewpoint, 1000L * seed);
     const Rendering rendering = Render(room, viewpoint);
     frame = MakeFrame({rendering.image, {viewpoint.size}});
+    truth_m = rendering.depth_m;
     range = RangeOf(rendering.depth_m);
     truth = Colourise(rendering.depth_m, range);
   }
@@ -61,6 +63,7 @@ struct Subject {
 
   Frame frame;
   ViewRange range{};
+  cv::Mat1f truth_m;
   cv::Mat truth;
 };
 
@@ -147,6 +150,33 @@ void DrawRevisit(const ModelParameters& model, const fs::path& out) {
        out / "room.jpg", {400, 300});
 }
 
+// Every map has the truth's colours, so a wrong scale shows.
+absl::Status DrawEvidence(const fs::path& out) {
+  ASSIGN_OR_RETURN(const Model starter, LoadStarter());
+  const Subject room(9003, false);
+  const auto given = [&](const Measurements& measurements) {
+    return Colourise(
+        EstimateImage(starter, room.frame.image, {.measurements = measurements}).depth_m,
+        room.range);
+  };
+  const auto points = [&](int count) {
+    Measurements measurements;
+    cv::RNG random(1);
+    for (int i = 0; i < count; ++i) {
+      const cv::Point at(random(room.truth_m.cols), random(room.truth_m.rows));
+      measurements.points.push_back({at, room.truth_m(at)});
+    }
+    return given(measurements);
+  };
+  Save({{"photograph", room.frame.colour},
+        {"no evidence", given({})},
+        {"1 point", points(1)},
+        {"100 points", points(100)},
+        {"truth", room.truth}},
+       out / "evidence.jpg", {192, 144});
+  return absl::OkStatus();
+}
+
 }  // namespace
 }  // namespace fathom
 
@@ -160,4 +190,7 @@ int main(int argc, char** argv) {
   }
   fathom::DrawNewPlace(*model->parameters, argv[2]);
   fathom::DrawRevisit(*model->parameters, argv[2]);
+  const absl::Status drawn = fathom::DrawEvidence(argv[2]);
+  if (!drawn.ok()) std::cerr << drawn.message() << "\n";
+  return drawn.ok() ? 0 : 1;
 }

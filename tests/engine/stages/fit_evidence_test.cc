@@ -64,8 +64,8 @@ TEST_F(Measured, MorePointsGiveLessErrorAndTheIntervalIsNarrowestAtThem) {
     before = Error(fit);
     const cv::Mat1f uncertainty = ResizePlane(fit.uncertainty, truth.size());
     EXPECT_GT(cv::mean(cv::abs(fit.log_depth - truth) <= uncertainty)[0] / 255, 0.85);
-    if (count == 1)
-      EXPECT_LT(uncertainty(cv::Point(measurements.points[0].at)), 0.3 * cv::mean(uncertainty)[0]);
+    if (count > 1) continue;
+    EXPECT_LT(uncertainty(cv::Point(measurements.points[0].at)), 0.3 * cv::mean(uncertainty)[0]);
   }
   EXPECT_LT(before, 0.002);
 }

@@ -160,5 +160,28 @@ TEST_F(Stream, BarsStayFlatAndChangeNothing) {
   EXPECT_EQ(cv::norm(left.colRange(0, 100)) + cv::norm(left.colRange(740, 840)), 0);
 }
 
+TEST_F(Stream, AMeasurementCarriesToLaterFramesWithAWideningIntervalUntilACut) {
+  DepthStream stream(model, {.uncertainty = true});
+  const auto next = [&](int room, int shift, const Measurements& measurements = {}) {
+    const Image image{Photo(room).colRange(shift, shift + 600).clone(), {{600, 480}}};
+    return stream.Next(image, measurements).estimate;
+  };
+  const auto at = [](const cv::Mat1f& map, int x) { return map(map.rows / 2, map.cols * x / 600); };
+  const float twice_m = 2 * at(next(500, 0).depth_m, 300);
+  Estimate last = next(500, 0, {.points = {{{300, 240}, twice_m}}});
+  EXPECT_EQ(last.verdict, Verdict::kMeasuredDepth);
+  for (int shift = 4; shift <= 20; shift += 4) {
+    const Estimate now = next(500, shift);
+    EXPECT_EQ(now.verdict, Verdict::kMeasuredDepth);
+    EXPECT_TRUE(now.evidence.carried);
+    EXPECT_NEAR(at(now.depth_m, 300 - shift) / twice_m, 1, 0.12);
+    EXPECT_GT(at(now.uncertainty, 300 - shift), at(last.uncertainty, 304 - shift));
+    last = now;
+  }
+  const Estimate after_cut = next(503, 0);
+  EXPECT_FALSE(after_cut.evidence.carried);
+  EXPECT_FALSE(TextOf(after_cut.verdict).metric);
+}
+
 }  // namespace
 }  // namespace fathom
