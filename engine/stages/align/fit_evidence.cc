@@ -138,7 +138,8 @@ class Fitter {
     const Eigen::VectorXf errors = ErrorsOf(kriged);
     const float offset = Quantile(std::vector(errors.begin(), errors.end()), 0.5);
     if (std::abs(offset) > MaxOffset() ||
-        (estimate_.detailed && AreOfAnotherPicture(kriged, errors)))
+        (estimate_.detailed && AreOfAnotherPicture(kriged, errors) &&
+         !StepAtEdges(sites_, samples_)))
       return false;
 
     const float scale_error =

@@ -52,7 +52,7 @@ class Process {
  private:
   static Matrix BasisOf(const Matrix& sites) {
     Matrix basis(3, sites.cols());
-    basis << RowVector::Ones(sites.cols()), sites.row(2), sites.row(kDetail);
+    basis << RowVector::Ones(sites.cols()), sites.row(kLogDepth), sites.row(kDetail);
     return basis;
   }
 

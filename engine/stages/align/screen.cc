@@ -120,4 +120,34 @@ bool AreOfAnotherPicture(std::span<const Sample> samples, const Eigen::VectorXf&
          correlation() < kMinCorrelation - 1 / std::sqrt(bins);
 }
 
+bool StepAtEdges(const SiteGrid& sites, std::span<const Sample> samples) {
+  constexpr float kMinStep = 0.08f;
+  constexpr float kMinSteps = 40;
+  constexpr float kMinContrast = 1.6f;
+  const Grid grid = sites.grid();
+  cv::Mat1f measured(grid.size(), NAN);
+  for (const Sample& sample : samples) measured(sites.CellOf(sample.at)) = sample.log_depth;
+  // A camera's frames often share a border, which would pass for a match.
+  const cv::Point margin(grid.width / 12, grid.height / 12);
+  const Grid inner{grid.width - 2 * margin.x, grid.height - 2 * margin.y};
+  const auto colour = [&](cv::Point at) {
+    return cv::Vec3f(sites.Plane(kBlue)(at), sites.Plane(kGreen)(at), sites.Plane(kRed)(at));
+  };
+  // Each of these sums the colour's changes, and counts them.
+  Eigen::Vector2f at_steps = Eigen::Vector2f::Zero();
+  Eigen::Vector2f anywhere = Eigen::Vector2f::Zero();
+  for (const cv::Point next : {cv::Point(1, 0), cv::Point(0, 1)}) {
+    for (int i = 0; i < inner.cells(); ++i) {
+      const cv::Point cell = inner.Cell(i) + margin;
+      const float step = std::abs(measured(cell) - measured(cell + next));
+      if (std::isnan(step)) continue;
+      const Eigen::Vector2f change(cv::norm(colour(cell) - colour(cell + next)), 1);
+      anywhere += change;
+      if (step > kMinStep) at_steps += change;
+    }
+  }
+  return at_steps[1] >= kMinSteps &&
+         at_steps[0] / at_steps[1] > kMinContrast * anywhere[0] / anywhere[1];
+}
+
 }  // namespace fathom

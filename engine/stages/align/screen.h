@@ -22,4 +22,8 @@ std::vector<int> FindInliers(const SiteGrid& sites, std::span<const Sample> samp
 // a flat scene, cannot show that.
 bool AreOfAnotherPicture(std::span<const Sample> samples, const Eigen::VectorXf& errors);
 
+// Returns whether dense samples have their steps where the picture has edges. That shows them to be
+// of this picture, however wrong the estimate is.
+bool StepAtEdges(const SiteGrid& sites, std::span<const Sample> samples);
+
 }  // namespace fathom

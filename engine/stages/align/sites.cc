@@ -49,24 +49,23 @@ SiteGrid::SiteGrid(const cv::Mat1f& log_depth, const cv::Mat1f& uncertainty, con
   const float unit = 1 / std::sqrt(kCells);
   for (int cell = 0; cell < grid_.cells(); ++cell) {
     const cv::Point at = grid_.Cell(cell);
-    planes_[0](at) = kAcross * unit * at.x;
-    planes_[1](at) = kDown * unit * at.y;
-    for (int channel = 0; channel < 3; ++channel) planes_[3 + channel](at) = colours(at)[channel];
+    planes_[kX](at) = kAcross * unit * at.x;
+    planes_[kY](at) = kDown * unit * at.y;
+    for (int channel = 0; channel < 3; ++channel)
+      planes_[kBlue + channel](at) = colours(at)[channel];
   }
   // The offset keeps the noise of dark pixels from counting as colour.
-  for (int axis = 3; axis < kCorrelationAxes; ++axis)
+  for (int axis = kBlue; axis <= kRed; ++axis)
     Flat(planes_[axis]) = kColour * (Flat(planes_[axis]) + 13).log();
 
   const cv::Mat1f depth = PoolCells(ResizePlane(log_depth, cells * 2), cells);
-  Flat(planes_[2]) = kDeep * (Flat(depth) - Flat(depth).mean());
+  Flat(planes_[kLogDepth]) = kDeep * (Flat(depth) - Flat(depth).mean());
   // A correction in proportion to a tall step would draw a halo around it.
   Flat(planes_[kDetail]) = (Flat(depth) - Flat(Blur(depth, 2))).max(-kMaxDetail).min(kMaxDetail);
   planes_[kRoughness] = Blur(cv::abs(depth - Blur(depth, 0.9f)), 0.9f);
   const Eigen::ArrayXf log_u = Flat(ResizePlane(uncertainty, cells)).log();
   Flat(planes_[kAmplitude]) = (kAmplitudePower * (log_u - log_u.mean())).exp();
 }
-
-cv::Mat1f SiteGrid::Plane(int row) const { return planes_[row]; }
 
 cv::Point SiteGrid::CellOf(cv::Point2f at) const {
   return {std::clamp<int>(at.x * grid_.width, 0, grid_.width - 1),

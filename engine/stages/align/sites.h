@@ -11,13 +11,20 @@
 
 namespace fathom {
 
-// These index the rows that follow a site's coordinates.
+// These index a site's values. The first kCorrelationAxes are its coordinates.
 enum SiteRow : uint8_t {
-  kAmplitude = kCorrelationAxes,  // The size of the error here, relative to the image's usual.
-  kDetail,                        // Log depth, less its mean nearby.
-  kRoughness,                     // This is large beside an outline.
+  kX,
+  kY,
+  kLogDepth,
+  kBlue,
+  kGreen,
+  kRed,
+  kAmplitude,  // The size of the error here, relative to the image's usual.
+  kDetail,     // Log depth, less its mean nearby.
+  kRoughness,  // This is large beside an outline.
   kSiteRows
 };
+static_assert(kAmplitude == kCorrelationAxes);
 
 // Holds one measurement of depth.
 struct Sample {
@@ -37,8 +44,7 @@ class SiteGrid {
            cv::Size size);
 
   Grid grid() const { return grid_; }
-  // Returns one row of the sites as a plane, which shares their memory.
-  cv::Mat1f Plane(int row) const;
+  const cv::Mat1f& Plane(SiteRow row) const { return planes_[row]; }
   cv::Point CellOf(cv::Point2f at) const;
 
   // Each returns a column for each site.
