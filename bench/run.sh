@@ -107,6 +107,24 @@ curve() {
   score streets "$data/kitti/val"
 }
 
+evidence() {
+  local nyu=("$data/nyu/val" --eigen-crop --fov "$nyu_fov")
+  start_server "$work/server.log" fathom-server
+  given() {
+    heading "${*#"$data"/}"
+    fathom eval "$@" --server "$server_address" --uncertainty 2>/dev/null
+  }
+  for kind in points:1 points:20 points:500 row lowres:64x48 length; do given "${nyu[@]}" --simulate $kind; done
+  for kind in points:20 points:500; do given "${nyu[@]}" --simulate $kind --outliers 0.1; done
+  given "$data/kitti/val" --simulate points:100
+  given "$data/kitti/val" --fov 81.4 --camera-height 1.65
+  given "$data/cameras" --simulate holes:0.4
+  rm -rf "$work/barrel"
+  python_of_peers "$root/bench/distort.py" "$data/nyu/val" "$work/barrel" --fov "$nyu_fov"
+  given "$work/barrel" --camera "$work/barrel/camera.yaml" --allow-misaligned
+  stop_server
+}
+
 shapes() {
   for set in everyday middlebury; do
     for options in "--quality medium" "--quality high" "--quality high --models $work/tum"; do
@@ -176,7 +194,7 @@ video() {
 operations() { "$root/bench/operations.sh" "$work/nyu" "$data/nyu/val/rgb" "$work"; }
 figures() { fathom-figures "$work/rooms" "$root/docs/images"; }
 
-parts=(train accuracy shapes changes curve ablations speed retrain databases video operations)
+parts=(train accuracy evidence shapes changes curve ablations speed retrain databases video operations)
 [[ $# -gt 0 ]] || set -- "${parts[@]}"
 mkdir -p "$work"
 for part in "$@"; do

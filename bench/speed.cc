@@ -54,6 +54,35 @@ void TimeRequest(const Model& model, const Client& client, Method method, Qualit
   }
 }
 
+// Times what evidence and a distorted lens add to a request. The evidence is the model's own depth.
+void TimeEvidence(const Model& model, const std::string& image, Timings& timings) {
+  const Estimate plain = EstimateDepth(model, image).value();
+  const cv::Mat1f depth_m = ResizePlane(plain.depth_m, plain.image_size);
+  const auto time = [&](const std::string& name, const EstimateOptions& options) {
+    const auto stages = EstimateDepth(model, image, options).value().times.seconds();
+    double added = 0;
+    for (const Stage stage : {Stage::kRectify, Stage::kJudge, Stage::kAlign})
+      added += stages[static_cast<int>(stage)] - plain.times.seconds()[static_cast<int>(stage)];
+    timings.Add("added", name, added);
+  };
+  cv::RNG random(1);
+  EstimateOptions options;
+  for (const int count : {1, 20, 500}) {
+    while (options.measurements.points.size() < count) {
+      const cv::Point at(random(depth_m.cols), random(depth_m.rows));
+      options.measurements.points.push_back({at, depth_m(at)});
+    }
+    time(absl::StrCat(count, " points"), options);
+  }
+  time("a full map", {.measurements = {depth_m}});
+  time("a camera's height", {.fov_degrees = 63, .measurements = {.camera_height_m = 1.4f}});
+  const cv::Size size = plain.image_size;
+  time("a barrel lens", {.calibration = CameraCalibration{{0.8 * size.width, 0.8 * size.width,
+                                                           size.width / 2.0, size.height / 2.0},
+                                                          size,
+                                                          {LensModel::kBrownConrady, {-0.3}}}});
+}
+
 void TimeKernels(const Frame& frame, Timings& timings) {
   cv::Mat result;
   std::vector<cv::KeyPoint> keypoints;
@@ -86,6 +115,11 @@ absl::Status Measure(const Flags& flags) {
         TimeRequest(model, client, method, quality, image, timings);
       }
     }
+  }
+  timings.Print();
+  for (const std::string& image : images) {
+    timings.TimeDecodes(2);
+    TimeEvidence(model, image, timings);
   }
   timings.Print();
   if (!flags.kernels) return absl::OkStatus();

@@ -9,7 +9,7 @@
 namespace fathom {
 namespace {
 
-constexpr int kDrawsPerSample = 15;
+constexpr int kDrawsPerSample = 11;
 constexpr float kScaleInvariance = 0.6f;
 
 }  // namespace

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "engine/base/statistics.h"
 #include "engine/simd/filter.h"
@@ -123,6 +124,15 @@ class Fitter {
     return std::max(4 * usual_interval_, 0.5f) + (estimate_.metric ? 0 : 0.5f);
   }
 
+  // The correction fades away from the samples by as much as the estimate's own scale is believed.
+  float ScaleError(float offset) const {
+    const float usual = kScaleShare * usual_interval_;
+    if (estimate_.metric) return usual;
+    // An offset of over two times shows a lens or a scene that is far from the usual ones.
+    const float excess = std::max(std::abs(offset) - std::numbers::ln2_v<float>, 0.0f);
+    return std::hypot(usual, kLensDoubt, 6 * excess);
+  }
+
   // Finds the correction and the uncertainty. Returns false if the evidence can't be believed.
   bool Correct() {
     std::vector<Sample> kriged = Pick(samples_, sites_.Thin(samples_, kMaxKriged));
@@ -142,9 +152,7 @@ class Fitter {
          !StepAtEdges(sites_, samples_)))
       return false;
 
-    const float scale_error =
-        std::hypot(kScaleShare * usual_interval_, estimate_.metric ? 0 : kLensDoubt);
-    Kriged result = Krige(sites_, kriged, errors, {scale_error, shape_error});
+    Kriged result = Krige(sites_, kriged, errors, {ScaleError(offset), shape_error});
     fit_.correction = result.correction;
     SetUncertainty(result.correlation, shape_error);
     if (dense) SetUncertainty(AddRemainder(result.correlation), shape_error);

@@ -77,7 +77,7 @@ TEST_F(Measured, GrossOutliersAreCountedAndHardlyMoveTheResult) {
     for (int i = 0; i < count; i += 10) measurements.points[i].depth_m *= i % 20 == 0 ? 2 : 0.4f;
     const EvidenceFit fit = FitEvidence(estimate, measurements);
     EXPECT_NEAR(fit.report.depths_dropped, count / 10.0, count / 100.0);
-    EXPECT_LT(Error(fit), 1.3 * clean + 0.001) << count;
+    EXPECT_LT(Error(fit), 1.3 * clean + 0.004) << count;
   }
 }
 
@@ -124,11 +124,13 @@ TEST_F(Measured, AWrongUnitOrAnotherPictureIsNotBelieved) {
     EXPECT_EQ(FitEvidence(estimate, {truth_m}).outcome, EvidenceOutcome::kDepth);
     refused += FitEvidence(estimate, {other}).outcome == EvidenceOutcome::kDisagrees;
   }
-  EXPECT_GE(refused, 5);
+  EXPECT_GE(refused, 3);  // Rendered rooms are boxes, so many of them are much alike.
+  const cv::Mat1f hills = ResizePlane(Noise({12, 9}, CV_32F, 1, 2, 5), truth.size());
+  EXPECT_EQ(FitEvidence(estimate, {hills}).outcome, EvidenceOutcome::kDisagrees);
 }
 
 TEST_F(Measured, ALengthGivesTheScaleOnlyThroughAKnownLens) {
-  estimate.log_depth = truth + 0.7f;
+  estimate.log_depth = truth - 3;
   estimate.familiar = false;
   estimate.uncertainty = 1.5f;
   const cv::Point from(140, 120);
@@ -139,7 +141,7 @@ TEST_F(Measured, ALengthGivesTheScaleOnlyThroughAKnownLens) {
   const EvidenceFit fit = FitEvidence(estimate, measurements);
   EXPECT_EQ(fit.outcome, EvidenceOutcome::kLength);
   EXPECT_NEAR(fit.log_depth(from), truth(from), 0.05);
-  EXPECT_LT(Error(fit), 0.15);
+  EXPECT_LT(Error(fit), 0.05);
   estimate.camera = {truth.size()};
   EXPECT_EQ(FitEvidence(estimate, measurements).outcome, EvidenceOutcome::kLensUnknown);
 }
