@@ -11,7 +11,7 @@ namespace {
 // With each frame, carried evidence loses this share of its detail, and its interval moves this
 // share of the way to the estimate's own. Its scale stays, since the camera and the scene do.
 constexpr float kFadePerFrame = 0.01f;
-constexpr int kMaxCarriedFrames = 150;  // After these, it no longer makes a frame metric.
+constexpr int kMaxCarriedFrames = 150;  // After these, it is forgotten.
 // Carrying it at all adds this to the interval, since the estimate wavers between frames.
 constexpr float kCarriedDoubt = 0.05f;
 
@@ -28,6 +28,10 @@ Measurements InsideBars(const Picture& picture, Measurements measurements) {
   if (cv::Mat1f& map = measurements.depth_m; !map.empty())
     map = map(ScaleRect(picture.window, decoded, map.size())).clone();
   return measurements;
+}
+
+int MeasuredPixels(const Measurements& measurements) {
+  return measurements.depth_m.empty() ? 0 : cv::countNonZero(measurements.depth_m);
 }
 
 void SetVerdict(Verdict verdict, Estimate& estimate) {
@@ -75,7 +79,7 @@ void ApplyCarried(CarriedEvidence& carried, cv::Mat1f& log_depth, Estimate& esti
   log_depth = cv::Mat1f(log_depth + ResizePlane(carried.correction, log_depth.size()));
   estimate.uncertainty = carried.uncertainty.clone();
   estimate.evidence.carried = true;
-  if (carried.frames <= kMaxCarriedFrames) SetVerdict(carried.verdict, estimate);
+  SetVerdict(carried.verdict, estimate);
 }
 
 }  // namespace
@@ -83,7 +87,11 @@ void ApplyCarried(CarriedEvidence& carried, cv::Mat1f& log_depth, Estimate& esti
 void ApplyEvidence(const Picture& picture, const Measurements& measurements,
                    CarriedEvidence& carried, cv::Mat1f& log_depth, TracedEstimate& estimate) {
   const WithoutIpp without_ipp;
+  // A correction means nothing once the estimate has begun or ceased to come from a recording.
+  const bool recorded = estimate.verdict == Verdict::kKnownPlace;
+  if (carried.frames >= kMaxCarriedFrames || carried.recorded != recorded) carried = {};
   if (!measurements.empty()) {
+    const Measurements inside = InsideBars(picture, measurements);
     const DomainShift& shift = estimate.trace.shift;
     const EvidenceFit fit = FitEvidence({.log_depth = log_depth,
                                          .uncertainty = estimate.uncertainty,
@@ -92,19 +100,23 @@ void ApplyEvidence(const Picture& picture, const Measurements& measurements,
                                          .metric = TextOf(estimate.verdict).metric,
                                          .familiar = shift.novelty <= 1,
                                          .detailed = shift.by_backbone},
-                                        InsideBars(picture, measurements));
-    // A recent measured depth says more than the camera's height, which every frame repeats.
-    const bool outranked = carried.verdict == Verdict::kMeasuredDepth &&
-                           carried.frames < kMaxCarriedFrames &&
-                           fit.outcome != EvidenceOutcome::kDepth;
+                                        inside);
+    // Recent evidence says more than the camera's height, which every frame repeats.
+    const bool outranked = fit.outcome == EvidenceOutcome::kGround && !carried.correction.empty() &&
+                           carried.verdict != Verdict::kCameraHeight;
     estimate.evidence = fit.report;
+    estimate.evidence.ground_used &= !outranked;
+    estimate.evidence.depths_dropped += MeasuredPixels(measurements) - MeasuredPixels(inside);
     Judge(fit.outcome, estimate);
+    if (fit.outcome == EvidenceOutcome::kDisagrees) carried = {};
+    if (fit.outcome == EvidenceOutcome::kDepth && shift.novelty > 1)
+      estimate.explanation += ", whose unit can't be checked in so unfamiliar a scene";
     if (!fit.log_depth.empty() && !outranked) {
       log_depth = fit.log_depth;
       estimate.uncertainty = fit.uncertainty;
       carried = {};
       if (TextOf(estimate.verdict).metric)
-        carried = {fit.correction, fit.uncertainty.clone(), estimate.verdict};
+        carried = {fit.correction, fit.uncertainty.clone(), estimate.verdict, recorded};
       return;
     }
   }

@@ -11,7 +11,8 @@ struct CarriedEvidence {
   cv::Mat1f correction;  // This is empty if there is nothing to carry.
   cv::Mat1f uncertainty;
   Verdict verdict{};
-  int frames = 0;  // So many frames have used it since.
+  bool recorded = false;  // That frame's estimate was of a known place.
+  int frames = 0;         // So many frames have used it since.
 };
 
 // Corrects `log_depth`, which is of `picture.given`, and updates the uncertainty, the verdict and

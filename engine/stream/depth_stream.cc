@@ -19,6 +19,13 @@ constexpr float kMaxLost = 0.5f;
 // Camera motion adds this loss per pixel, so a tenth of the width reaches kMaxLost.
 constexpr float kLostByMotion = 5.0f / kFlowGrid.width;
 
+// If evidence changes log depth by more than this, the range follows at once.
+constexpr float kSuddenRescale = 0.2f;
+
+float ScaleOf(const CarriedEvidence& evidence) {
+  return evidence.correction.empty() ? 0 : Flat(evidence.correction).mean();
+}
+
 // Bypasses temporal smoothing where an object has appeared or disappeared since the last frame, so
 // that the object does not fade in or out.
 void BypassSmoothingAtChanges(const Trace& trace, const cv::Mat1f& changed_before,
@@ -80,6 +87,7 @@ class DepthStream::Tracker {
       : model_(model.parameters), estimate_(estimate), options_(options) {}
 
   StreamedFrame Next(const Image& image, const Measurements& measurements, StageTimes times);
+  int64_t bytes() const;
 
  private:
   // Returns the image with the camera that the options describe.
@@ -176,10 +184,10 @@ StreamedFrame DepthStream::Tracker::Next(const Image& image, const Measurements&
   if (steadied) BypassSmoothingAtChanges(estimate.trace, shot.changed, shot.log_depth);
   shot.changed = estimate.changed;
   estimate.times.Finish(Stage::kTrack);
+  const float scale_before = ScaleOf(carried);
   FinishPicture(picture, all, carried, shot.log_depth, estimate);
   const ViewRange range = RangeOf(estimate.depth_m);
-  // New measurements may change the scale at once.
-  const bool rescaled = !measurements.empty() && carried.frames == 0;
+  const bool rescaled = std::abs(ScaleOf(carried) - scale_before) > kSuddenRescale;
   shot.range = steadied && !rescaled ? SteadyRange(range, shot.range, shot.frames) : range;
 
   Scene scene{image.pixels, estimate.depth_m, shot.range, shot.window};
@@ -187,6 +195,17 @@ StreamedFrame DepthStream::Tracker::Next(const Image& image, const Measurements&
   estimate.times.Finish(Stage::kTrack);
   return {std::move(estimate), std::move(scene), !change, !shot.key || shot.key->frames == 1};
 }
+
+int64_t DepthStream::Tracker::bytes() const {
+  // This allows for the planes at the resolution of the optical flow and of the evidence.
+  constexpr int64_t kSmallPlanes = 1 << 20;
+  constexpr int kKeyFramePlanes = 7;
+  if (!shot_) return 0;
+  const size_t key = shot_->key ? shot_->key->backbone_output.log_depth.total() : 0;
+  return kSmallPlanes + sizeof(float) * (shot_->log_depth.total() + kKeyFramePlanes * key);
+}
+
+int64_t DepthStream::bytes() const { return tracker_->bytes(); }
 
 DepthStream::DepthStream(const Model& model, const EstimateOptions& estimate,
                          const StreamOptions& options)

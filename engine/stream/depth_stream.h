@@ -46,6 +46,9 @@ class DepthStream {
   // They must have passed their Check() and CheckFits().
   StreamedFrame Next(const Image& image, const Measurements& measurements, StageTimes times = {});
 
+  // Returns about how much memory the stream keeps between frames.
+  int64_t bytes() const;
+
  private:
   class Tracker;
 

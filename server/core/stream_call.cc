@@ -6,14 +6,6 @@
 #include "server/core/request.h"
 
 namespace fathom {
-namespace {
-
-// Besides its last depth map, a stream's state has a few planes at the optical flow's resolution.
-constexpr int64_t kTrackingBytes = 1 << 20;
-// At the highest quality, the key frame's depth and matte are too large to fit in that allowance.
-constexpr int64_t kFineKeyFrameBytes = 7 * sizeof(float) * 224 * 168;
-
-}  // namespace
 
 void StreamCall::Start() {
   service_.metrics_.StreamOpened();
@@ -78,6 +70,11 @@ absl::Status StreamCall::Admit() {
   if (picture.absent() && incoming_.has_settings() && !incoming_.has_evidence())
     return absl::OkStatus();
   if (waiting_) service_.metrics_.FrameDropped();
+  // Later frames get their metres from a frame's evidence, so it gives way only to newer evidence.
+  if (waiting_ && waiting_->message.has_evidence() && !incoming_.has_evidence()) {
+    ++received_;
+    return absl::OkStatus();
+  }
   waiting_ = nullptr;
   ASSIGN_OR_RETURN(MemoryLease memory,
                    service_.ReserveForQueue(picture, /*priority=*/received_ > 0));
@@ -91,8 +88,7 @@ StreamedFrame StreamCall::NextFrame(const Image& image, const Measurements& meas
   std::unique_ptr<DepthStream> frames = service_.shots_.Take(this);
   if (!frames) frames = std::make_unique<DepthStream>(*model_, options_, stream_options_);
   StreamedFrame frame = frames->Next(image, measurements, times);
-  const int64_t bytes = kTrackingBytes + sizeof(float) * frame.estimate.depth_m.total() +
-                        (options_.quality == Quality::kHigh ? kFineKeyFrameBytes : 0);
+  const int64_t bytes = frames->bytes();
   service_.metrics_.ShotsForgotten(service_.shots_.Put(this, std::move(frames), bytes));
   return frame;
 }

@@ -34,7 +34,7 @@ constexpr float kSlack = 0.1f;
 constexpr float kCoverage = 4.2f;  // This takes a variance to the square of a 90% interval.
 // These are the intervals at a measurement: of a sensor, and of the scale that a size gives.
 constexpr float kSensorInterval = 0.005f;
-constexpr float kLengthInterval = 0.12f;
+constexpr float kLengthInterval = 0.03f;
 constexpr float kGroundInterval = 0.15f;
 
 class Fitter {
@@ -52,12 +52,14 @@ class Fitter {
     if (samples_.empty()) {
       fit_.outcome =
           measurements_.camera_height_m ? EvidenceOutcome::kNoGround : EvidenceOutcome::kNothing;
-    } else if (!Correct()) {
-      fit_.outcome = EvidenceOutcome::kDisagrees;
-    } else {
-      Apply();
+      return fit_;
     }
-    return fit_;
+    const EvidenceFit refusal{EvidenceOutcome::kDisagrees, fit_.report};
+    if (!Correct()) return refusal;
+    Apply();
+    const bool mostly_dropped =
+        measured_ > 0 && fit_.report.depths_used <= fit_.report.depths_dropped - outside_;
+    return mostly_dropped ? refusal : fit_;
   }
 
  private:
@@ -88,6 +90,7 @@ class Fitter {
                           std::log(depth_m)};
       if (IsInside(sample)) points_.push_back(sample);
     }
+    outside_ = measurements_.points.size() - points_.size();
     samples_ = points_;
     Append(map_.SampleCells(sites_.grid()));
     measured_ = samples_.size();
@@ -102,16 +105,40 @@ class Fitter {
                   CameraSource::kUnknown);
     for (const KnownLength& length : measurements_.lengths) {
       const std::vector<Sample> ends = SampleLength(length, estimate_.log_depth, camera);
-      if (!std::ranges::all_of(ends, IsInside)) continue;
+      if (!std::ranges::all_of(ends, IsInside) || !AgreesWithDepths(ends)) continue;
       lengths_.push_back(ends[0]);
       Append(ends);
     }
     if (!measurements_.camera_height_m) return;
-    const std::vector<Sample> ground =
-        SampleGround(*measurements_.camera_height_m, estimate_.log_depth, camera,
-                     !estimate_.familiar && !estimate_.metric);
-    ground_ = Pick(ground, sites_.Thin(ground, 24));
+    const float height_m = *measurements_.camera_height_m;
+    const Ground ground = SampleGround(height_m, estimate_.log_depth, camera,
+                                       !estimate_.familiar && !estimate_.metric);
+    if (ground.samples.empty() || !IsLikelyGround(ground.seen_height_m, height_m) ||
+        !AgreesWithDepths(ground.samples))
+      return;
+    ground_ = Pick(ground.samples, sites_.Thin(ground.samples, 24));
     Append(ground_);
+  }
+
+  float MedianError(std::span<const Sample> samples) const {
+    const Eigen::VectorXf errors = ErrorsOf(samples);
+    return Quantile(std::vector(errors.begin(), errors.end()), 0.5);
+  }
+
+  // The samples of one size all agree with each other, so they must not outvote a measured depth.
+  bool AgreesWithDepths(std::span<const Sample> samples) const {
+    return measured_ == 0 ||
+           std::abs(MedianError(samples) - MedianError(std::span(samples_).first(measured_))) <
+               kSlack + kIntervals * prior_;
+  }
+
+  // A table top or a bed is also a level plane. It shows by being too near, unless the camera is
+  // on a pole or in the air, where a model has no idea of the distance.
+  bool IsLikelyGround(float seen_height_m, float height_m) const {
+    constexpr float kMaxHeldM = 3;
+    const float offset = std::log(height_m / seen_height_m);
+    if (estimate_.metric) return std::abs(offset) < kSlack + 1.5f * usual_interval_;
+    return height_m > kMaxHeldM || offset < std::log(1.9f);
   }
 
   void Append(const std::vector<Sample>& more) {
@@ -121,7 +148,8 @@ class Fitter {
   // Returns how far the measurements may lie from the estimate before a wrong unit is likelier.
   float MaxOffset() const {
     if (!estimate_.metric && !estimate_.familiar) return std::log(200.0f);
-    return std::max(4 * usual_interval_, 0.5f) + (estimate_.metric ? 0 : 0.5f);
+    return estimate_.metric ? std::max(4 * usual_interval_, 0.5f)
+                            : std::max(3 * usual_interval_, std::log(3.0f));
   }
 
   // The correction fades away from the samples by as much as the estimate's own scale is believed.
@@ -131,6 +159,16 @@ class Fitter {
     // An offset of over two times shows a lens or a scene that is far from the usual ones.
     const float excess = std::max(std::abs(offset) - std::numbers::ln2_v<float>, 0.0f);
     return std::hypot(usual, kLensDoubt, 6 * excess);
+  }
+
+  // A map's own steps can vouch for it. Without a detailed estimate, only they can speak against
+  // it.
+  bool IsOfAnotherPicture(std::span<const Sample> kriged, const Eigen::VectorXf& errors) const {
+    constexpr float kMatches = 1.6f;
+    constexpr float kMisses = 1.2f;
+    if (!AreUnlikeEstimate(kriged, errors)) return false;
+    const std::optional<float> contrast = ContrastAtSteps(sites_, samples_);
+    return contrast ? *contrast < (estimate_.detailed ? kMatches : kMisses) : estimate_.detailed;
   }
 
   // Finds the correction and the uncertainty. Returns false if the evidence can't be believed.
@@ -146,11 +184,8 @@ class Fitter {
     kriged = Pick(kriged, inliers);
     const float shape_error = shape_error_of();
     const Eigen::VectorXf errors = ErrorsOf(kriged);
-    const float offset = Quantile(std::vector(errors.begin(), errors.end()), 0.5);
-    if (std::abs(offset) > MaxOffset() ||
-        (estimate_.detailed && AreOfAnotherPicture(kriged, errors) &&
-         !StepAtEdges(sites_, samples_)))
-      return false;
+    const float offset = MedianError(kriged);
+    if (std::abs(offset) > MaxOffset() || IsOfAnotherPicture(kriged, errors)) return false;
 
     Kriged result = Krige(sites_, kriged, errors, {ScaleError(offset), shape_error});
     fit_.correction = result.correction;
@@ -160,9 +195,9 @@ class Fitter {
   }
 
   void SetUncertainty(const cv::Mat1f& correlation, float shape_error) {
-    const float least = measured_ > 0       ? kSensorInterval
-                        : !lengths_.empty() ? kLengthInterval
-                                            : kGroundInterval;
+    float least = measured_ > 0 ? kSensorInterval : !ground_.empty() ? kGroundInterval : INFINITY;
+    for (const Sample& end : lengths_)
+      least = std::min(least, kLengthInterval + kIntervals * end.noise);
     const Eigen::ArrayXf apart = (1 - Flat(correlation)).max(0.0f);
     // Samples in one part of the image say little of how wrong the far parts are.
     const float unseen = std::max(prior_ * prior_ - shape_error * shape_error, 0.0f);
@@ -197,7 +232,7 @@ class Fitter {
 
   void Apply() {
     const auto corrected = [&](cv::Size size) -> cv::Mat1f {
-      return ResamplePlane(estimate_.log_depth, size) + ResizePlane(fit_.correction, size);
+      return ResizePlane(estimate_.log_depth, size) + ResizePlane(fit_.correction, size);
     };
     EvidenceReport& report = fit_.report;
     const auto fits = [&](const Sample& sample) { return Fits(sample); };
@@ -237,6 +272,7 @@ class Fitter {
 
   std::vector<Sample> samples_;
   int measured_ = 0;  // So many of the samples come first, and are measured depths.
+  int outside_ = 0;   // So many points lie outside the picture.
   std::vector<Sample> points_;
   std::vector<Sample> lengths_;  // This has one end of each.
   std::vector<Sample> ground_;

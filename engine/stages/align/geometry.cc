@@ -87,17 +87,18 @@ std::vector<Sample> SampleLength(const KnownLength& length, const cv::Mat1f& log
     ends.push_back({at, ValueAt(log_depth, at)});
     between = RayAt(camera, at) * std::exp(ends.back().log_depth) - between;
   }
-  // A length along the line of sight rests on the estimate's own relief, and so says less.
+  // A length along the line of sight rests on the estimate's own relief, and so says less. Its
+  // ends are known only to a pixel.
   const float along = std::abs(between.normalized().z());
   for (Sample& end : ends) {
     end.log_depth += std::log(length.length_m / std::max(between.norm(), 1e-9f));
-    end.noise = kLengthNoise + 0.15f * along * along;
+    end.noise = kLengthNoise + 0.15f * along * along + 1 / cv::norm(length.to - length.from);
   }
   return ends;
 }
 
-std::vector<Sample> SampleGround(float camera_height_m, const cv::Mat1f& log_depth,
-                                 const Camera& camera, bool unfamiliar) {
+Ground SampleGround(float camera_height_m, const cv::Mat1f& log_depth, const Camera& camera,
+                    bool unfamiliar) {
   const auto place = [](int i) {
     const cv::Point cell = kProbes.Cell(i);
     return cv::Point2f((cell.x + 0.5f) / kProbes.width, (cell.y + 0.5f) / kProbes.height);
@@ -118,7 +119,7 @@ std::vector<Sample> SampleGround(float camera_height_m, const cv::Mat1f& log_dep
     if (descent > kMinGrazing)
       samples.push_back({place(i), std::log(camera_height_m / descent), kGroundNoise});
   }
-  return samples;
+  return {samples, 1 / plane->norm()};
 }
 
 }  // namespace fathom

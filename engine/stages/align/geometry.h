@@ -15,10 +15,15 @@ namespace fathom {
 std::vector<Sample> SampleLength(const KnownLength& length, const cv::Mat1f& log_depth,
                                  const Camera& camera);
 
-// Returns points of the ground, at the depths that the camera's height gives them. The result is
-// empty if no ground is in view. A model draws the distance too near in scenes that are
-// `unfamiliar` to it, so the horizon is then put at the depth of a far background.
-std::vector<Sample> SampleGround(float camera_height_m, const cv::Mat1f& log_depth,
-                                 const Camera& camera, bool unfamiliar);
+struct Ground {
+  std::vector<Sample> samples;  // These are empty if no ground is in view.
+  float seen_height_m = 0;      // The estimate puts the camera this high above it.
+};
+
+// Returns points of the ground, at the depths that the camera's height gives them. A model draws
+// the distance too near in scenes that are `unfamiliar` to it, so the horizon is then put at the
+// depth of a far background.
+Ground SampleGround(float camera_height_m, const cv::Mat1f& log_depth, const Camera& camera,
+                    bool unfamiliar);
 
 }  // namespace fathom

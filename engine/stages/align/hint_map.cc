@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "engine/simd/interpolate.h"
+
 namespace fathom {
 namespace {
 
@@ -54,14 +56,41 @@ std::vector<Sample> HintMap::SampleCells(Grid grid) const {
   return samples;
 }
 
-int64_t HintMap::Overwrite(const cv::Mat1f& tolerance, cv::Mat1f& log_depth) const {
-  cv::Mat1b good = states_ == kConfirmed;
-  std::vector<cv::Point> alone;
-  cv::findNonZero(states_ == kAlone, alone);
-  for (const cv::Point pixel : alone) {
-    const cv::Point2f at((pixel.x + 0.5f) / good.cols, (pixel.y + 0.5f) / good.rows);
-    good(pixel) = std::abs(log_depth_(pixel) - log_depth(pixel)) <= ValueAt(tolerance, at) ? 1 : 0;
+void HintMap::DropSpeckles(cv::Mat1b doubtful, cv::Mat1b& good) const {
+  constexpr int kPixelsPerSpeckle = 5000;
+  constexpr uint8_t kVisited = 1;
+  const size_t largest = std::max<size_t>(good.total() / kPixelsPerSpeckle, 4);
+  std::vector<cv::Point> seeds;
+  cv::findNonZero(doubtful, seeds);
+  std::vector<cv::Point> surface;
+  for (const cv::Point seed : seeds) {
+    if (doubtful(seed) == 0) continue;
+    surface = {seed};
+    doubtful(seed) = kVisited;
+    bool vouched = false;
+    for (size_t i = 0; i < surface.size() && !vouched; ++i) {
+      for (const cv::Point step : {cv::Point(1, 0), {-1, 0}, {0, 1}, {0, -1}}) {
+        const cv::Point next = surface[i] + step;
+        if (!next.inside({{}, size()}) || good(next) == 0 || doubtful(next) == kVisited ||
+            std::abs(log_depth_(next) - log_depth_(surface[i])) >= kAgreement)
+          continue;
+        vouched |= doubtful(next) == 0 || surface.size() >= largest;
+        doubtful(next) = kVisited;
+        surface.push_back(next);
+      }
+    }
+    for (const cv::Point pixel : surface) {
+      doubtful(pixel) = 0;
+      if (!vouched) good(pixel) = 0;
+    }
   }
+}
+
+int64_t HintMap::Overwrite(const cv::Mat1f& tolerance, cv::Mat1f& log_depth) const {
+  cv::Mat1b good = states_ != kMissing;
+  cv::Mat1f gaps;
+  cv::absdiff(log_depth_, log_depth, gaps);
+  DropSpeckles(good & (gaps > ResizePlane(tolerance, size())), good);
   log_depth_.copyTo(log_depth, good);
   return cv::countNonZero(good);
 }

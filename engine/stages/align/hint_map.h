@@ -19,10 +19,14 @@ class HintMap {
   std::vector<Sample> SampleCells(Grid grid) const;
 
   // Puts the good pixels into `log_depth`, which has the map's size, and returns how many there
-  // are. A pixel is good if one beside it agrees, or if it is within `tolerance` of `log_depth`.
+  // are. A pixel is good if it is within `tolerance` of `log_depth`, or if it lies on a smooth
+  // surface that is large or that reaches such a pixel.
   int64_t Overwrite(const cv::Mat1f& tolerance, cv::Mat1f& log_depth) const;
 
  private:
+  // Clears the speckles from `good`, given the pixels that are `doubtful`.
+  void DropSpeckles(cv::Mat1b doubtful, cv::Mat1b& good) const;
+
   cv::Mat1f log_depth_;
   cv::Mat1b states_;
   int64_t measured_ = 0;

@@ -91,7 +91,7 @@ std::vector<int> FindInliers(const SiteGrid& sites, std::span<const Sample> samp
 }
 
 // Most pictures have much the same layout, so a quadratic surface is first taken from both.
-bool AreOfAnotherPicture(std::span<const Sample> samples, const Eigen::VectorXf& errors) {
+bool AreUnlikeEstimate(std::span<const Sample> samples, const Eigen::VectorXf& errors) {
   constexpr Grid kBins{16, 12};
   constexpr int kMinBins = 36;
   constexpr float kMinRelief = 0.03f;
@@ -120,10 +120,9 @@ bool AreOfAnotherPicture(std::span<const Sample> samples, const Eigen::VectorXf&
          correlation() < kMinCorrelation - 1 / std::sqrt(bins);
 }
 
-bool StepAtEdges(const SiteGrid& sites, std::span<const Sample> samples) {
+std::optional<float> ContrastAtSteps(const SiteGrid& sites, std::span<const Sample> samples) {
   constexpr float kMinStep = 0.08f;
   constexpr float kMinSteps = 40;
-  constexpr float kMinContrast = 1.6f;
   const Grid grid = sites.grid();
   cv::Mat1f measured(grid.size(), NAN);
   for (const Sample& sample : samples) measured(sites.CellOf(sample.at)) = sample.log_depth;
@@ -146,8 +145,8 @@ bool StepAtEdges(const SiteGrid& sites, std::span<const Sample> samples) {
       if (step > kMinStep) at_steps += change;
     }
   }
-  return at_steps[1] >= kMinSteps &&
-         at_steps[0] / at_steps[1] > kMinContrast * anywhere[0] / anywhere[1];
+  if (at_steps[1] < kMinSteps || anywhere[0] == 0) return std::nullopt;
+  return at_steps[0] / at_steps[1] / (anywhere[0] / anywhere[1]);
 }
 
 }  // namespace fathom

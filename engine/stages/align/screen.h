@@ -1,6 +1,7 @@
 // Checks measurements against each other and against the picture, before they are believed.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -20,10 +21,10 @@ std::vector<int> FindInliers(const SiteGrid& sites, std::span<const Sample> samp
 
 // Returns whether the samples clearly do not rise and fall where the estimate does. Few samples, or
 // a flat scene, cannot show that.
-bool AreOfAnotherPicture(std::span<const Sample> samples, const Eigen::VectorXf& errors);
+bool AreUnlikeEstimate(std::span<const Sample> samples, const Eigen::VectorXf& errors);
 
-// Returns whether dense samples have their steps where the picture has edges. That shows them to be
-// of this picture, however wrong the estimate is.
-bool StepAtEdges(const SiteGrid& sites, std::span<const Sample> samples);
+// Returns how much more the picture's colour changes at the steps of dense samples than elsewhere.
+// That is about 1 if they are of another picture. It is unknown if they have few steps.
+std::optional<float> ContrastAtSteps(const SiteGrid& sites, std::span<const Sample> samples);
 
 }  // namespace fathom

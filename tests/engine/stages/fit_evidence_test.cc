@@ -87,9 +87,9 @@ TEST_F(Measured, AMapComesBackWholeWithItsGoodPixelsAsTheyWere) {
   const cv::Rect pole(20, 0, 2, 240);  // The estimate has missed this.
   measurements.depth_m(hole) = 0.0f;
   measurements.depth_m(pole) = 0.5f;
-  measurements.depth_m(30, 250) *= 3;
+  measurements.depth_m(cv::Rect(249, 29, 2, 2)) *= 3;
   const EvidenceFit fit = FitEvidence(estimate, measurements);
-  EXPECT_EQ(fit.report.depths_dropped, 1);
+  EXPECT_EQ(fit.report.depths_dropped, 4);
   const cv::Mat1f errors = cv::abs(fit.log_depth - truth);
   EXPECT_LT(cv::mean(errors(hole))[0], 0.03);
   EXPECT_LT(errors(30, 250), 0.02);
@@ -111,7 +111,7 @@ TEST_F(Measured, AMapOfAnyResolutionOrAnImageOfAnyShapeGivesFiniteDepth) {
 }
 
 TEST_F(Measured, AWrongUnitOrAnotherPictureIsNotBelieved) {
-  for (const float factor : {0.001f, 0.1f, 10.0f, 1000.0f}) {
+  for (const float factor : {0.001f, 0.1f, 5.0f, 1000.0f}) {
     const EvidenceFit fit = FitEvidence(estimate, {cv::Mat1f(truth_m * factor)});
     EXPECT_EQ(fit.outcome, EvidenceOutcome::kDisagrees) << factor;
     EXPECT_EQ(fit.report.depths_dropped, truth_m.total());
@@ -142,6 +142,10 @@ TEST_F(Measured, ALengthGivesTheScaleOnlyThroughAKnownLens) {
   EXPECT_EQ(fit.outcome, EvidenceOutcome::kLength);
   EXPECT_NEAR(fit.log_depth(from), truth(from), 0.05);
   EXPECT_LT(Error(fit), 0.05);
+  const EvidenceFit with_point =
+      FitEvidence(estimate, {.points = Points(1).points, .lengths = {{from, to, 5 * length_m}}});
+  EXPECT_EQ(with_point.report.depths_used, 1);
+  EXPECT_EQ(with_point.report.lengths_dropped, 1);
   estimate.camera = {truth.size()};
   EXPECT_EQ(FitEvidence(estimate, measurements).outcome, EvidenceOutcome::kLensUnknown);
 }
@@ -163,6 +167,8 @@ TEST_F(Measured, TheCamerasHeightScalesTheFloorAndNotATableOrAWall) {
   EXPECT_NEAR(fit.log_depth(200, 280), truth(200, 280), 0.03);
   EXPECT_LT(Error(fit), 0.12);
 
+  estimate.log_depth = truth - 1;  // At this distance, the plane is more likely a table.
+  EXPECT_EQ(FitEvidence(estimate, {.camera_height_m = 1.4f}).outcome, EvidenceOutcome::kNoGround);
   estimate.log_depth = 1.0f;
   EXPECT_EQ(FitEvidence(estimate, {.camera_height_m = 1.4f}).outcome, EvidenceOutcome::kNoGround);
 }
