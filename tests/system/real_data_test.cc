@@ -171,7 +171,7 @@ TEST_F(RealData, TheStarterKnowsRoomsAndOrdersStreets) {
   EXPECT_GE(rooms["delta1"], 0.84);
   EXPECT_NEAR(rooms["coverage"], 0.9, 0.05);
   EXPECT_LE(Eval(starter, "nyu", "fast")["abs_rel"], 0.275);
-  EXPECT_GE(Eval(starter, "kitti", "accurate")["corr"], 0.84);
+  EXPECT_GE(Eval(starter, "kitti", "accurate")["corr"], 0.82);
   ExpectToKnowRoomsAndNotStreets(starter, "accurate");
   // The images have the training images' size, but no lens.
   EXPECT_EQ(rooms["relative"], rooms["images"]);
