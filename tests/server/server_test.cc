@@ -258,7 +258,7 @@ TEST(Server, AFullQueueRefusesWithAHintThatTheClientFollows) {
 
 TEST(Server, TheDocumentedServiceConfigRetriesAFullQueueWithBackOff) {
   const std::string page = Must(ReadFile(SourceFile("docs/api.md")));
-  const size_t start = page.find('{', page.find("```json"));
+  const size_t start = page.find('{', page.find("```json", page.find("## Retries")));
   grpc::ChannelArguments arguments;
   arguments.SetServiceConfigJSON(page.substr(start, page.find("```", start) - start));
   const ServerProcess server(Rooms("models"), {"--threads", "1", "--queue", "1"});
