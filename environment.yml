@@ -15,6 +15,7 @@ dependencies:
   - libprotobuf
   - libabseil
   - prometheus-cpp=1.3
+  - libboost-devel>=1.86
   # images and numerics
   - libopencv=4.13=headless*
   - eigen=5
@@ -41,6 +42,11 @@ dependencies:
   # command line
   - cli11=2
   - indicators=2
+  # the Python package, which also runs on every later Python
+  - python=3.12
+  - nanobind=2
+  - patchelf
+  - wheel
   # tests and benchmarks
   - gtest
   - time

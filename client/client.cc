@@ -54,17 +54,6 @@ void Start(const AsyncCall& call, int retries) {
       });
 }
 
-template <class Value>
-absl::StatusOr<cv::Mat_<Value>> ViewOf(const auto& message, int encoding,
-                                       std::string_view refusal) {
-  if (message.encoding() != encoding || message.width() <= 0 || message.height() <= 0 ||
-      message.data().size() != sizeof(Value) * message.width() * message.height()) {
-    return absl::InvalidArgumentError(refusal);
-  }
-  return cv::Mat_<Value>(message.height(), message.width(),
-                         reinterpret_cast<Value*>(const_cast<char*>(message.data().data())));
-}
-
 }  // namespace
 
 grpc::ChannelArguments Client::ChannelArguments() {
@@ -158,19 +147,6 @@ absl::Status Client::Ready() const {
   RETURN_IF_ERROR(FromGrpc(done.get_future().get()));
   return reply.value() == kServing ? absl::OkStatus()
                                    : absl::UnavailableError("alive, but not ready");
-}
-
-absl::StatusOr<cv::Mat1f> FloatsOf(const v1::Map& map) {
-  return ViewOf<float>(map, v1::ENCODING_FLOAT32, "the map is not width x height float32 values");
-}
-
-absl::StatusOr<cv::Mat1b> MaskOf(const v1::Map& map) {
-  return ViewOf<uint8_t>(map, v1::ENCODING_MASK, "the map is not a mask of width x height bytes");
-}
-
-absl::StatusOr<cv::Mat3b> PixelsOf(const v1::Picture& picture) {
-  return ViewOf<cv::Vec3b>(picture, v1::PICTURE_ENCODING_BGR,
-                           "the picture is not raw BGR of width x height pixels");
 }
 
 cv::Mat3b AllocateBgr(cv::Size size, v1::Pixels& pixels) {

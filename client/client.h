@@ -18,6 +18,7 @@
 
 #include "engine/base/status.h"
 #include "fathom/v1/depth.grpc.pb.h"
+#include "proto/views.h"
 
 namespace fathom {
 
@@ -81,15 +82,6 @@ class Client {
   std::shared_ptr<grpc::Channel> channel_;
   std::shared_ptr<v1::DepthService::Stub> stub_;
 };
-
-// Returns a read-only view of an ENCODING_FLOAT32 map. The view shares the map's memory.
-absl::StatusOr<cv::Mat1f> FloatsOf(const v1::Map& map);
-
-// Returns a read-only view of an ENCODING_MASK map.
-absl::StatusOr<cv::Mat1b> MaskOf(const v1::Map& map);
-
-// Returns a read-only view of a PICTURE_ENCODING_BGR picture.
-absl::StatusOr<cv::Mat3b> PixelsOf(const v1::Picture& picture);
 
 // Allocates a BGR image in `pixels`, and returns a writable view of it.
 cv::Mat3b AllocateBgr(cv::Size size, v1::Pixels& pixels);

@@ -3,10 +3,8 @@
 
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_cat.h>
-#include <absl/strings/str_split.h>
 #include <CLI/CLI.hpp>
 
-#include "common/camera_flags.h"
 #include "engine/base/files.h"
 #include "engine/dataset/depth_file.h"
 #include "engine/model/model.h"
@@ -57,45 +55,6 @@ inline void AddOverwrite(CLI::App& app, bool& overwrite) {
 inline void AddAllowMisaligned(CLI::App& app, bool& allow) {
   app.add_flag("--allow-misaligned", allow,
                "Go on if the depth maps seem mirrored, or not registered to the images");
-}
-
-// Adds a flag whose value is numbers with commas between, as in `form`. `take` is called for each
-// use.
-inline CLI::Option* AddNumbers(CLI::App& app, const std::string& name, const std::string& form,
-                               const std::function<void(const std::vector<double>&)>& take,
-                               const std::string& help) {
-  const auto parse = [=](const std::string& text) {
-    std::vector<double> numbers;
-    bool valid = true;
-    for (const std::string_view word : absl::StrSplit(text, ','))
-      valid &= absl::SimpleAtod(word, &numbers.emplace_back()) && std::abs(numbers.back()) < 1e30;
-    if (!valid || numbers.size() != std::ranges::count(form, ',') + 1)
-      throw CLI::ValidationError(name, absl::StrCat(text, " is not the numbers ", form));
-    take(numbers);
-  };
-  const auto parse_all = [=](const std::vector<std::string>& uses) {
-    std::ranges::for_each(uses, parse);
-  };
-  return app.add_option_function<std::vector<std::string>>(name, parse_all, help)
-      ->type_name(form)
-      ->allow_extra_args(false);
-}
-
-inline void AddCamera(CLI::App& app, CameraFlags& flags) {
-  CLI::Option* fov = app.add_option("--fov", flags.given.fov_degrees,
-                                    "Field of view across the upright images (default: from EXIF)")
-                         ->type_name("DEGREES")
-                         ->check(Between(kMinFovDegrees, kMaxFovDegrees));
-  const auto take = [&flags](const std::vector<double>& k) {
-    flags.given.calibration = CameraCalibration{{k[0], k[1], k[2], k[3]}};
-  };
-  CLI::Option* intrinsics = AddNumbers(app, "--intrinsics", "FX,FY,CX,CY", take,
-                                       "Or the camera, in pixels of the upright images")
-                                ->expected(1)
-                                ->excludes(fov);
-  AddPath(app, "--camera", flags.file, "Or a ROS or OpenCV calibration, with its distortion")
-      ->excludes(fov)
-      ->excludes(intrinsics);
 }
 
 inline CLI::Option* AddBackbone(CLI::App& app, std::string& source, const std::string& help) {

@@ -66,18 +66,8 @@ void AddFromEnvironment(CLI::App& app, std::string_view prefix, std::vector<std:
 
 }  // namespace
 
-// NOLINTBEGIN(concurrency-mt-unsafe): there is one thread yet.
-void PrepareProcess() {
-  // By default glibc returns each request's image planes to the kernel, and the next request
-  // has to fault them back in.
-  mallopt(M_MMAP_THRESHOLD, 16 << 20);
-  mallopt(M_TRIM_THRESHOLD, 32 << 20);
+void PrepareLibraries() {
   if (Environment("FATHOM_ONLY_AVX2")) LimitToAvx2();
-  // With SIGXFSZ ignored, a write past the file size limit fails like any other write, with a
-  // message and a clean-up.
-  std::signal(SIGXFSZ, SIG_IGN);
-  setenv("OPENCV_IO_ENABLE_OPENEXR", "1", /*replace=*/0);
-
   cv::setNumThreads(0);  // Requests run in parallel, and each on one thread.
   cv::utils::logging::setLogLevel(cv::utils::logging::LOG_LEVEL_SILENT);
   absl::InitializeLog();
@@ -85,6 +75,19 @@ void PrepareProcess() {
   absl::SetStderrThreshold(absl::LogSeverityAtLeast::kInfinity);
   static auto* const kLog = new PrintableLog;  // Threads may log until the process ends.
   absl::AddLogSink(kLog);
+}
+
+// NOLINTBEGIN(concurrency-mt-unsafe): there is one thread yet.
+void PrepareProcess() {
+  // By default glibc returns each request's image planes to the kernel, and the next request
+  // has to fault them back in.
+  mallopt(M_MMAP_THRESHOLD, 16 << 20);
+  mallopt(M_TRIM_THRESHOLD, 32 << 20);
+  // With SIGXFSZ ignored, a write past the file size limit fails like any other write, with a
+  // message and a clean-up.
+  std::signal(SIGXFSZ, SIG_IGN);
+  setenv("OPENCV_IO_ENABLE_OPENEXR", "1", /*replace=*/0);
+  PrepareLibraries();
 }
 // NOLINTEND(concurrency-mt-unsafe)
 

@@ -12,8 +12,11 @@ class App;
 
 namespace fathom {
 
-// Sets up the allocator, signals, logging and OpenCV. Call it before any thread starts. The log has
-// warnings and errors, until absl::SetMinLogLevel() says otherwise.
+// Sets up Fathom's own copies of OpenCV and the log, which has warnings and errors until
+// absl::SetMinLogLevel() says otherwise. Call it once.
+void PrepareLibraries();
+
+// Also sets up the allocator and signals. Call it before any thread starts.
 void PrepareProcess();
 
 // Parses the command line, calls `run`, and returns the exit code: 0, 1 for a failure, which it

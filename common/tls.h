@@ -1,4 +1,4 @@
-// Builds gRPC's TLS credentials from files, for both the server and the client.
+// Builds TLS credentials from files, for both the server and the client.
 #pragma once
 
 #include <filesystem>
@@ -6,6 +6,7 @@
 
 #include <grpcpp/security/credentials.h>
 #include <grpcpp/security/server_credentials.h>
+#include <openssl/types.h>
 
 #include "engine/base/status.h"
 
@@ -18,6 +19,11 @@ struct TlsFiles {
   std::filesystem::path key;
   std::filesystem::path authority;  // The CA that the peer's certificate must chain to.
 };
+
+using TlsContext = std::unique_ptr<SSL_CTX, void (*)(SSL_CTX*)>;
+
+// Reads the files as they are now, and names any that is unusable.
+absl::StatusOr<TlsContext> LoadTls(const TlsFiles& files);
 
 // Returns server credentials. If `authority` is set, clients must present a certificate (mutual
 // TLS). If no file is set, connections are unencrypted.

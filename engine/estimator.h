@@ -48,6 +48,7 @@ struct Estimate {
   cv::Mat1f changed;
   cv::Size image_size;       // This is the upright size.
   cv::Rect content;          // This window of the upright image lies between any bars.
+  Camera camera;             // This is the camera of that window. It may not be known().
   int image_frames = 1;      // The file has this many, and only the first was estimated.
   int registered_views = 0;  // This many training images show the very same place.
   Method method;

@@ -91,6 +91,7 @@ void FinishPicture(const Picture& picture, const Measurements& measurements,
   estimate.uncertainty = picture.rectifier.RestoreUncertainty(estimate.uncertainty);
   estimate.changed = picture.rectifier.RestoreMask(estimate.changed);
   estimate.image_size = picture.given.size();
+  estimate.camera = picture.given.camera;
   estimate.content = {{}, picture.given.size()};
   estimate.times.Finish(Stage::kRectify);
   ApplyEvidence(picture, measurements, carried, log_depth, estimate);

@@ -6,6 +6,8 @@ target_precompile_headers(fathom_service PRIVATE <fathom/v1/depth.pb.h> <filesys
 add_library(fathom_server STATIC grpc/depth_service.cc grpc/server.cc)
 target_link_libraries(fathom_server PUBLIC fathom_service fathom_proto fathom_tls)
 
+add_subdirectory(http)
+
 add_executable(fathom-server flags.cc main.cc)
-target_link_libraries(fathom-server PRIVATE fathom_server fathom_program absl::log gRPC::grpc++_reflection
+target_link_libraries(fathom-server PRIVATE fathom_http fathom_server fathom_program absl::log gRPC::grpc++_reflection
                                             prometheus-cpp::pull)

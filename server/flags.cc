@@ -52,6 +52,13 @@ void AddServerFlags(CLI::App& app, ServerFlags& flags) {
                  "How often to look for new models and tokens")
       ->check(Between(0.001, 86'400));
   AddAddress(app, "--listen", server.listen, "For gRPC; port 0 takes a free one");
+  AddAddress(app, "--http", flags.http, "For the HTTP API and the try-it page");
+  app.add_option("--http-origins", flags.http_origins,
+                 "Other sites whose pages may call the HTTP API, with commas between")
+      ->type_name("https://HOST[:PORT]")
+      ->default_str("")
+      ->delimiter(',')
+      ->needs("--http");
   AddAddress(app, "--metrics", flags.metrics, "For Prometheus");
   AddAddress(app, "--probes", server.probes, "For gRPC health checks alone, without TLS");
   AddLimits(app, flags);

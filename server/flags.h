@@ -1,8 +1,9 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
-#include "common/camera_flags.h"
+#include "common/request_flags.h"
 #include "server/grpc/server.h"
 
 namespace CLI {
@@ -22,6 +23,8 @@ struct ServerFlags {
   ServerOptions server;
   CameraFlags camera;  // This is the default, for requests that give none.
   std::string metrics = "127.0.0.1:9464";
+  std::string http;  // If this is empty, HTTP is off.
+  std::vector<std::string> http_origins;
   double max_megapixels = kDefaultMaxPixels / 1e6;
   double drain_seconds = 0;
   double poll_seconds = 0.25;

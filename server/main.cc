@@ -1,6 +1,7 @@
 #include <csignal>
 #include <thread>
 
+#include <absl/cleanup/cleanup.h>
 #include <absl/log/globals.h>
 #include <absl/log/log.h>
 #include <absl/time/time.h>
@@ -13,6 +14,7 @@
 #include "engine/base/sleep.h"
 #include "server/core/store_diagnosis.h"
 #include "server/flags.h"
+#include "server/http/server.h"
 
 namespace fathom {
 namespace {
@@ -30,6 +32,21 @@ absl::StatusOr<std::unique_ptr<prometheus::Exposer>> StartExposer(const std::str
                        [&]() -> absl::StatusOr<std::unique_ptr<prometheus::Exposer>> {
                          return std::make_unique<prometheus::Exposer>(options);
                        }));
+}
+
+// Returns null if HTTP is off.
+absl::StatusOr<std::unique_ptr<HttpServer>> StartHttp(const ServerFlags& flags, Server& server) {
+  if (flags.http.empty()) return nullptr;
+  const ServerOptions& options = flags.server;
+  return HttpServer::Start({.address = flags.http,
+                            .origins = flags.http_origins,
+                            .tls = options.tls,
+                            .max_body_bytes = int64_t{options.max_request_mib} << 20,
+                            .memory_bytes = int64_t{options.service.memory_mib} << 20,
+                            .max_connection_seconds = options.max_connection_seconds,
+                            .stall_seconds = options.service.stall_seconds,
+                            .ready = [&server] { return server.ready(); }},
+                           server.core());
 }
 
 void Log(Server& server, const ModelSource::Changes& changes) {
@@ -100,6 +117,12 @@ absl::Status Serve(const ServerFlags& flags) {
 
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
   ASSIGN_OR_RETURN(const std::unique_ptr<Server> server, Server::Start(options));
+  ASSIGN_OR_RETURN(const std::unique_ptr<HttpServer> http, StartHttp(flags, *server));
+  // Both transports stop together, and the HTTP server then waits for its last replies to be read.
+  const absl::Cleanup finish = [&] {
+    if (http != nullptr) http->StopAccepting();
+    server->Stop();
+  };
   ASSIGN_OR_RETURN(const auto exposer, StartExposer(flags.metrics));
   exposer->RegisterCollectable(server->core().metrics().registry());
   std::stop_source stop;
@@ -112,6 +135,9 @@ absl::Status Serve(const ServerFlags& flags) {
             << state(options.service.token_file);
   LOG_IF(INFO, !options.probes.empty())
       << "Probes on " << WithPort(options.probes, server->probes_port());
+  LOG_IF(INFO, http != nullptr) << "HTTP API and page at "
+                                << (options.tls.certificate.empty() ? "http://" : "https://")
+                                << WithPort(flags.http, http->port()) << "/";
   LOG(INFO) << "Listening on " << WithPort(options.listen, server->port()) << " with "
             << options.service.threads << " workers; metrics at http://"
             << WithPort(flags.metrics, exposer->GetListeningPorts().front()) << "/metrics";
@@ -128,8 +154,9 @@ int Main(int argc, char** argv) {
   starter.on_offline = [](std::string_view why) {
     LOG(WARNING) << why << ". The server will keep trying.";
   };
-  CLI::App app("Serves depth estimates over gRPC, taking up new model versions as they appear.",
-               "fathom-server");
+  CLI::App app(
+      "Serves depth estimates over gRPC and HTTP, taking up new model versions as they appear.",
+      "fathom-server");
   app.footer(
       "Every flag can be set in the environment: --max-request-mib as FATHOM_MAX_REQUEST_MIB.\n"
       "Example: fathom-server --models models --listen 0.0.0.0:50051");

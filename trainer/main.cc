@@ -4,6 +4,7 @@
 
 #include "common/flags.h"
 #include "common/printable.h"
+#include "common/request_flags.h"
 #include "common/run.h"
 #include "common/score_table.h"
 #include "engine/dataset/alignment.h"

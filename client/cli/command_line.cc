@@ -18,7 +18,8 @@ absl::StatusOr<Client> Connect(const CommonFlags& flags) {
   const ClientOptions options{std::chrono::milliseconds(std::llround(flags.timeout_seconds * 1e3))};
   if (!flags.server.empty()) return ConnectSecurely(flags.server, flags.security, options);
   if (flags.models.empty()) {
-    const bool needed = !flags.method || PlanOf(*flags.method).backbone;
+    const std::optional<Method> method = kApiMethods.FromProto(flags.options.each_frame().method());
+    const bool needed = !method || PlanOf(*method).backbone;
     return EmbedStarter(
         {needed ? flags.backbone : std::string(kNoBackbone), ShowDownload(), PrintProblem},
         options);
@@ -28,28 +29,17 @@ absl::StatusOr<Client> Connect(const CommonFlags& flags) {
   });
 }
 
-// A stereo photograph shows every error in its outlines, and is only one image to wait for.
-Quality DefaultQuality(std::string_view command, const StereoFlags& stereo) {
-  return command == "stereo" && !stereo.IsVideo() ? Quality::kHigh : Quality::kMedium;
-}
-
 // Builds the request that all images share. If the model lacks the method, this fails once, rather
 // than for every image.
 absl::StatusOr<v1::EstimateDepthRequest> BaseRequest(const v1::GetModelInfoResponse& info,
                                                      const CommonFlags& flags,
-                                                     const GivenCamera& camera,
-                                                     Quality default_quality) {
-  v1::EstimateDepthRequest request;
+                                                     const GivenCamera& camera) {
+  v1::EstimateDepthRequest request = flags.options.each_frame();
   WriteCamera(camera, request);
-  AddEvidence(flags.measurements, request);
-  request.set_same_camera(flags.same_camera);
-  request.set_uncertainty(flags.uncertainty);
-  request.set_quality(kApiQualities.ToProto(flags.quality.value_or(default_quality)));
-  if (!flags.method) return request;
-  request.set_method(kApiMethods.ToProto(*flags.method));
+  if (request.method() == v1::METHOD_UNSPECIFIED) return request;
   if (std::ranges::count(info.methods(), request.method()) > 0) return request;
   return absl::FailedPreconditionError(absl::StrCat("model version ", info.model_version(),
-                                                    " has no method '", Name(*flags.method),
+                                                    " has no method '", Name(request.method()),
                                                     "'; `fathom info` says which it has, and why"));
 }
 
@@ -64,20 +54,19 @@ absl::Status RunCommand(std::string_view command, CommandFlags& flags,
                         VideoConverter convert_video) {
   CommonFlags& common = flags.common;
   ASSIGN_OR_RETURN(const GivenCamera camera, common.camera.Read());
-  RETURN_IF_ERROR(common.measurements.Check());
   ASSIGN_OR_RETURN(const Client client, Connect(common));
   if (command == "health") return About(common.server, client.Ready());
   ASSIGN_OR_RETURN(const v1::GetModelInfoResponse model, About(common.server, client.ModelInfo()));
-  common.uncertainty |= !flags.eval.report.empty();
-  ASSIGN_OR_RETURN(const v1::EstimateDepthRequest request,
-                   BaseRequest(model, common, camera, DefaultQuality(command, flags.stereo)));
+  if (!flags.eval.report.empty()) common.options.mutable_each_frame()->set_uncertainty(true);
+  ASSIGN_OR_RETURN(const v1::EstimateDepthRequest request, BaseRequest(model, common, camera));
   Outputs outputs({absl::StrCat("fathom ", command), common.overwrite});
   const Security& security = common.security;
   for (const fs::path& input :
        {security.token_file, security.files.authority, security.files.certificate,
         security.files.key, fs::path(common.backbone), common.camera.file})
     outputs.Protect(input);
-  const Context context{client, request, camera, model, common.models, common.json, outputs};
+  const Context context{client, request,       common.options, camera,
+                        model,  common.models, common.json,    outputs};
   if (command == "estimate") return RunEstimate(context, flags.estimate);
   if (command == "stereo") {
     outputs.Protect(flags.stereo.input);

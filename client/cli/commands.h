@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "client/cli/context.h"
-#include "client/cli/evidence.h"
+#include "client/cli/hints.h"
 #include "engine/base/files.h"
 #include "engine/dataset/simulate.h"
 #include "engine/stereo/stereo.h"
@@ -19,17 +19,14 @@ struct EstimateFlags {
   std::vector<fs::path> inputs;
   fs::path out;
   std::set<std::string> formats = {"npy", "preview"};
-  std::optional<double> png16_units_per_metre;
-  HintFlags hint;
+  fs::path hint;
   bool skip_existing = false;
 };
 
 struct StereoFlags {
   fs::path input;
   fs::path out;
-  StereoOptions stereo;
   // The fields below apply only to video.
-  v1::StreamSettings stream;
   double start_seconds = 0;
   double end_seconds = std::numeric_limits<double>::infinity();
   double crf = 18;
@@ -51,7 +48,7 @@ struct EvalFlags {
 
 struct LoadFlags {
   std::vector<fs::path> inputs;
-  HintFlags hint;
+  fs::path hint;
   int concurrency = 1;
   std::optional<double> rate;
   double seconds = 10;
@@ -63,8 +60,9 @@ absl::Status RunEval(const Context& context, const EvalFlags& flags);
 absl::Status RunLoad(const Context& context, const LoadFlags& flags);
 absl::Status RunInfo(const Context& context);
 
-// Photographs and videos share these two functions. The request has no image yet.
-v1::EstimateDepthRequest StereoRequest(const Context& context, const StereoFlags& flags);
+// Photographs and videos share these functions. The request has no image yet.
+v1::EstimateDepthRequest StereoRequest(const Context& context);
+Layout LayoutOf(const Context& context);
 void PrintStereo(const Context& context, const StereoFlags& flags,
                  const v1::EstimateDepthResponse& first, int64_t frames);
 

@@ -15,6 +15,7 @@ namespace fathom {
 struct Context {
   Client client;
   v1::EstimateDepthRequest request;  // Every field is set except the image.
+  v1::StreamSettings stream;         // This holds the flags for video.
   GivenCamera camera;                // This is the camera of the flags, which `request` holds too.
   v1::GetModelInfoResponse model;
   fs::path models;  // This is empty for a remote server or the starter model.

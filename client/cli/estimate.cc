@@ -10,8 +10,6 @@
 #include "common/progress.h"
 #include "common/run.h"
 #include "engine/base/checksums.h"
-#include "engine/io/formats/encode.h"
-#include "proto/conversions.h"
 
 namespace fathom {
 namespace {
@@ -20,7 +18,7 @@ class Batch {
  public:
   Batch(Context context, const EstimateFlags& flags, const Hints& hints)
       : context_(std::move(context)), flags_(flags), hints_(hints) {
-    context_.request.set_changed(flags.formats.contains("changed"));
+    context_.request.set_changed(flags.formats.contains(std::string(kChangedFormat)));
     for (const OutputFormat& format : OutputFormats()) {
       if (format.name == kUncertaintyFormat ? context_.request.uncertainty()
                                             : flags.formats.contains(std::string(format.name)))
@@ -56,14 +54,6 @@ class Batch {
   }
 
  private:
-  // Decodes the image only if a point cloud needs its pixels.
-  absl::StatusOr<Image> ImageWithCamera(std::string_view bytes) const {
-    if (!flags_.formats.contains("ply")) return Image();
-    ASSIGN_OR_RETURN(Image image, DecodeImage(bytes));
-    ASSIGN_OR_RETURN(image.camera, context_.CameraInUse(context_.camera, image.camera));
-    return image;
-  }
-
   absl::Status EstimateAndWrite(const Input& input, std::string bytes, const OutputName& name) {
     const fs::path& image = input.path;
     const ResultFiles files(image, name, formats_, context_.outputs);
@@ -76,20 +66,9 @@ class Batch {
       return absl::OkStatus();
     }
     RETURN_IF_ERROR(files.Check());
-    Result result{.png16_units_per_metre =
-                      flags_.png16_units_per_metre.value_or(kMillimetresPerMetre)};
-    ASSIGN_OR_RETURN(result.image, ImageWithCamera(request.image()));
     ASSIGN_OR_RETURN(const v1::EstimateDepthResponse reply, context_.client.Estimate(request));
-    const v1::Window& content = reply.content();
-    result.content = {content.x(), content.y(), content.width(), content.height()};
-    result.metric = reply.scale() == v1::SCALE_METRIC;
-    ASSIGN_OR_RETURN(result.depth_m, FloatsOf(reply.depth()));
-    if (context_.request.uncertainty()) {
-      ASSIGN_OR_RETURN(result.uncertainty, FloatsOf(reply.uncertainty()));
-    }
-    if (context_.request.changed()) {
-      ASSIGN_OR_RETURN(result.changed, MaskOf(reply.changed()));
-    }
+    const Result result{reply, request.png16_units_per_metre(),
+                        [&] { return DecodeImage(request.image()); }};
     RETURN_IF_ERROR(files.Write(result, checksums));
     Report(image, name, reply);
     return absl::OkStatus();
@@ -108,19 +87,8 @@ class Batch {
       PrintProblem(image.string() + ": it has several frames, and this is the depth of the first");
     if (reply.changed_share() > 0) ++changed_;
     if (!context_.json) return;
-    nlohmann::ordered_json line = {{"image", image.string()},
-                                   {"method", Name(reply.method())},
-                                   {"quality", Name(context_.request.quality())},
-                                   {"model_version", reply.model_version()},
-                                   {"scale", ScaleName(reply)},
-                                   {"scale_code", ScaleCode(reply)},
-                                   {"scale_reason", reply.scale_explanation()},
-                                   {"width", reply.depth().width()},
-                                   {"height", reply.depth().height()},
-                                   {"registered_views", reply.registered_views()},
-                                   {"changed_share", reply.changed_share()},
-                                   {"first_frame_only", reply.first_frame_only()}};
-    if (reply.has_evidence()) line["evidence"] = ToJson(reply.evidence());
+    nlohmann::ordered_json line = {{"image", image.string()}};
+    line.update(Summarise(reply));
     for (const OutputFormat& format : formats_)
       line["files"][format.name] = format.PathFor(name.base).string();
     PrintJson(line);

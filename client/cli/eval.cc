@@ -13,6 +13,7 @@
 #include "engine/base/statistics.h"
 #include "engine/dataset/alignment.h"
 #include "proto/cameras.h"
+#include "proto/evidence.h"
 
 namespace fathom {
 namespace {

@@ -2,24 +2,15 @@
 
 #include <absl/strings/str_split.h>
 
-#include "client/cli/output_formats.h"
 #include "common/flags.h"
-#include "engine/model/method.h"
-#include "engine/stream/depth_stream.h"
+#include "common/output_formats.h"
 
 namespace fathom {
 namespace {
 
-// Adds a flag that selects an enum value. `names` must list the enum's values in order.
-template <class Enum>
-void AddChoice(CLI::App& command, const std::string& flag, auto& choice,
-               std::span<const std::string_view> names, const std::string& help) {
-  const auto choose = [&choice, names](const std::string& name) {
-    choice = static_cast<Enum>(std::ranges::find(names, name) - names.begin());
-  };
-  command.add_option_function<std::string>(flag, choose, help)
-      ->transform(
-          CLI::IsMember(std::vector<std::string>(names.begin(), names.end()), CLI::ignore_case));
+void AddRequestFlags(CLI::App& command, std::initializer_list<std::string_view> names,
+                     CommonFlags& flags) {
+  for (const std::string_view name : names) AddRequestFlag(command, name, flags.options);
 }
 
 void AddSecurity(CLI::App& command, Security& security) {
@@ -52,43 +43,18 @@ CLI::App& AddCommand(CLI::App& app, const std::string& name, const std::string& 
   command.add_flag("--json", flags.json, "Print JSON lines");
   if (name != "info" && name != "health") {
     AddCamera(command, flags.camera);
-    command.add_flag("--same-camera", flags.same_camera,
-                     "The images are whole frames from the camera that the model was trained on");
-    if (name != "stereo")
-      command.add_flag("--uncertainty", flags.uncertainty, "Also ask for each pixel's uncertainty");
-    AddChoice<Method>(command, "--method", flags.method, kMethodNames,
-                      "Default: the best that the model holds");
-    AddChoice<Quality>(command, "--quality", flags.quality, kQualityNames,
-                       absl::StrCat("Trades time for detail in accurate. Default: ",
-                                    name == "stereo" ? "high, or medium for a video" : "medium"));
+    AddRequestFlags(command, {"same-camera", "method", "quality"}, flags);
+    if (name != "stereo") AddRequestFlags(command, {"uncertainty"}, flags);
   }
   return command;
 }
 
-void AddCameraHeight(CLI::App& command, Measurements& measurements) {
-  command
-      .add_option("--camera-height", measurements.camera_height_m,
-                  "The lens's height above flat ground")
-      ->type_name("METRES");
-}
-
-void AddEvidenceFlags(CLI::App& command, HintFlags& hint, Measurements& measurements) {
+void AddEvidenceFlags(CLI::App& command, fs::path& hint, CommonFlags& common) {
   command.option_defaults()->group("Evidence, in pixels of the upright images");
-  AddPath(command, "--hint", hint.path, "Measured depth; in a folder, maps match images by stem")
+  AddPath(command, "--hint", hint, "Measured depth; in a folder, maps match images by stem")
       ->type_name("FILE|FOLDER");
-  AddDepthScale(command, hint.units_per_metre, kDatasetScaleHelp, "--hint-scale");
-  command.get_option("--hint-scale")->needs("--hint");
-  const auto add_point = [&measurements](const std::vector<double>& n) {
-    measurements.points.push_back({cv::Point2d(n[0], n[1]), static_cast<float>(n[2])});
-  };
-  AddNumbers(command, "--point", "X,Y,METRES", add_point, "The depth at a pixel; may be repeated");
-  const auto add_length = [&measurements](const std::vector<double>& n) {
-    measurements.lengths.push_back(
-        {cv::Point2d(n[0], n[1]), cv::Point2d(n[2], n[3]), static_cast<float>(n[4])});
-  };
-  AddNumbers(command, "--length", "X1,Y1,X2,Y2,METRES", add_length,
-             "The distance between two pixels' surfaces; may be repeated");
-  AddCameraHeight(command, measurements);
+  AddRequestFlag(command, "hint-scale", common.options)->needs("--hint");
+  AddRequestFlags(command, {"point", "length", "camera-height"}, common);
 }
 
 void AddEstimate(CLI::App& app, CommonFlags& common, EstimateFlags& flags) {
@@ -104,10 +70,10 @@ void AddEstimate(CLI::App& app, CommonFlags& common, EstimateFlags& flags) {
       ->delimiter(',')
       ->allow_extra_args(false)
       ->transform(CLI::IsMember(formats, CLI::ignore_case));
-  AddDepthScale(command, flags.png16_units_per_metre, "Units of png16 (default: 1000)");
+  AddRequestFlags(command, {"depth-scale"}, common);
   command.add_flag("--skip-existing", flags.skip_existing, "Pass over images that have results");
   AddOverwrite(command, common.overwrite);
-  AddEvidenceFlags(command, flags.hint, common.measurements);
+  AddEvidenceFlags(command, flags.hint, common);
 }
 
 // Rewrites SECONDS, MINUTES:SECONDS or HOURS:MINUTES:SECONDS as seconds. Returns an error message,
@@ -142,14 +108,6 @@ void AddVideoFlags(CLI::App& command, StereoFlags& flags) {
       ->transform(
           CLI::IsMember({"ultrafast", "superfast", "veryfast", "faster", "fast", "medium", "slow"},
                         CLI::ignore_case));
-  command
-      .add_option_function<int>(
-          "--key-interval", [&](int frames) { flags.stream.set_key_interval(frames); },
-          absl::StrCat("Frames for each run of accurate's backbone (default: ",
-                       StreamOptions().key_interval, ")"))
-      ->check(Between(1, kMaxKeyInterval));
-  command.add_flag_callback(
-      "--unsteady", [&] { flags.stream.set_unsteady(true); }, "Do not smooth depth over time");
 }
 
 void AddStereo(CLI::App& app, CommonFlags& common, StereoFlags& flags) {
@@ -159,19 +117,10 @@ void AddStereo(CLI::App& app, CommonFlags& common, StereoFlags& flags) {
   command.add_option("--out", flags.out, "A .jpg or .png; for a video, an .mp4, .mov or .mkv")
       ->type_name("FILE")
       ->required();
-  AddChoice<Layout>(command, "--layout", flags.stereo.layout, kLayoutNames, "Default: sbs");
-  command
-      .add_option("--strength", flags.stereo.strength_percent,
-                  "Parallax from near to far, in percent of the width")
-      ->capture_default_str()
-      ->check(Between(0, kMaxStrengthPercent));
-  command
-      .add_option("--convergence", flags.stereo.convergence,
-                  "What lies on the screen: 0 is the farthest, and 1 the nearest")
-      ->capture_default_str()
-      ->check(Between(0, 1));
+  AddRequestFlags(command, {"layout", "strength", "convergence"}, common);
   AddOverwrite(command, common.overwrite);
   AddVideoFlags(command, flags);
+  AddRequestFlags(command, {"key-interval", "unsteady"}, common);
 }
 
 void AddEval(CLI::App& app, CommonFlags& common, EvalFlags& flags) {
@@ -201,7 +150,7 @@ void AddEval(CLI::App& app, CommonFlags& common, EvalFlags& flags) {
       ->type_name("SHARE")
       ->check(Between(0, 1))
       ->needs("--simulate");
-  AddCameraHeight(command, common.measurements);
+  AddRequestFlags(command, {"camera-height"}, common);
 }
 
 void AddLoad(CLI::App& app, CommonFlags& common, LoadFlags& flags) {
@@ -217,7 +166,7 @@ void AddLoad(CLI::App& app, CommonFlags& common, LoadFlags& flags) {
   command.add_option("--seconds", flags.seconds, "How long to send")
       ->capture_default_str()
       ->check(Between(0.001, 86'400));
-  AddEvidenceFlags(command, flags.hint, common.measurements);
+  AddEvidenceFlags(command, flags.hint, common);
 }
 
 }  // namespace

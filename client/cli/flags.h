@@ -1,13 +1,11 @@
 // Defines the command-line flags of the subcommands of `fathom`.
 #pragma once
 
-#include <optional>
 #include <string>
 
 #include "client/cli/commands.h"
 #include "client/connect.h"
-#include "common/camera_flags.h"
-#include "engine/model/method.h"
+#include "common/request_flags.h"
 
 namespace CLI {
 class App;
@@ -22,12 +20,8 @@ struct CommonFlags {
   std::string backbone;
   Security security;
   double timeout_seconds = 120;
-  std::optional<Method> method;
-  std::optional<Quality> quality;  // The default depends on the subcommand.
+  v1::StreamSettings options;  // This has every option of a request but the camera and the hint.
   CameraFlags camera;
-  Measurements measurements;  // These apply to every image, and have no map.
-  bool same_camera = false;
-  bool uncertainty = false;
   bool json = false;
   bool overwrite = false;
 };

@@ -6,7 +6,8 @@
 #include <vector>
 
 #include "client/cli/inputs.h"
-#include "client/cli/output_formats.h"
+#include "common/output_formats.h"
+#include "engine/io/results/outputs.h"
 
 namespace fathom {
 

@@ -4,7 +4,6 @@
 #include <list>
 
 #include "common/run.h"
-#include "engine/base/bytes.h"
 #include "engine/base/checksums.h"
 
 namespace fathom {
@@ -32,17 +31,19 @@ absl::Status ResultFiles::Write(const Result& result, InputChecksums inputs) con
   absl::Status status;
   std::list<Draft> drafts;
   for (const OutputFormat& format : formats_) {
-    const absl::Status written =
-        format.write(result, drafts.emplace_back(format.PathFor(name_.base)));
-    if (written.ok()) continue;
-    if (!absl::IsOutOfRange(written)) return written;
-    status.Update(written);
-    drafts.pop_back();
+    const absl::StatusOr<EncodedFile> file = format.encode(result);
+    if (absl::IsOutOfRange(file.status())) {
+      status.Update(file.status());
+      continue;
+    }
+    RETURN_IF_ERROR(file.status());
+    RETURN_IF_ERROR(
+        drafts.emplace_back(format.PathFor(name_.base)).Write({file->bytes, file->values}));
   }
   if (drafts.empty()) return status;
 
   const Origin origin{image_, inputs.image,
-                      Crc32c(BytesOf(result.depth_m[0], result.depth_m.total()), result.metric),
+                      Crc32c(result.reply.depth().data(), result.reply.scale() == v1::SCALE_METRIC),
                       inputs.evidence};
   for (const Draft& draft : drafts) RETURN_IF_ERROR(outputs_.Commit(draft, origin));
   status.Update(RemoveStale(origin));

@@ -1,29 +1,11 @@
 #include "client/cli/scale_tally.h"
 
-#include <absl/strings/ascii.h>
 #include <absl/strings/str_cat.h>
-#include <absl/strings/strip.h>
 #include <nlohmann/json.hpp>
 
 #include "common/printable.h"
 
 namespace fathom {
-
-std::string ScaleCode(const v1::EstimateDepthResponse& reply) {
-  // A newer server may give a reason that this release has no name for.
-  const v1::ScaleReason reason = v1::ScaleReason_IsValid(reply.scale_reason())
-                                     ? reply.scale_reason()
-                                     : v1::SCALE_REASON_UNSPECIFIED;
-  return absl::AsciiStrToLower(absl::StripPrefix(v1::ScaleReason_Name(reason), "SCALE_REASON_"));
-}
-
-nlohmann::ordered_json ToJson(const v1::EvidenceReport& report) {
-  return {{"depths_used", report.depths_used()},
-          {"depths_dropped", report.depths_dropped()},
-          {"lengths_used", report.lengths_used()},
-          {"lengths_dropped", report.lengths_dropped()},
-          {"ground_used", report.ground_used()}};
-}
 
 void ScaleTally::Add(const v1::EstimateDepthResponse& reply) {
   const std::scoped_lock lock(mutex_);

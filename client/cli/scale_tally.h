@@ -6,19 +6,9 @@
 
 #include <nlohmann/json_fwd.hpp>
 
-#include "fathom/v1/depth.pb.h"
+#include "common/reply_summary.h"
 
 namespace fathom {
-
-inline std::string_view ScaleName(const v1::EstimateDepthResponse& reply) {
-  return reply.scale() == v1::SCALE_METRIC ? "metric" : "relative";
-}
-
-// Returns the API's name of the scale reason, in lower case and without its prefix, such as
-// "known_place".
-std::string ScaleCode(const v1::EstimateDepthResponse& reply);
-
-nlohmann::ordered_json ToJson(const v1::EvidenceReport& report);
 
 // Counts the replies whose scale is relative or rests on evidence, by reason, and sums up what
 // became of the evidence. Add() is thread-safe.

@@ -7,8 +7,8 @@
 #include <nlohmann/json.hpp>
 
 #include "client/cli/commands.h"
-#include "client/cli/scale_tally.h"
 #include "common/printable.h"
+#include "common/reply_summary.h"
 #include "engine/io/formats/encode.h"
 #include "engine/io/image/image.h"
 #include "proto/conversions.h"
@@ -38,32 +38,25 @@ absl::Status StereoFlags::Check() const {
   return absl::OkStatus();
 }
 
-v1::EstimateDepthRequest StereoRequest(const Context& context, const StereoFlags& flags) {
+v1::EstimateDepthRequest StereoRequest(const Context& context) {
   v1::EstimateDepthRequest request = context.request;
   request.set_full_size(true);
-  v1::Stereo& stereo = *request.mutable_stereo();
-  stereo.set_layout(kApiLayouts.ToProto(flags.stereo.layout));
-  stereo.set_strength_percent(flags.stereo.strength_percent);
-  stereo.set_convergence(flags.stereo.convergence);
-  stereo.set_encoding(v1::PICTURE_ENCODING_BGR);
+  request.mutable_stereo()->set_encoding(v1::PICTURE_ENCODING_BGR);
   return request;
+}
+
+Layout LayoutOf(const Context& context) {
+  return kApiLayouts.FromProto(context.request.stereo().layout()).value_or(Layout::kSbs);
 }
 
 void PrintStereo(const Context& context, const StereoFlags& flags,
                  const v1::EstimateDepthResponse& first, int64_t frames) {
-  const std::string_view layout = kLayoutNames[static_cast<int>(flags.stereo.layout)];
+  const std::string_view layout = kLayoutNames[static_cast<int>(LayoutOf(context))];
   if (context.json) {
-    PrintJson({{"image", flags.input.string()},
-               {"method", Name(first.method())},
-               {"quality", Name(context.request.quality())},
-               {"model_version", first.model_version()},
-               {"scale", ScaleName(first)},
-               {"scale_code", ScaleCode(first)},
-               {"file", flags.out.string()},
-               {"layout", layout},
-               {"width", first.stereo().width()},
-               {"height", first.stereo().height()},
-               {"frames", frames}});
+    nlohmann::ordered_json line = {{"image", flags.input.string()}};
+    line.update(Summarise(first));
+    line.update({{"file", flags.out.string()}, {"layout", layout}, {"frames", frames}});
+    PrintJson(line);
   } else {
     std::cout << "Wrote " << Printable(flags.out.string()) << ": " << first.stereo().width() << "x"
               << first.stereo().height() << ", " << layout
@@ -73,7 +66,7 @@ void PrintStereo(const Context& context, const StereoFlags& flags,
 }
 
 absl::Status RunStereoPhoto(const Context& context, const StereoFlags& flags) {
-  v1::EstimateDepthRequest request = StereoRequest(context, flags);
+  v1::EstimateDepthRequest request = StereoRequest(context);
   const std::string subject =
       HasImageExtension(flags.input)
           ? flags.input.string()

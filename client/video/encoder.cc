@@ -17,13 +17,14 @@ cv::Size Even(cv::Size size) {
 
 }  // namespace
 
-VideoEncoder::VideoEncoder(const VideoReader& source, const StereoFlags& flags, Muxer& muxer)
+VideoEncoder::VideoEncoder(const VideoReader& source, const StereoFlags& flags, Layout layout,
+                           Muxer& muxer)
     : muxer_(muxer),
-      full_chroma_(flags.stereo.layout == Layout::kAnaglyph),  // Anaglyphs need 4:4:4 chroma.
+      full_chroma_(layout == Layout::kAnaglyph),  // Anaglyphs need 4:4:4 chroma.
       eye_size_(full_chroma_ ? source.display().size : Even(source.display().size)),
       encoder_(NewEncoder("libx264", source.video().time_base)) {
   const DisplayFormat& display = source.display();
-  const cv::Size size = StereoSize(eye_size_, flags.stereo.layout);
+  const cv::Size size = StereoSize(eye_size_, layout);
   AVCodecContext& encoder = *encoder_;
   encoder.width = size.width;
   encoder.height = size.height;

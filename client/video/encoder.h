@@ -16,7 +16,7 @@ struct Timing {
 // their source.
 class VideoEncoder {
  public:
-  VideoEncoder(const VideoReader& source, const StereoFlags& flags, Muxer& muxer);
+  VideoEncoder(const VideoReader& source, const StereoFlags& flags, Layout layout, Muxer& muxer);
 
   // Returns the source's size, rounded up to even sides if chroma is subsampled.
   cv::Size eye_size() const { return eye_size_; }

@@ -17,10 +17,10 @@ namespace {
 // Converts one video to stereo. Send() and Receive() run on different threads.
 class Conversion {
  public:
-  explicit Conversion(const StereoFlags& flags)
+  Conversion(const StereoFlags& flags, Layout layout)
       : reader_(flags.input, flags.start_seconds, flags.end_seconds),
         muxer_(flags.out, reader_.file(), reader_.stretch()),
-        encoder_(reader_, flags, muxer_),
+        encoder_(reader_, flags, layout, muxer_),
         tracks_(reader_.file(), reader_.stretch(), muxer_),
         seconds_(std::ceil(reader_.seconds())),
         progress_("Converting, seconds", seconds_) {
@@ -28,8 +28,8 @@ class Conversion {
   }
 
   absl::Status Run(const Context& context, const StereoFlags& flags) {
-    v1::StreamSettings settings = flags.stream;
-    *settings.mutable_each_frame() = StereoRequest(context, flags);
+    v1::StreamSettings settings = context.stream;
+    *settings.mutable_each_frame() = StereoRequest(context);
     settings.set_pixel_aspect(av_q2d(reader_.display().pixel_aspect));
     RETURN_IF_ERROR(context.client.Stream(
         settings, [this](v1::StreamDepthRequest& request) { return Send(request); },
@@ -101,7 +101,7 @@ absl::Status ConvertVideo(const Context& context, const StereoFlags& flags) {
   av_log_set_level(AV_LOG_FATAL);
   LowerThreadPriority();  // The codecs' many threads must not delay depth estimation.
   return About(flags.input.string(), CatchAs(absl::StatusCode::kInvalidArgument, [&] {
-                 return Conversion(flags).Run(context, flags);
+                 return Conversion(flags, LayoutOf(context)).Run(context, flags);
                }));
 }
 

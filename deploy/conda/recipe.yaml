@@ -28,6 +28,7 @@ requirements:
     - lcms2
     - libabseil
     - libblas * *netlib
+    - libboost-devel >=1.86
     - libcurl
     - libgrpc 1.80.*
     - isa-l

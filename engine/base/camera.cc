@@ -51,6 +51,12 @@ Intrinsics Camera::intrinsics() const {
   return {focal_pixels() * anisotropy, focal_pixels() / anisotropy, axis.x, axis.y};
 }
 
+Camera Camera::OrUsual() const {
+  if (known()) return *this;
+  const double focal = FocalPixels(std::max(size.width, size.height), kUsualFovDegrees);
+  return FromFocalPixels(size, focal, source);
+}
+
 Camera Camera::Cropped(cv::Rect window) const {
   const Intrinsics whole = intrinsics();
   const double unit = UnitOf(window.size());

@@ -10,6 +10,7 @@ namespace fathom {
 
 inline constexpr double kMinFovDegrees = 1;
 inline constexpr double kMaxFovDegrees = 170;
+inline constexpr double kUsualFovDegrees = 63;  // This angle spans the longer side.
 // Depth along the optical axis has no meaning at 90 degrees from it, so rays that are wider than
 // 85 degrees are treated as if they had this cosine.
 inline constexpr double kMinRayCosine = 0.087;
@@ -52,6 +53,9 @@ struct Camera {
   double focal_pixels() const;
   double fov_degrees() const { return FovDegrees(size.width, focal_pixels()); }
   Intrinsics intrinsics() const;
+
+  // Returns this camera if it is known(), and otherwise one with kUsualFovDegrees.
+  Camera OrUsual() const;
 
   // Returns the camera of the image after a crop to `window`.
   Camera Cropped(cv::Rect window) const;

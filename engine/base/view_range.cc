@@ -17,4 +17,11 @@ ViewRange RangeOf(const cv::Mat1f& depth_m) {
   return {Quantile(sample, 0.01), Quantile(sample, 0.99)};
 }
 
+ViewRange FullRangeOf(const cv::Mat1f& depth_m) {
+  double near_m = 0;
+  double far_m = 0;
+  cv::minMaxLoc(depth_m, &near_m, &far_m);
+  return {static_cast<float>(near_m), static_cast<float>(far_m)};
+}
+
 }  // namespace fathom

@@ -14,4 +14,7 @@ struct ViewRange {
 // depth of 0 are missing, and are ignored.
 ViewRange RangeOf(const cv::Mat1f& depth_m);
 
+// Returns the least and the greatest depth of a map that has no missing pixels.
+ViewRange FullRangeOf(const cv::Mat1f& depth_m);
+
 }  // namespace fathom

@@ -4,7 +4,7 @@
 #include <chrono>
 #include <string_view>
 
-#include <absl/status/status.h>
+#include <absl/status/statusor.h>
 
 #include "fathom/v1/depth.pb.h"
 
@@ -25,6 +25,17 @@ class Caller {
 
   // Sends the status, and the reply of a unary call. The core calls this exactly once.
   virtual void End(const absl::Status& status) = 0;
+};
+
+// A transport that sends files, and not the reply itself, overrides these two methods.
+class UnaryCaller : public Caller {
+ public:
+  // Returns the memory that Encode() needs for each pixel of the reply.
+  virtual int encoding_bytes_per_pixel() const { return 0; }
+
+  // Turns the finished reply into files, and returns the further memory that they hold. A worker
+  // calls this, so it may take time.
+  virtual absl::StatusOr<int64_t> Encode() { return 0; }
 };
 
 class StreamCaller : public Caller {

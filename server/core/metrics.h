@@ -24,6 +24,7 @@ class Metrics {
 
   const std::shared_ptr<prometheus::Registry>& registry() const { return registry_; }
 
+  void Count(std::string_view method, absl::StatusCode code);
   void RequestEnded(std::string_view method, absl::StatusCode code, double seconds);
   void StreamOpened() { streams_.Increment(); }
   void StreamEnded(absl::StatusCode code);
@@ -42,8 +43,6 @@ class Metrics {
   void ModelsRefused(int count) { load_failures_.Increment(count); }
 
  private:
-  void Count(std::string_view method, absl::StatusCode code);
-
   std::shared_ptr<prometheus::Registry> registry_ = std::make_shared<prometheus::Registry>();
   prometheus::Family<prometheus::Counter>& requests_;
   prometheus::Histogram& request_seconds_;

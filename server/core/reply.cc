@@ -9,7 +9,7 @@
 #include "engine/io/formats/encode.h"
 #include "engine/io/formats/preview.h"
 #include "engine/simd/interpolate.h"
-#include "proto/conversions.h"
+#include "proto/cameras.h"
 #include "server/core/request.h"
 
 namespace fathom {
@@ -30,16 +30,21 @@ void SetShape(cv::Size size, v1::Encoding encoding, v1::Map& map) {
 }
 
 absl::Status FillMap(const cv::Mat1f& values, cv::Size size, v1::Encoding encoding,
-                     double png16_units, ViewRange range, v1::Map& map) {
+                     double png16_units, std::optional<ViewRange> shot_range, v1::Map& map) {
   if (encoding == v1::ENCODING_FLOAT32) {
     FillFloats(values, size, map);
     return absl::OkStatus();
   }
   SetShape(size, encoding, map);
   const cv::Mat1f resized = ResizePlane(values, size);
-  ASSIGN_OR_RETURN(*map.mutable_data(), encoding == v1::ENCODING_PNG16
-                                            ? EncodePng16(resized, png16_units)
-                                            : EncodePreview(resized, range));
+  if (encoding == v1::ENCODING_PNG16) {
+    ASSIGN_OR_RETURN(*map.mutable_data(), EncodePng16(resized, png16_units));
+  } else if (encoding == v1::ENCODING_PREVIEW) {
+    map.set_data(EncodePreview(resized, shot_range ? *shot_range : RangeOf(values)));
+  } else {
+    map.set_data(EncodeGrey(resized, shot_range ? *shot_range : FullRangeOf(resized),
+                            encoding == v1::ENCODING_GREY8 ? 8 : 16));
+  }
   return absl::OkStatus();
 }
 
@@ -69,7 +74,9 @@ absl::Status FillToFit(cv::Size size, double known_bytes_per_pixel,
   }
 }
 
-absl::Status FillMaps(const Estimate& estimate, ViewRange range,
+}  // namespace
+
+absl::Status FillMaps(const Estimate& estimate, std::optional<ViewRange> shot_range,
                       const v1::EstimateDepthRequest& request, v1::EstimateDepthResponse& reply) {
   const v1::Encoding encoding = EncodingOf(request);
   const double units =
@@ -81,7 +88,7 @@ absl::Status FillMaps(const Estimate& estimate, ViewRange range,
                        FillFloats(estimate.uncertainty, size, *reply.mutable_uncertainty());
                      if (request.changed())
                        FillMask(estimate.changed, size, *reply.mutable_changed());
-                     return FillMap(estimate.depth_m, size, encoding, units, range,
+                     return FillMap(estimate.depth_m, size, encoding, units, shot_range,
                                     *reply.mutable_depth());
                    });
 }
@@ -112,8 +119,6 @@ absl::Status FillStereo(const Scene& scene, const v1::EstimateDepthRequest& requ
       });
 }
 
-}  // namespace
-
 void FillFloats(const cv::Mat1f& values, cv::Size size, v1::Map& map) {
   SetShape(size, v1::ENCODING_FLOAT32, map);
   map.mutable_data()->resize(sizeof(float) * size.width * size.height);
@@ -121,9 +126,7 @@ void FillFloats(const cv::Mat1f& values, cv::Size size, v1::Map& map) {
   ResizePlaneInto(values, in_message);
 }
 
-absl::Status FillReply(const Model& model, Estimate& estimate, const Scene& scene,
-                       const v1::EstimateDepthRequest& request, Metrics& metrics,
-                       v1::EstimateDepthResponse& reply) {
+void FillSummary(const Model& model, const Estimate& estimate, v1::EstimateDepthResponse& reply) {
   reply.set_model_version(model.version);
   reply.set_image_width(estimate.image_size.width);
   reply.set_image_height(estimate.image_size.height);
@@ -140,12 +143,11 @@ absl::Status FillReply(const Model& model, Estimate& estimate, const Scene& scen
   reply.set_scale_explanation(estimate.explanation);
   reply.set_first_frame_only(estimate.image_frames > 1);
   FillEvidenceReport(estimate.evidence, reply);
-
-  RETURN_IF_ERROR(request.has_stereo() ? FillStereo(scene, request, reply)
-                                       : FillMaps(estimate, scene.range, request, reply));
-  estimate.times.Finish(request.has_stereo() ? Stage::kStereo : Stage::kEncode);
-  metrics.Estimated(estimate.times, estimate.verdict, estimate.registered_views);
-  return absl::OkStatus();
+  if (!estimate.camera.known()) return;
+  const auto [fx, fy, cx, cy] = estimate.camera.intrinsics();
+  *reply.mutable_camera() = ToProto({{fx, fy, cx + content.x(), cy + content.y()},
+                                     estimate.image_size,
+                                     estimate.camera.distortion});
 }
 
 absl::Status CheckReplySize(const google::protobuf::Message& reply) {

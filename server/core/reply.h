@@ -4,7 +4,6 @@
 #include "engine/estimator.h"
 #include "engine/stereo/stereo.h"
 #include "fathom/v1/depth.pb.h"
-#include "server/core/metrics.h"
 
 namespace fathom {
 
@@ -21,11 +20,16 @@ inline v1::Encoding EncodingOf(const v1::EstimateDepthRequest& request) {
 // Resizes `values` straight into the message.
 void FillFloats(const cv::Mat1f& values, cv::Size size, v1::Map& map);
 
-// Fills `reply` with the maps or the stereo picture that `request` asks for, and counts the
-// estimate in `metrics`.
-absl::Status FillReply(const Model& model, Estimate& estimate, const Scene& scene,
-                       const v1::EstimateDepthRequest& request, Metrics& metrics,
-                       v1::EstimateDepthResponse& reply);
+// Fills in what the reply says beside its maps or its picture.
+void FillSummary(const Model& model, const Estimate& estimate, v1::EstimateDepthResponse& reply);
+
+// Fills in the maps that `request` asks for. A stream gives `shot_range`, so that its previews and
+// grey maps do not flicker.
+absl::Status FillMaps(const Estimate& estimate, std::optional<ViewRange> shot_range,
+                      const v1::EstimateDepthRequest& request, v1::EstimateDepthResponse& reply);
+
+absl::Status FillStereo(const Scene& scene, const v1::EstimateDepthRequest& request,
+                        v1::EstimateDepthResponse& reply);
 
 // Refuses a reply that protobuf can't serialise, on which gRPC would abort the process.
 absl::Status CheckReplySize(const google::protobuf::Message& reply);

@@ -58,6 +58,13 @@ absl::StatusOr<EstimateOptions> ReadOptions(const v1::EstimateDepthRequest& requ
   return options;
 }
 
+absl::StatusOr<EstimateOptions> ReadStillOptions(const v1::EstimateDepthRequest& request,
+                                                 EstimateOptions options) {
+  // A stereo photograph shows every error in its outlines, and is only one image to wait for.
+  if (request.has_stereo()) options.quality = Quality::kHigh;
+  return ReadOptions(request, std::move(options));
+}
+
 absl::StatusOr<StereoOptions> ReadStereo(const v1::Stereo& stereo) {
   RETURN_IF_ERROR(Known("layout", stereo.layout()));
   RETURN_IF_ERROR(Known("picture encoding", stereo.encoding()));
@@ -88,7 +95,7 @@ absl::StatusOr<StreamOptions> ReadSettings(const v1::StreamSettings& settings) {
 }
 
 absl::StatusOr<int64_t> BytesNeeded(SentPicture picture, const v1::EstimateDepthRequest& request,
-                                    int64_t max_pixels) {
+                                    int64_t max_pixels, int extra_per_pixel) {
   constexpr int64_t kPerPixel = 12;       // A decoder's own copy or coefficients, and its result.
   constexpr int64_t kPerReplyPixel = 12;  // The floats, their encoding, and gRPC's copy.
   constexpr int64_t kPerMaskPixel = 6;    // The same for a mask, which is a byte.
@@ -106,7 +113,7 @@ absl::StatusOr<int64_t> BytesNeeded(SentPicture picture, const v1::EstimateDepth
       request.full_size() || request.has_stereo() || EncodingOf(request) != v1::ENCODING_FLOAT32;
   const int64_t reply_pixels =
       whole ? pixels * (1 + two) : std::min<int64_t>(pixels, kReplyBudgetBytes / 4);
-  return base + kPerPixel * pixels + kPerReplyPixel * reply_pixels +
+  return base + kPerPixel * pixels + (kPerReplyPixel + extra_per_pixel) * reply_pixels +
          (whole && request.changed() ? kPerMaskPixel * pixels : 0);
 }
 
@@ -119,7 +126,7 @@ absl::StatusOr<Image> ReadPicture(SentPicture picture, const v1::EstimateDepthRe
   const v1::Pixels& raw = *picture.pixels;
   RETURN_IF_ERROR(Known("pixel format", raw.format()));
   return ImageOf(
-      {raw.data(), raw.width(), raw.height(),
+      {picture.pixel_data, raw.width(), raw.height(),
        kApiPixelFormats.FromProto(raw.format()).value_or(PixelFormat::kRgb), raw.row_bytes()},
       options.max_pixels);
 }

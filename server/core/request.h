@@ -16,15 +16,17 @@ struct SentPicture {
   explicit SentPicture(const Message& message)
       : file(message.image()),
         pixels(message.has_pixels() ? &message.pixels() : nullptr),
+        pixel_data(message.pixels().data()),
         evidence(message.evidence()) {}
 
-  int64_t bytes() const {
-    return file.size() + (pixels != nullptr ? pixels->data().size() : 0) + SentBytes(evidence);
-  }
+  int64_t bytes() const { return file.size() + pixel_data.size() + SentBytes(evidence); }
   bool absent() const { return file.empty() && pixels == nullptr; }
 
+  // A caller in the same process may point `file` or `pixel_data` at its own memory, to save a
+  // copy.
   std::string_view file;
   const v1::Pixels* pixels;
+  std::string_view pixel_data;
   const v1::Evidence& evidence;
 };
 
@@ -34,12 +36,17 @@ struct SentPicture {
 absl::StatusOr<EstimateOptions> ReadOptions(const v1::EstimateDepthRequest& request,
                                             EstimateOptions options);
 
+// Does the same for a request that is not part of a stream.
+absl::StatusOr<EstimateOptions> ReadStillOptions(const v1::EstimateDepthRequest& request,
+                                                 EstimateOptions options);
+
 absl::StatusOr<StereoOptions> ReadStereo(const v1::Stereo& stereo);
 absl::StatusOr<StreamOptions> ReadSettings(const v1::StreamSettings& settings);
 
 // Bounds the memory that answering takes, from the headers. Refuses an over-large picture or hint.
+// The transport needs `extra_per_pixel` bytes for each pixel of the reply.
 absl::StatusOr<int64_t> BytesNeeded(SentPicture picture, const v1::EstimateDepthRequest& request,
-                                    int64_t max_pixels);
+                                    int64_t max_pixels, int extra_per_pixel = 0);
 
 // Decodes the picture no larger than `request` needs. The result may share the message's memory.
 absl::StatusOr<Image> ReadPicture(SentPicture picture, const v1::EstimateDepthRequest& request,

@@ -12,12 +12,6 @@ namespace {
 
 constexpr std::string_view kBusyPayload = "fathom/busy";
 
-absl::Status Busy(std::string_view what) {
-  absl::Status busy = absl::ResourceExhaustedError(absl::StrCat("the server's ", what, " is full"));
-  busy.SetPayload(kBusyPayload, {});
-  return busy;
-}
-
 absl::StatusOr<MemoryLease> LeaseOrBusy(MemoryLease lease, std::atomic<bool>& refused) {
   if (lease != nullptr) return lease;
   refused = true;
@@ -25,6 +19,12 @@ absl::StatusOr<MemoryLease> LeaseOrBusy(MemoryLease lease, std::atomic<bool>& re
 }
 
 }  // namespace
+
+absl::Status Busy(std::string_view what) {
+  absl::Status busy = absl::ResourceExhaustedError(absl::StrCat("the server's ", what, " is full"));
+  busy.SetPayload(kBusyPayload, {});
+  return busy;
+}
 
 bool IsBusy(const absl::Status& status) { return status.GetPayload(kBusyPayload).has_value(); }
 
@@ -65,9 +65,10 @@ absl::StatusOr<MemoryLease> Service::ReserveForQueue(SentPicture picture, bool p
 }
 
 absl::StatusOr<MemoryLease> Service::ReserveForWork(SentPicture picture,
-                                                    const v1::EstimateDepthRequest& request) {
+                                                    const v1::EstimateDepthRequest& request,
+                                                    int extra_per_pixel) {
   ASSIGN_OR_RETURN(const int64_t bytes,
-                   BytesNeeded(picture, request, options_.defaults.max_pixels));
+                   BytesNeeded(picture, request, options_.defaults.max_pixels, extra_per_pixel));
   return LeaseOrBusy(work_memory_.Take(bytes), refused_for_memory_);
 }
 

@@ -21,6 +21,9 @@
 
 namespace fathom {
 
+// A stopping server gives its clients this long to read their replies.
+inline constexpr std::chrono::seconds kStopGrace(10);
+
 struct ServiceOptions {
   ModelOptions models;
   fs::path token_file;  // Without a token file, anyone may call.
@@ -30,6 +33,9 @@ struct ServiceOptions {
   double stall_seconds = 600;
   EstimateOptions defaults;  // A request's fields override these defaults.
 };
+
+// Returns the status of a call that is refused because `what` is full.
+absl::Status Busy(std::string_view what);
 
 // Returns whether a call was refused only for lack of room, so that another attempt may succeed.
 bool IsBusy(const absl::Status& status);
@@ -46,6 +52,11 @@ class Service {
   ModelSource::Changes RefreshModel(const std::stop_token& stop = {});
   absl::Status RefreshTokens() { return tokens_.Refresh(); }
 
+  absl::Status Authenticate(std::string_view authorization) const;
+
+  // Counts a request that its transport refused before it became a call.
+  void CountRefusal(absl::StatusCode code) { metrics_.Count("default", code); }
+
   absl::Status GetModelInfo(std::string_view authorization, v1::GetModelInfoResponse& reply) const;
 
   // Stops admitting calls, and waits for the admitted calls to finish.
@@ -58,8 +69,6 @@ class Service {
   friend class UnaryCall;
   friend class StreamCall;
 
-  absl::Status Authenticate(std::string_view authorization) const;
-
   // Reserves memory for a picture that will wait for a worker. This runs on the transport's
   // threads, so it never blocks and never parses the picture. A stream in progress has `priority`.
   absl::StatusOr<MemoryLease> ReserveForQueue(SentPicture picture, bool priority = false);
@@ -67,7 +76,8 @@ class Service {
   // Reads the picture's header, and waits for the memory that the estimate needs. A worker calls
   // this.
   absl::StatusOr<MemoryLease> ReserveForWork(SentPicture picture,
-                                             const v1::EstimateDepthRequest& request);
+                                             const v1::EstimateDepthRequest& request,
+                                             int extra_per_pixel = 0);
 
   // Queues `job`, or says why it can't.
   absl::Status Submit(WorkerPool::Job job, bool already_admitted = false);

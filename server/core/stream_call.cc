@@ -44,25 +44,13 @@ void StreamCall::Close() {
   service_.shots_.Take(this);
 }
 
-absl::Status StreamCall::Configure() {
-  settings_ = incoming_.settings();
-  ASSIGN_OR_RETURN(stream_options_, ReadSettings(settings_));
-  ASSIGN_OR_RETURN(options_, ReadOptions(settings_.each_frame(), service_.options_.defaults));
-  ASSIGN_OR_RETURN(options_.measurements, ReadEvidence(settings_.each_frame().evidence()));
-  RETURN_IF_ERROR(CheckOptions(*model_, options_));
-  // Finer outlines than these would cost stereo video time, and would be invisible in motion.
-  if (settings_.each_frame().has_stereo()) options_.outline_pixels = 640 * 360;
-  configured_ = true;
-  return absl::OkStatus();
-}
-
 absl::Status StreamCall::Admit() {
   RETURN_IF_ERROR(
       service_.Authenticate(caller_.authorization()));  // The token may have been revoked.
-  if (!configured_) {
-    RETURN_IF_ERROR(Configure());
+  if (!plan_) {
+    ASSIGN_OR_RETURN(plan_, PlanStream(*model_, incoming_.settings(), service_.options_.defaults));
   } else if (incoming_.has_settings() &&
-             incoming_.settings().SerializeAsString() != settings_.SerializeAsString()) {
+             incoming_.settings().SerializeAsString() != plan_->settings.SerializeAsString()) {
     return absl::InvalidArgumentError(
         "the settings differ from the first message's, and can't change");
   }
@@ -83,36 +71,16 @@ absl::Status StreamCall::Admit() {
   return absl::OkStatus();
 }
 
-StreamedFrame StreamCall::NextFrame(const Image& image, const Measurements& measurements,
-                                    const StageTimes& times) {
-  std::unique_ptr<DepthStream> frames = service_.shots_.Take(this);
-  if (!frames) frames = std::make_unique<DepthStream>(*model_, options_, stream_options_);
-  StreamedFrame frame = frames->Next(image, measurements, times);
-  const int64_t bytes = frames->bytes();
-  service_.metrics_.ShotsForgotten(service_.shots_.Put(this, std::move(frames), bytes));
-  return frame;
-}
-
 absl::StatusOr<StreamCall::Reply> StreamCall::Answer(NumberedFrame sent) {
   const SentPicture picture(sent.message);
-  ASSIGN_OR_RETURN(sent.memory, service_.ReserveForWork(picture, settings_.each_frame()));
-  StageTimes times;
-  ASSIGN_OR_RETURN(const Image image,
-                   ReadPicture(picture, settings_.each_frame(), DecodingFor(*model_, options_)));
-  RETURN_IF_ERROR(CheckFits(options_, image.size()));
-  ASSIGN_OR_RETURN(const Measurements measurements, ReadEvidence(picture.evidence));
-  RETURN_IF_ERROR(measurements.Check());
-  RETURN_IF_ERROR(measurements.CheckFits(image.size()));
-  times.Finish(Stage::kDecode);
-  StreamedFrame frame = NextFrame(image, measurements, times);
+  ASSIGN_OR_RETURN(sent.memory, service_.ReserveForWork(picture, plan_->settings.each_frame()));
+  std::unique_ptr<DepthStream> frames = service_.shots_.Take(this);
+  if (!frames) frames = std::make_unique<DepthStream>(*model_, plan_->options, plan_->stream);
   v1::StreamDepthResponse reply;
   reply.set_frame_index(sent.index);
-  reply.set_cut(frame.cut);
-  reply.set_key_frame(frame.key);
-  reply.set_near_m(frame.scene.range.near_m);
-  reply.set_far_m(frame.scene.range.far_m);
-  RETURN_IF_ERROR(FillReply(*model_, frame.estimate, frame.scene, settings_.each_frame(),
-                            service_.metrics_, *reply.mutable_result()));
+  RETURN_IF_ERROR(AnswerFrame(*model_, picture, *plan_, *frames, service_.metrics_, reply));
+  const int64_t bytes = frames->bytes();
+  service_.metrics_.ShotsForgotten(service_.shots_.Put(this, std::move(frames), bytes));
   RETURN_IF_ERROR(CheckReplySize(reply));
   // Until the client has read the reply, it is in memory twice.
   sent.memory->KeepForReply(2 * reply.ByteSizeLong());
@@ -152,7 +120,7 @@ void StreamCall::Step(const std::function<absl::Status()>& event) {
     });
     working_ = failure_.ok();
   }
-  if (failure_.ok() && !reading_ && !input_ended_ && (!waiting_ || settings_.newest_only())) {
+  if (failure_.ok() && !reading_ && !input_ended_ && (!waiting_ || plan_->settings.newest_only())) {
     reading_ = true;
     caller_.Receive(incoming_);
   }

@@ -4,6 +4,7 @@
 #include <mutex>
 #include <optional>
 
+#include "server/core/answer.h"
 #include "server/core/service.h"
 
 namespace fathom {
@@ -43,14 +44,11 @@ class StreamCall : public std::enable_shared_from_this<StreamCall> {
     MemoryLease memory;
   };
 
-  absl::Status Configure();
   absl::Status Admit();
 
-  // These three run on a worker, without the lock.
+  // These two run on a worker, without the lock.
   void Work(NumberedFrame& sent);
   absl::StatusOr<Reply> Answer(NumberedFrame sent);
-  StreamedFrame NextFrame(const Image& image, const Measurements& measurements,
-                          const StageTimes& times);
 
   // Runs `event` under the lock, and then starts whatever can now start.
   void Step(const std::function<absl::Status()>& event);
@@ -60,10 +58,7 @@ class StreamCall : public std::enable_shared_from_this<StreamCall> {
 
   // These are set before the first frame, and after that only read.
   std::shared_ptr<const Model> model_;
-  v1::StreamSettings settings_;
-  EstimateOptions options_;
-  StreamOptions stream_options_;
-  bool configured_ = false;
+  std::optional<StreamPlan> plan_;
 
   StallTimer idle_;
   StallTimer unread_;

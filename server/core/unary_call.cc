@@ -3,8 +3,8 @@
 #include <chrono>
 #include <cmath>
 
-#include "engine/stages/rectify/crop.h"
 #include "proto/conversions.h"
+#include "server/core/answer.h"
 #include "server/core/reply.h"
 #include "server/core/request.h"
 
@@ -33,7 +33,7 @@ void UnaryCall::Start() {
 
 absl::Status UnaryCall::Admit() {
   RETURN_IF_ERROR(service_.Authenticate(caller_.authorization()));
-  ASSIGN_OR_RETURN(options_, ReadOptions(request_, service_.options_.defaults));
+  ASSIGN_OR_RETURN(options_, ReadStillOptions(request_, service_.options_.defaults));
   ASSIGN_OR_RETURN(memory_, service_.ReserveForQueue(SentPicture(request_)));
   return service_.Submit([this](bool others_wait) {
     End(CatchAs(absl::StatusCode::kInternal, [&] { return Work(others_wait); }));
@@ -54,41 +54,26 @@ absl::Status UnaryCall::Work(bool others_wait) {
   if (left <= (others_wait ? 1.5 * usual : 0))
     return absl::DeadlineExceededError("the deadline ran out in the queue");
   RETURN_IF_ERROR(CheckNotCancelled());
-  ASSIGN_OR_RETURN(memory_, service_.ReserveForWork(SentPicture(request_), request_));
+  ASSIGN_OR_RETURN(memory_, service_.ReserveForWork(SentPicture(request_), request_,
+                                                    caller_.encoding_bytes_per_pixel()));
   RETURN_IF_ERROR(CheckNotCancelled());
   const Clock::time_point start = Clock::now();
-  RETURN_IF_ERROR(Answer());
+  ASSIGN_OR_RETURN(const std::shared_ptr<const Model> model, service_.CurrentModel());
+  RETURN_IF_ERROR(
+      AnswerStill(*model, SentPicture(request_), request_, options_, service_.metrics_, reply_));
   RETURN_IF_ERROR(CheckReplySize(reply_));
+  ASSIGN_OR_RETURN(encoded_bytes_, caller_.Encode());
   // The sample is capped, so that one huge image barely moves the average.
   const double seconds = SecondsSince(start);
   usual = std::lerp(usual.load(), std::min(seconds, 2 * usual + 0.02), 0.2);
   return absl::OkStatus();
 }
 
-absl::Status UnaryCall::Answer() {
-  ASSIGN_OR_RETURN(const std::shared_ptr<const Model> model, service_.CurrentModel());
-  StageTimes times;
-  // A decoded hint must not outlive the memory that was reserved for the work.
-  EstimateOptions options = options_;
-  ASSIGN_OR_RETURN(options.measurements, ReadEvidence(request_.evidence()));
-  RETURN_IF_ERROR(CheckOptions(*model, options));
-  ASSIGN_OR_RETURN(const Image image, ReadPicture(SentPicture(request_), request_,
-                                                  DecodingFor(*model, options), DecodeStill));
-  RETURN_IF_ERROR(CheckFits(options, image.size()));
-  if (request_.has_stereo()) {
-    times.Finish(Stage::kDecode);
-    // A stereo photograph runs as a one-frame stream, because DepthStream handles letterbox bars.
-    StreamedFrame frame = DepthStream(*model, options).Next(image, times);
-    return FillReply(*model, frame.estimate, frame.scene, request_, service_.metrics_, reply_);
-  }
-  Estimate estimate = EstimateImage(*model, image, options, times);
-  return FillReply(*model, estimate, {image.pixels, estimate.depth_m}, request_, service_.metrics_,
-                   reply_);
-}
-
 void UnaryCall::End(const absl::Status& status) {
   // Until the client has read the reply, it is in memory twice.
-  if (memory_) memory_->KeepForReply(SentPicture(request_).bytes() + 2 * reply_.ByteSizeLong());
+  if (memory_)
+    memory_->KeepForReply(SentPicture(request_).bytes() + 2 * reply_.ByteSizeLong() +
+                          encoded_bytes_);
   service_.metrics_.RequestEnded(MethodLabel(request_, reply_), status.code(),
                                  SecondsSince(arrival_));
   unread_.Start();

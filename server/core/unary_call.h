@@ -9,7 +9,7 @@ namespace fathom {
 // arguments alive until the reply has been sent or the client has disconnected.
 class UnaryCall {
  public:
-  UnaryCall(Service& service, Caller& caller, const v1::EstimateDepthRequest& request,
+  UnaryCall(Service& service, UnaryCaller& caller, const v1::EstimateDepthRequest& request,
             v1::EstimateDepthResponse& reply)
       : service_(service), caller_(caller), request_(request), reply_(reply) {}
   ~UnaryCall() { service_.unread_replies_.Forget(caller_); }
@@ -21,16 +21,16 @@ class UnaryCall {
   absl::Status Admit();
   absl::Status Work(bool others_wait);
   absl::Status CheckNotCancelled() const;
-  absl::Status Answer();
   void End(const absl::Status& status);
 
   Service& service_;
-  Caller& caller_;
+  UnaryCaller& caller_;
   const v1::EstimateDepthRequest& request_;
   v1::EstimateDepthResponse& reply_;
   const std::chrono::steady_clock::time_point arrival_ = std::chrono::steady_clock::now();
   EstimateOptions options_;
   MemoryLease memory_;
+  int64_t encoded_bytes_ = 0;
   StallTimer unread_;
 };
 

@@ -51,7 +51,7 @@ class GrpcCaller : public Reactor, public CallerKind {
   Context& context_;
 };
 
-class UnaryReactor final : public GrpcCaller<grpc::ServerUnaryReactor, Caller> {
+class UnaryReactor final : public GrpcCaller<grpc::ServerUnaryReactor, UnaryCaller> {
  public:
   UnaryReactor(fathom::Service& core, Context& context, const v1::EstimateDepthRequest& request,
                v1::EstimateDepthResponse& reply)

@@ -65,16 +65,15 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(const ServerOptions& optio
   return server;
 }
 
-Server::~Server() {
-  if (grpc_ == nullptr) return;
+void Server::Stop() {
+  if (grpc_ == nullptr || std::exchange(stopped_, true)) return;
   AnnounceStop();
   // Shutdown starts before the drain, so that clients move to another server without being refused.
   const std::future<void> stopped = std::async(std::launch::async, [this] { grpc_->Shutdown(); });
   core_.Drain();
   // The grace period bounds the wait for unread replies and endless streams, such as a health
   // watch.
-  constexpr std::chrono::seconds kGrace(10);
-  if (stopped.wait_for(kGrace) != std::future_status::ready)
+  if (stopped.wait_for(kStopGrace) != std::future_status::ready)
     grpc_server_cancel_all_calls(grpc_->c_server());
   if (probes_ != nullptr) probes_->Shutdown(std::chrono::system_clock::now());
 }
@@ -93,6 +92,7 @@ void Server::AnnounceStop() {
 }
 
 void Server::SetReady(bool ready) {
+  ready_ = ready;
   for (const char* service : {"", v1::DepthService::service_full_name()}) SetHealth(service, ready);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -31,8 +32,7 @@ class Server {
   // The server answers UNAVAILABLE until RefreshModel() finds a model.
   static absl::StatusOr<std::unique_ptr<Server>> Start(const ServerOptions& options);
 
-  // Reports NOT_SERVING, and finishes the requests that were accepted.
-  ~Server();
+  ~Server() { Stop(); }
 
   // Swaps in the highest valid version. `stop` cancels a download.
   ModelSource::Changes RefreshModel(const std::stop_token& stop = {});
@@ -40,10 +40,14 @@ class Server {
   // Health reports NOT_SERVING from now on. Requests are still served.
   void AnnounceStop();
 
+  // Reports NOT_SERVING, and finishes the requests that were accepted.
+  void Stop();
+
   std::shared_ptr<grpc::Channel> InProcessChannel(const grpc::ChannelArguments& arguments) const {
     return grpc_->InProcessChannel(arguments);
   }
 
+  bool ready() const { return ready_; }
   int port() const { return port_; }
   int probes_port() const { return probes_port_; }
   Service& core() { return core_; }
@@ -58,6 +62,8 @@ class Server {
   DepthService service_{core_};
   std::mutex health_mutex_;
   bool stopping_ = false;
+  bool stopped_ = false;
+  std::atomic<bool> ready_ = false;
   int port_ = 0;
   int probes_port_ = 0;
   std::unique_ptr<grpc::Server> grpc_;

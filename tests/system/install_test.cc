@@ -29,7 +29,7 @@ TEST(Installed, ProgramsAndEveryExampleEstimateWithTheStarter) {
         temp.Copy(SourceFile("examples"), "examples"), "-B", temp / "build",
         "-DCMAKE_CXX_COMPILER=g++", "-DCMAKE_PREFIX_PATH=" + (temp / "a prefix").string()});
   Tool({"cmake", "--build", temp / "build"});
-  EXPECT_THAT(ListFiles(temp / "a prefix/include").files, testing::SizeIs(testing::Le(25)));
+  EXPECT_THAT(ListFiles(temp / "a prefix/include").files, testing::SizeIs(testing::Le(26)));
   EXPECT_THAT(Tool({"readelf", "--dynamic", "--symbols", "--wide", temp / "build/remote"}).out,
               AllOf(Not(HasSubstr("dnnl")), Not(HasSubstr("EstimateFrame"))));
   const ServerProcess server("");

@@ -34,6 +34,7 @@ set(public_headers
     engine/stages/judge/verdict.h
     engine/stereo/stereo.h
     engine/stream/depth_stream.h
+    proto/views.h
     starter/starter.h)
 foreach(header IN LISTS public_headers)
   cmake_path(GET header PARENT_PATH folder)

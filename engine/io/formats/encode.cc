@@ -30,9 +30,7 @@ absl::StatusOr<std::string> EncodeStereo(const std::string& extension, const cv:
 
 absl::StatusOr<std::string> EncodePng16(const cv::Mat1f& depth_m, double units_per_metre) {
   constexpr double kLargest = 65534;  // 0 and 65535 mean no measurement.
-  double nearest = 0;
-  double farthest = 0;
-  cv::minMaxLoc(depth_m, &nearest, &farthest);
+  const auto [nearest, farthest] = FullRangeOf(depth_m);
   if (nearest * units_per_metre < 1 || farthest * units_per_metre > kLargest) {
     return absl::OutOfRangeError(absl::StrFormat(
         "depths of %.4g to %.4g m do not fit a 16-bit PNG at %g units a metre; use a float format "
@@ -43,6 +41,19 @@ absl::StatusOr<std::string> EncodePng16(const cv::Mat1f& depth_m, double units_p
   cv::Mat1w units;
   depth_m.convertTo(units, CV_16U, units_per_metre);
   return EncodePng(units);
+}
+
+std::string EncodeGrey(const cv::Mat1f& depth_m, ViewRange range, int bits) {
+  const double black = 1.0 / range.far_m;
+  // A flat map has no range, and its rounding errors must not be stretched into a pattern.
+  const double gain = ((1 << bits) - 1) / std::max(1.0 / range.near_m - black, 0.01 * black);
+  cv::Mat grey(depth_m.size(), bits == 8 ? CV_8U : CV_16U);
+  cv::Mat1f inverse;
+  for (int y = 0; y < grey.rows; ++y) {
+    cv::divide(1, depth_m.row(y), inverse);
+    inverse.convertTo(grey.row(y), grey.type(), gain, -gain * black);
+  }
+  return EncodePng(grey);
 }
 
 }  // namespace fathom

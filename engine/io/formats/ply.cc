@@ -36,10 +36,7 @@ std::string EncodePly(const cv::Mat1f& depth_m, const cv::Mat3b& image, Camera c
                       bool metric) {
   constexpr size_t kPointBytes = 15;
   const bool assumed = !camera.known();
-  if (assumed) {
-    const double focal = FocalPixels(std::max(image.cols, image.rows), kDefaultFovDegrees);
-    camera = Camera::FromFocalPixels(image.size(), focal, camera.source);
-  }
+  camera = camera.OrUsual();
   const auto [fx, fy, cx, cy] = camera.intrinsics();
   const cv::Mat1f inverse = 1 / depth_m;
   const bool distorted = !camera.distortion.none();

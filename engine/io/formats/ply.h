@@ -10,12 +10,10 @@
 
 namespace fathom {
 
-inline constexpr double kDefaultFovDegrees = 63;  // The angle spans the longer side.
-
 // Returns a binary PLY file, with x right, y down and z ahead. Flying pixels, which hang between
 // two surfaces at a depth edge, are left out, and so are a fisheye's rays beyond 85 degrees.
 // `depth_m`, `image` and `camera` must have the same size. A camera without a focal length is given
-// kDefaultFovDegrees. The file's header records that assumption, and whether the unit is metres
+// a usual one. The file's header records that assumption, and whether the unit is metres
 // (`metric`).
 std::string EncodePly(const cv::Mat1f& depth_m, const cv::Mat3b& image, Camera camera, bool metric);
 

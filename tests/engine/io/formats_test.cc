@@ -92,7 +92,7 @@ TEST(PointCloud, KeepsASteepFloorAndDropsWhatHangsBetweenSurfaces) {
 TEST(PointCloud, AnUnknownCameraHasTheDefaultAngleAlongItsLongerSide) {
   const cv::Mat3b image = cv::Mat3b::zeros(360, 240);
   const std::string ply = EncodePly(cv::Mat1f(image.size(), 1), image, {image.size()}, true);
-  EXPECT_NEAR(FovDegrees(2 * PointsOf(ply).back()[1], 1), kDefaultFovDegrees, 0.2);
+  EXPECT_NEAR(FovDegrees(2 * PointsOf(ply).back()[1], 1), kUsualFovDegrees, 0.2);
 }
 
 TEST(Crc32c, HasTheStandardCheckValueInAnyPieces) {

@@ -1,29 +1,19 @@
-// Puts the evidence of the command line into requests.
 #pragma once
 
 #include <map>
-#include <optional>
 #include <span>
 #include <vector>
 
 #include "client/cli/inputs.h"
-#include "engine/base/measurements.h"
 #include "fathom/v1/depth.pb.h"
 
 namespace fathom {
 
-struct HintFlags {
-  fs::path path;  // This is a map, a folder of maps, or empty.
-  std::optional<double> units_per_metre;
-};
-
-// Adds `measurements` to the request's evidence.
-void AddEvidence(const Measurements& measurements, v1::EstimateDepthRequest& request);
-
 // Finds each image's map for --hint. The const methods are thread-safe.
 class Hints {
  public:
-  static absl::StatusOr<Hints> Find(const HintFlags& flags, std::span<const Input> images);
+  // `path` is a map, a folder of maps, or empty.
+  static absl::StatusOr<Hints> Find(const fs::path& path, std::span<const Input> images);
 
   // Lists every map, whether or not an image uses it.
   const std::vector<fs::path>& files() const { return files_; }
@@ -34,7 +24,7 @@ class Hints {
  private:
   absl::StatusOr<fs::path> MapOf(const Input& image) const;
 
-  HintFlags flags_;
+  fs::path path_;
   bool folder_ = false;
   std::vector<fs::path> files_;
   // A map's place is its path within the folder, without its extension.

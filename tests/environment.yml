@@ -1,0 +1,21 @@
+# What tests the HTTP API, the page and the Python package. `./dev test` installs it under .env/.
+name: fathom-tests
+channels: [conda-forge, nodefaults]
+dependencies:
+  # The wheel is built with Python 3.12, so a later one shows that it keeps to the stable ABI.
+  - python>=3.13
+  - numpy
+  - pillow
+  - pip
+  - pytest
+  - openapi-spec-validator
+  - openssl
+  - curl
+  # the page
+  - firefox
+  - geckodriver
+  - selenium
+  # the examples
+  - grpcio
+  - grpcio-tools
+  - grpcurl
