@@ -50,6 +50,11 @@ if(FATHOM_VIDEO)
   add_dependencies(programs fathom-video)
 endif()
 
+option(FATHOM_PYTHON "Build the extension module of the Python package" ${BUILD_TESTING})
+if(FATHOM_PYTHON)
+  add_subdirectory(client/python)
+endif()
+
 include(tools/cmake/install.cmake)
 
 if(BUILD_TESTING)

@@ -46,6 +46,7 @@ dependencies:
   - python=3.12
   - nanobind=2
   - patchelf
+  - pyelftools
   - wheel
   # tests and benchmarks
   - gtest

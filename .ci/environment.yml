@@ -2,10 +2,14 @@
 name: fathom-lint
 channels: [conda-forge, nodefaults]
 dependencies:
+  - biome=2
   - buf
   - clang=22
   - clang-tools=22
   - compiler-rt=22
   - mypy
+  - numpy
+  - pillow
   - ruff
   - shellcheck
+  - typescript

@@ -103,24 +103,80 @@ void Client::StartEstimate(const v1::EstimateDepthRequest& request,
   Start({stub_.get(), &request, prepare, std::move(done)}, kRetriesAfterLoss);
 }
 
+// Decides whether a video goes on in a new stream, after its last one has ended.
+class Client::Reconnection {
+ public:
+  explicit Reconnection(const Client& client) : client_(client), give_up_(client.Deadline()) {}
+
+  // Pauses and returns true if another stream should be tried. `answered` counts all frames so far.
+  bool Wait(const grpc::Status& status, const grpc::ClientContext& context, int64_t answered) {
+    if (std::exchange(answered_, answered) < answered) give_up_ = client_.Deadline();
+    // A stopping server cancels a stream that is between two frames.
+    const bool lost = (ServerWasLost(status) || status.error_code() == grpc::CANCELLED) &&
+                      (answered > 0 || --first_tries_ > 0);
+    auto wait = client_.options_.retry_when_busy ? RetryHint(context) : std::nullopt;
+    if (lost) wait = std::chrono::milliseconds(100);
+    if (!wait || std::chrono::system_clock::now() + *wait >= give_up_) return false;
+    std::this_thread::sleep_for(*wait);
+    return true;
+  }
+
+ private:
+  const Client& client_;
+  Time give_up_;
+  int64_t answered_ = 0;
+  int first_tries_ = 10;  // With few first attempts, a wrong address fails quickly.
+};
+
 absl::Status Client::Stream(const v1::StreamSettings& settings, const FrameSource& source,
                             const ReplySink& sink) const {
   FrameRelay relay(settings, source, sink);
-  int first_tries = 10;  // With few first attempts, a wrong address fails quickly.
-  for (Time give_up = Deadline();;) {
+  for (Reconnection reconnection(*this);;) {
     grpc::ClientContext context;
     Prepare(context, Time::max());
-    const int64_t answered = relay.answered();
     ASSIGN_OR_RETURN(const grpc::Status status, relay.Run(*stub_, context));
-    if (relay.answered() > answered) give_up = Deadline();
-    // A stopping server cancels a stream that is between two frames.
-    const bool lost = (ServerWasLost(status) || status.error_code() == grpc::CANCELLED) &&
-                      (relay.answered() > 0 || --first_tries > 0);
-    auto wait = options_.retry_when_busy ? RetryHint(context) : std::nullopt;
-    if (lost) wait = std::chrono::milliseconds(100);
-    if (!wait || std::chrono::system_clock::now() + *wait >= give_up) return FromGrpc(status);
-    std::this_thread::sleep_for(*wait);
+    if (!reconnection.Wait(status, context, relay.answered())) return FromGrpc(status);
   }
+}
+
+class Client::OpenCall {
+ public:
+  OpenCall(Client client, const v1::StreamSettings& settings) : client_(std::move(client)) {
+    *first_.mutable_settings() = settings;
+  }
+  ~OpenCall() {
+    if (stream_ != nullptr && stream_->WritesDone()) stream_->Finish();
+  }
+
+  absl::StatusOr<v1::StreamDepthResponse> Exchange(const v1::StreamDepthRequest& frame) {
+    for (Reconnection reconnection(client_);;) {
+      if (stream_ == nullptr) {
+        context_ = std::make_unique<grpc::ClientContext>();
+        client_.Prepare(*context_, Time::max());
+        stream_ = client_.stub_->StreamDepth(context_.get());
+        stream_->Write(first_);
+      }
+      if (v1::StreamDepthResponse reply; stream_->Write(frame) && stream_->Read(&reply)) {
+        reply.set_frame_index(answered_++);
+        return reply;
+      }
+      const grpc::Status status = std::exchange(stream_, nullptr)->Finish();
+      if (status.ok()) return absl::InternalError("the server left a frame unanswered");
+      if (!reconnection.Wait(status, *context_, answered_)) return FromGrpc(status);
+    }
+  }
+
+ private:
+  const Client client_;
+  v1::StreamDepthRequest first_;
+  int64_t answered_ = 0;
+  std::unique_ptr<grpc::ClientContext> context_;
+  std::unique_ptr<grpc::ClientReaderWriter<v1::StreamDepthRequest, v1::StreamDepthResponse>>
+      stream_;
+};
+
+Client::FrameExchange Client::OpenStream(const v1::StreamSettings& settings) const {
+  return std::bind_front(&OpenCall::Exchange, std::make_shared<OpenCall>(*this, settings));
 }
 
 absl::StatusOr<v1::GetModelInfoResponse> Client::ModelInfo() const {

@@ -65,6 +65,13 @@ class Client {
   absl::Status Stream(const v1::StreamSettings& settings, const FrameSource& source,
                       const ReplySink& sink) const;
 
+  // Streams a video one frame at a time, as from a live camera. Each call of the result sends a
+  // frame and waits for its reply, and reconnects as Stream() does. The stream ends with the
+  // result.
+  using FrameExchange =
+      std::function<absl::StatusOr<v1::StreamDepthResponse>(const v1::StreamDepthRequest&)>;
+  FrameExchange OpenStream(const v1::StreamSettings& settings) const;
+
   absl::StatusOr<v1::GetModelInfoResponse> ModelInfo() const;
 
   // Queries the standard health service. The result is OK from when the server has a model until it
@@ -73,6 +80,9 @@ class Client {
 
  private:
   using Time = std::chrono::system_clock::time_point;
+
+  class Reconnection;
+  class OpenCall;
 
   Time Deadline() const;
   void Prepare(grpc::ClientContext& context, Time deadline) const;

@@ -54,12 +54,15 @@ absl::StatusOr<Client> ConnectSecurely(const std::string& target, const Security
   const TlsFiles& files = security.files;
   const bool tls = security.tls || !security.server_name.empty() || !files.authority.empty() ||
                    !files.certificate.empty() || !files.key.empty();
-  if (!security.token_file.empty()) {
+  const bool from_file = !security.token_file.empty();
+  if (from_file || !options.bearer_token.empty()) {
     if (!tls && !IsLoopback(target)) {
       return absl::InvalidArgumentError(
           "a token would cross the network in the clear; use TLS (--tls)");
     }
-    ASSIGN_OR_RETURN(const std::vector<std::string> tokens, ReadTokens(security.token_file));
+    ASSIGN_OR_RETURN(
+        const std::vector<std::string> tokens,
+        from_file ? ReadTokens(security.token_file) : ParseTokens(options.bearer_token));
     options.bearer_token = tokens.front();
   }
   if (!tls) return Client::Connect(target, options);

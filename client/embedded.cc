@@ -12,9 +12,7 @@ absl::StatusOr<Client> Embed(const ModelOptions& models, const ClientOptions& op
   ASSIGN_OR_RETURN(const std::shared_ptr<Server> server,
                    Server::Start({.service = {.models = models}}));
   const ModelSource::Changes changes = server->RefreshModel();
-  if (!changes.swapped) {
-    return changes.refusals.empty() ? WhyNoVersion(models.store) : changes.refusals.front();
-  }
+  RETURN_IF_ERROR(CheckFirstLoad(changes, models.store));
   if (on_refusal) std::ranges::for_each(changes.refusals, on_refusal);
   return Client(server->InProcessChannel(Client::ChannelArguments()), options, server);
 }

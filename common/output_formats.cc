@@ -77,7 +77,7 @@ constexpr auto kFormats = std::to_array<OutputFormat>({
     {"preview", ".preview.png", kPng, 3, AsPreview},
     {"png16", ".png", kPng, 6, AsPng16},
     {"exr", ".exr", "image/x-exr", 5, AsExr},
-    {"ply", ".ply", kBinary, 20, AsPly},
+    {"ply", ".ply", kBinary, 32, AsPly},
     {"grey8", ".grey8.png", kPng, 3, AsGrey<8>},
     {"grey16", ".grey16.png", kPng, 6, AsGrey<16>},
     {kChangedFormat, ".changed.png", kPng, 1, AsChanged},

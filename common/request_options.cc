@@ -115,14 +115,14 @@ std::vector<RequestOption> GeneralOptions() {
 }
 
 std::vector<RequestOption> EvidenceOptions() {
-  constexpr int kBoth = kForDepth | kForStereo;
+  constexpr int kAll = kForDepth | kForStereo | kForFrames;
   return {
-      {"hint", kBoth, kFileForm, "A map of measured depth, of any resolution and sparsity",
+      {"hint", kAll, kFileForm, "A map of measured depth, of any resolution and sparsity",
        [](Text text, Settings& settings) {
          HintOf(settings).set_file(text);
          return absl::OkStatus();
        }},
-      {"hint-scale", kBoth, "UNITS_PER_METRE",
+      {"hint-scale", kAll, "UNITS_PER_METRE",
        "Units of the hint (default: 1000 for integers, 1 for floats)",
        [](Text text, Settings& settings) {
          ASSIGN_OR_RETURN(const double units, ParseUnits(text));
@@ -130,7 +130,7 @@ std::vector<RequestOption> EvidenceOptions() {
          return absl::OkStatus();
        }},
       {"point",
-       kBoth,
+       kAll,
        kPointForm,
        "The depth at a pixel; may be repeated",
        [](Text text, Settings& settings) {
@@ -141,7 +141,7 @@ std::vector<RequestOption> EvidenceOptions() {
        {},
        true},
       {"length",
-       kBoth,
+       kAll,
        kLengthForm,
        "The distance between two pixels' surfaces; may be repeated",
        [](Text text, Settings& settings) {
@@ -152,7 +152,7 @@ std::vector<RequestOption> EvidenceOptions() {
        },
        {},
        true},
-      {"camera-height", kBoth, "METRES", "The lens's height above flat ground",
+      {"camera-height", kAll, "METRES", "The lens's height above flat ground",
        [](Text text, Settings& settings) {
          ASSIGN_OR_RETURN(const double metres, ParseNumber(text));
          return AddMeasured({.camera_height_m = metres}, settings);

@@ -19,7 +19,8 @@ enum OptionUse : uint8_t {
   kForDepth = 1,
   kForStereo = 2,
   kForStreams = 4,
-  kForRawPixels = 8,
+  kForFrames = 8,  // One frame of a stream may have this option for itself.
+  kForRawPixels = 16,
 };
 
 // The value of an option of this form is a file's contents, and never its path.

@@ -8,6 +8,9 @@ target_link_libraries(fathom_server PUBLIC fathom_service fathom_proto fathom_tl
 
 add_subdirectory(http)
 
-add_executable(fathom-server flags.cc main.cc)
-target_link_libraries(fathom-server PRIVATE fathom_http fathom_server fathom_program absl::log gRPC::grpc++_reflection
-                                            prometheus-cpp::pull)
+add_library(fathom_server_cli STATIC command_line.cc flags.cc)
+target_link_libraries(fathom_server_cli PUBLIC fathom_server PRIVATE fathom_http fathom_program absl::log
+                                                gRPC::grpc++_reflection prometheus-cpp::pull)
+
+add_executable(fathom-server main.cc)
+target_link_libraries(fathom-server PRIVATE fathom_server_cli)

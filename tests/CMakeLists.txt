@@ -54,6 +54,24 @@ if(FATHOM_VIDEO)
   add_dependencies(tests video_tests)
 endif()
 
+# These suites call the programs from outside, with the pytest that ./dev test puts on the PATH.
+function(add_pytest name folder)
+  add_test(NAME ${name} COMMAND python -B -m pytest --quiet ${folder} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 1500 LABELS pytest ENVIRONMENT
+                                          "no_proxy=127.0.0.1,localhost;FATHOM_BUILD=${PROJECT_BINARY_DIR};FATHOM_ROOMS=${rooms}")
+endfunction()
+add_pytest(Http http)
+add_pytest(Page page)
+if(FATHOM_PYTHON)
+  # The package is tested as users get it: packed as a wheel, and installed by pip.
+  get_directory_property(builder DIRECTORY ${PROJECT_SOURCE_DIR}/client/python DEFINITION Python_EXECUTABLE)
+  add_test(NAME Python.Wheel COMMAND ${builder} -B ${PROJECT_SOURCE_DIR}/tools/wheel/assemble.py
+                                     ${PROJECT_BINARY_DIR} ${CMAKE_CURRENT_BINARY_DIR}/dist)
+  add_pytest(Python.Package python)
+  set_tests_properties(Python.Wheel PROPERTIES FIXTURES_SETUP wheel)
+  set_tests_properties(Python.Package PROPERTIES FIXTURES_REQUIRED wheel)
+endif()
+
 # Our own concurrent code, built again under ThreadSanitizer. gRPC's libraries are not, so code
 # that calls them would raise false alarms.
 if(NOT FATHOM_SANITIZE)
@@ -71,3 +89,4 @@ add_library(fuzz_main OBJECT fuzz/main.cc)
 target_link_libraries(fuzz_main PRIVATE fathom_engine)
 # Without libFuzzer, the targets run on their seeds as one more test.
 target_sources(engine_tests PRIVATE fuzz/targets.cc fuzz/seeds_test.cc)
+target_link_libraries(engine_tests PRIVATE fathom_form)

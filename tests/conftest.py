@@ -1,6 +1,7 @@
 """Real servers and rendered rooms, for the tests that are written in Python."""
 
 import contextlib
+import os
 import re
 import subprocess
 import tempfile
@@ -10,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-BUILD = Path(__file__).resolve().parents[1] / "build"
+BUILD = Path(os.environ.get("FATHOM_BUILD", Path(__file__).resolve().parents[1] / "build"))
 
 
 class Server:
@@ -51,7 +52,7 @@ def programs():
 @pytest.fixture(scope="session")
 def rooms():
     """Holds models/, and the data sets train/, revisit/ and new/, all of a 63 degree lens."""
-    return BUILD / "tests/rooms"
+    return Path(os.environ.get("FATHOM_ROOMS", BUILD / "tests/rooms"))
 
 
 @pytest.fixture(scope="session")
@@ -65,6 +66,32 @@ def server(rooms):
     """Serves the rooms' model, with the default flags."""
     with contextlib.closing(Server("--models", rooms / "models")) as started:
         yield started
+
+
+@pytest.fixture(scope="session")
+def command_line(programs, rooms):
+    """Runs `fathom` on the rooms' model, and returns what it prints."""
+
+    def run(*words):
+        command = [programs / "fathom", *map(str, words), "--models", rooms / "models"]
+        return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+    return run
+
+
+@pytest.fixture
+def certify(tmp_path):
+    """Makes a self-signed certificate for 127.0.0.1, and returns its file and its key's."""
+
+    def make(name):
+        certificate, key = tmp_path / f"{name}.crt", tmp_path / f"{name}.key"
+        flags = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2".split()
+        flags += ["-subj", f"/CN={name}", "-addext", "subjectAltName=IP:127.0.0.1"]
+        command = ["openssl", *flags, "-out", certificate, "-keyout", key]
+        subprocess.run(command, check=True, capture_output=True)
+        return certificate, key
+
+    return make
 
 
 @pytest.fixture

@@ -11,8 +11,14 @@ dependencies:
   - openapi-spec-validator
   - openssl
   - curl
-  # the page
+  # the page; Firefox's package does not name the libraries that it needs
   - firefox
+  - alsa-lib
+  - dbus
+  - gtk3
+  - xorg-libx11
+  - xorg-libxcb
+  - xorg-libxtst
   - geckodriver
   - selenium
   # the examples

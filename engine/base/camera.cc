@@ -78,6 +78,20 @@ cv::Point3d Camera::Ray(cv::Point2d pixel) const {
   return {direction.x / z, direction.y / z, 1};
 }
 
+cv::Mat3f Camera::PointsAt(const cv::Mat1f& depth_m) const {
+  const auto [fx, fy, cx, cy] = intrinsics();
+  const bool pinhole = distortion.none();
+  cv::Mat3f points(depth_m.size());
+  for (int y = 0; y < points.rows; ++y) {
+    for (int x = 0; x < points.cols; ++x) {
+      const cv::Point3d ray =
+          pinhole ? cv::Point3d((x - cx) / fx, (y - cy) / fy, 1) : Ray(cv::Point2d(x, y));
+      points(y, x) = cv::Vec3f(ray.x, ray.y, 1) * depth_m(y, x);
+    }
+  }
+  return points;
+}
+
 bool Camera::HasShapeOf(const Camera& other) const {
   constexpr float kTolerance = 0.03f;
   const auto elongation = [](const Camera& camera) {

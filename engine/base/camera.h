@@ -66,6 +66,9 @@ struct Camera {
   cv::Point3d Direction(cv::Point2d pixel) const;
   cv::Point3d Ray(cv::Point2d pixel) const;
 
+  // Returns each pixel's point in space. The map has the camera's size, which must be known().
+  cv::Mat3f PointsAt(const cv::Mat1f& depth_m) const;
+
   // Returns whether the aspect ratios match, allowing for a 90-degree rotation, so that both images
   // could be uncropped frames of one camera.
   bool HasShapeOf(const Camera& other) const;

@@ -14,7 +14,12 @@ endforeach()
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/assets.inc
      CONTENT "${embeds}const std::map<std::string_view, std::string_view> kAssets = {\n${rows}};\n")
 
+# The fuzzer links this parser alone.
+add_library(fathom_form STATIC form.cc)
+target_link_libraries(fathom_form PUBLIC fathom_base PRIVATE Boost::headers)
+
 file(GLOB sources CONFIGURE_DEPENDS *.cc)
+list(FILTER sources EXCLUDE REGEX "/form\\.cc$")
 add_library(fathom_http STATIC ${sources})
-target_link_libraries(fathom_http PUBLIC fathom_service fathom_tls PRIVATE absl::log Boost::url fathom_program)
+target_link_libraries(fathom_http PUBLIC fathom_service fathom_tls PRIVATE absl::log Boost::url fathom_form fathom_program)
 target_compile_definitions(fathom_http PRIVATE FATHOM_VERSION="${PROJECT_VERSION}")

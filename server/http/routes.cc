@@ -39,7 +39,7 @@ std::optional<HttpResponse> Routes::Answer(const HttpRequest& head) const {
   absl::Status allowed = origins_.Check(head.origin, head.host);
   if (allowed.ok() && head.method == "OPTIONS") return Preflight();
   if (head.path == kDepthPath || head.path == kStereoPath) {
-    if (head.method != "POST") return WrongMethod(head, "POST");
+    if (allowed.ok() && head.method != "POST") return WrongMethod(head, "POST");
     allowed.Update(service_.Authenticate(head.authorization));
     if (allowed.ok()) return std::nullopt;
     service_.CountRefusal(allowed.code());

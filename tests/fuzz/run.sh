@@ -10,7 +10,7 @@ prefix=$PWD/.env/build
 sources=(tests/fuzz/{main,targets}.cc engine/base/bearer_tokens.cc engine/dataset/csv.cc
   engine/io/camera/*.cc engine/io/formats/{depth_header,npy}.cc engine/io/image/*.cc
   engine/io/tensors/{byte_source,reader,safetensors,table}.cc
-  engine/model/format1.cc engine/stages/backbone/config.cc)
+  engine/model/format1.cc engine/stages/backbone/config.cc server/http/form.cc)
 # The ABI flag and NDEBUG_SANITIZER match the libraries, which GCC built without sanitizers.
 flags=("${clang_flags[@]}" -std=c++20 -O1 -g1 "-fsanitize=fuzzer,address,undefined" -fno-sanitize-recover=all
   -fclang-abi-compat=17 -DNDEBUG -DNDEBUG_SANITIZER -I. -isystem"$prefix"/include/{opencv4,eigen3})

@@ -38,6 +38,9 @@ std::map<std::string_view, std::vector<std::string>> Seeds() {
                       "max_depth": 20, "backbone_config": {"out_indices": [3, 6, 9, -1]}})"}},
       {"csv", {"\xef\xbb\xbfTitle\r\nDepth;image\r\n\r\n\"a;\"\"b\";c\\d\r\n"}},
       {"depth", {"P5\n# a\n1 1\n255\na", EncodeExr(cv::Mat1f::ones(2, 3))}},
+      {"form",
+       {"multipart/form-data; boundary=\"b\"\n--b\r\nContent-Disposition: form-data; "
+        "name=a\r\n\r\n1\r\n--b--"}},
       {"image",
        {WithExif(Encoded(".jpg", image), 6, 28), Encoded(".png", image), Encoded(".bmp", image),
         Encoded(".tiff", image), Encoded(".webp", image), Encoded(".gif", image),

@@ -13,6 +13,7 @@
 #include "engine/model/contents.h"
 #include "engine/model/format1.h"
 #include "engine/stages/backbone/config.h"
+#include "server/http/form.h"
 
 namespace fathom {
 namespace {
@@ -25,6 +26,12 @@ bool ParseCsv(std::string_view bytes) {
 bool ParseImage(std::string_view bytes) {
   const bool has_header = ReadHeader(bytes).ok();
   return DecodeImage(bytes, {.max_pixels = 1 << 16}).ok() && has_header;
+}
+
+// The first line is the Content-Type.
+bool ParseFormAfterItsType(std::string_view bytes) {
+  const std::string_view type = bytes.substr(0, bytes.find('\n'));
+  return IsForm(type) && ParseForm(type, bytes.substr(type.size())).ok();
 }
 
 bool ParseTensors(std::string_view bytes) {
@@ -70,6 +77,7 @@ constexpr auto kTargets = std::to_array<FuzzTarget>({
     {"config", ParseConfig},
     {"csv", ParseCsv},
     {"depth", [](std::string_view bytes) { return ReadDepthHeader(bytes).ok(); }},
+    {"form", ParseFormAfterItsType},
     {"image", ParseImage},
     {"ledger", [](std::string_view bytes) { return ParseEntry(bytes).has_value(); }},
     {"npy", [](std::string_view bytes) { return DecodeNpy(bytes).ok(); }},

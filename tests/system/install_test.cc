@@ -38,7 +38,7 @@ TEST(Installed, ProgramsAndEveryExampleEstimateWithTheStarter) {
   EXPECT_THAT(remote, testing::MatchesRegex("[0-9.]+ m at the centre, (metric|relative)\n"));
   EXPECT_NEAR(std::stod(MustExecute({temp / "build/embedded", RoomPhoto()}).out), std::stod(remote),
               0.1);
-  EXPECT_EQ(Tool({"python", SourceFile("examples/depth.py"), server.address(), RoomPhoto()}).out,
+  EXPECT_EQ(Tool({"python", temp / "examples/depth.py", server.address(), RoomPhoto()}).out,
             remote);
   const fs::path preview = temp.Write(
       "a.png", Tool({SourceFile("examples/grpcurl.sh"), server.address(), RoomPhoto()}).out);

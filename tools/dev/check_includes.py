@@ -22,7 +22,7 @@ LAYERS = [
     ["bench", "examples"],
 ]
 LAYER_OF = {Path(folder): layer for layer, folders in enumerate(LAYERS) for folder in folders}
-TRANSPORT = re.compile(r"grpc")
+TRANSPORT = re.compile(r"grpc|boost")
 
 
 def layer_of(path: Path) -> int:

@@ -9,8 +9,10 @@ sources '*.cc' '*.h' '*.proto' | xargs -0 clang-format --dry-run --Werror
 sources '*.cc' '*.h' | xargs -0 python tools/dev/check_includes.py
 buf lint proto
 sources '*.sh' dev .ci/run | xargs -0 shellcheck --external-sources
-sources '*.py' | xargs -0 ruff format --quiet --line-length 100 --check --no-cache
-sources '*.py' | xargs -0 ruff check --quiet --no-cache
-sources '*.py' | xargs -0 mypy --strict --ignore-missing-imports --cache-dir /dev/null
+sources '*.py' '*.pyi' | xargs -0 ruff format --quiet --check --no-cache
+sources '*.py' '*.pyi' | xargs -0 ruff check --quiet --no-cache
+sources '*.py' '*.pyi' ':!tests' | xargs -0 mypy --strict --ignore-missing-imports --cache-dir /dev/null
+(cd server/http && biome ci --error-on-warnings .)
+CONDA_PREFIX=$PWD/.env/lint tsc --project server/http
 tools/dev/tidy.sh "$@"
 echo "lint: clean"

@@ -1,6 +1,8 @@
 #include "engine/io/formats/npy.h"
 
+#include <algorithm>
 #include <cstring>
+#include <limits>
 #include <map>
 #include <regex>
 
@@ -13,18 +15,43 @@ namespace {
 // The preamble holds the magic string, two version bytes and the header's length.
 constexpr size_t kPreambleBytes = 10;
 
+// Reads integers of a type that OpenCV lacks.
+template <class Stored>
+cv::Mat AsInt32(const char* bytes, cv::Size size) {
+  cv::Mat1i values(size);
+  for (size_t i = 0; i < values.total(); ++i) {
+    Stored value;
+    std::memcpy(&value, bytes + i * sizeof(value), sizeof(value));
+    values[0][i] = static_cast<int>(std::clamp<double>(value, 0, std::numeric_limits<int>::max()));
+  }
+  return values;
+}
+
+template <int Depth>
+cv::Mat Copy(const char* bytes, cv::Size size) {
+  cv::Mat values(size, Depth);
+  std::memcpy(values.data, bytes, values.total() * values.elemSize());
+  return values;
+}
+
+using Reader = cv::Mat (*)(const char* bytes, cv::Size size);
+
 struct Array {
   cv::Size stored_size;  // A transposed array stores its columns as rows.
-  int depth;
+  Reader read;
+  int value_bytes;
+  bool big_endian;
   bool transposed;
   std::string_view values;
 };
 
 absl::StatusOr<Array> ParseArray(std::string_view bytes) {
-  static const std::map<std::string, int> kTypes = {
-      {"|u1", CV_8U},  {"<u2", CV_16U}, {"<i2", CV_16S}, {"<i4", CV_32S},
-      {"<f2", CV_16F}, {"<f4", CV_32F}, {"<f8", CV_64F}};
-  static const std::regex kType("'descr': '(...)'");
+  static const std::map<std::string, Reader> kTypes = {
+      {"u1", Copy<CV_8U>},       {"u2", Copy<CV_16U>},     {"u4", AsInt32<uint32_t>},
+      {"u8", AsInt32<uint64_t>}, {"i1", Copy<CV_8S>},      {"i2", Copy<CV_16S>},
+      {"i4", Copy<CV_32S>},      {"i8", AsInt32<int64_t>}, {"f2", Copy<CV_16F>},
+      {"f4", Copy<CV_32F>},      {"f8", Copy<CV_64F>}};
+  static const std::regex kType("'descr': '([<>|])(..)'");
   static const std::regex kShape(R"('shape': \(([1-9]\d{0,5}), ([1-9]\d{0,5})(, 1)?\))");
 
   // NumPy writes later versions only for headers over 64 KiB, which a plain array never has.
@@ -36,21 +63,21 @@ absl::StatusOr<Array> ParseArray(std::string_view bytes) {
   const std::string header(bytes.substr(kPreambleBytes, header_bytes));
   std::smatch type;
   std::smatch shape;
-  if (!std::regex_search(header, type, kType) || !kTypes.contains(type[1]) ||
+  if (!std::regex_search(header, type, kType) || !kTypes.contains(type[2]) ||
       !std::regex_search(header, shape, kShape)) {
-    return absl::InvalidArgumentError(absl::StrCat(
-        "the array must be two-dimensional, of floats, uint16, int16 or int32, but is ",
-        absl::StripAsciiWhitespace(header)));
+    return absl::InvalidArgumentError(
+        absl::StrCat("the array must be two-dimensional, of floats or integers, but is ",
+                     absl::StripAsciiWhitespace(header)));
   }
   const bool transposed = absl::StrContains(header, "'fortran_order': True");
   const int rows = std::stoi(shape[transposed ? 2 : 1]);
   const int columns = std::stoi(shape[transposed ? 1 : 2]);
-  const int depth = kTypes.at(type[1]);
+  const int value_bytes = type.str(2)[1] - '0';
   bytes.remove_prefix(kPreambleBytes + header.size());
-  if (bytes.size() != int64_t{rows} * columns * CV_ELEM_SIZE(depth)) {
+  if (bytes.size() != int64_t{rows} * columns * value_bytes) {
     return absl::InvalidArgumentError("damaged or truncated npy");
   }
-  return Array{{columns, rows}, depth, transposed, bytes};
+  return Array{{columns, rows}, kTypes.at(type[2]), value_bytes, type[1] == ">", transposed, bytes};
 }
 
 }  // namespace
@@ -72,8 +99,11 @@ absl::StatusOr<cv::Size> NpySize(std::string_view bytes) {
 
 absl::StatusOr<cv::Mat> DecodeNpy(std::string_view bytes) {
   ASSIGN_OR_RETURN(const Array array, ParseArray(bytes));
-  cv::Mat values(array.stored_size, array.depth);
-  std::memcpy(values.data, array.values.data(), array.values.size());
+  std::string swapped(array.big_endian ? array.values : "");
+  for (auto value = swapped.begin(); value != swapped.end(); value += array.value_bytes)
+    std::reverse(value, value + array.value_bytes);
+  const cv::Mat values =
+      array.read(array.big_endian ? swapped.data() : array.values.data(), array.stored_size);
   return array.transposed ? cv::Mat(values.t()) : values;
 }
 

@@ -57,13 +57,13 @@ std::string EncodePly(const cv::Mat1f& depth_m, const cv::Mat3b& image, Camera c
       "property uchar red\nproperty uchar green\nproperty uchar blue\nend_header\n",
       metric ? "metres" : "relative scale in no known unit", fx, fy, cx, cy,
       assumed ? " (assumed, so x and y may be stretched)" : "", points);
+  const cv::Mat3f cloud = camera.PointsAt(depth_m);
   ply.resize(ply.size() + points * kPointBytes);
   char* out = &ply[ply.size() - points * kPointBytes];
   for (int y = 0; y < kept.rows; ++y) {
     for (int x = 0; x < kept.cols; ++x) {
       if (!kept(y, x)) continue;
-      const cv::Point3d ray = camera.Ray(cv::Point2d(x, y));
-      const cv::Vec3f point = cv::Vec3f(ray.x, ray.y, 1) * depth_m(y, x);
+      const cv::Vec3f& point = cloud(y, x);
       std::memcpy(out, point.val, sizeof(point));
       out = std::reverse_copy(image(y, x).val, image(y, x).val + 3, out + sizeof(point));
     }

@@ -18,6 +18,8 @@ constexpr double kFirstBackOffSeconds = 0.25;
 constexpr double kMaxRetryAfterSeconds = 60;
 
 // Downloads one file, with retries. The constructor's arguments must outlive the object.
+std::filesystem::path default_authorities;
+
 class Transfer {
  public:
   Transfer(const DownloadRequest& request, const DownloadProgress& progress,
@@ -44,6 +46,7 @@ class Transfer {
       Set(CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
       Set(CURLOPT_XOAUTH2_BEARER, request.bearer_token.c_str());
     }
+    if (!default_authorities.empty()) Set(CURLOPT_CAINFO, default_authorities.c_str());
     // The curl command reads these variables, but libcurl does not.
     for (const char* name : {"SSL_CERT_FILE", "CURL_CA_BUNDLE"}) {
       if (const auto file = Environment(name)) Set(CURLOPT_CAINFO, file->c_str());
@@ -133,6 +136,8 @@ class Transfer {
 };
 
 }  // namespace
+
+void SetDefaultAuthorities(const std::filesystem::path& file) { default_authorities = file; }
 
 absl::StatusOr<std::string> Download(const DownloadRequest& request,
                                      const DownloadProgress& progress,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <functional>
 #include <limits>
 #include <stop_token>
@@ -25,6 +26,10 @@ struct DownloadRequest {
   std::string bearer_token;  // The token is sent only to the URL's own scheme, host and port.
   int stall_seconds;         // An attempt is abandoned after this long without data.
 };
+
+// Trusts the certificates in this PEM file, in place of libcurl's own, unless the environment names
+// others. Call it before any download.
+void SetDefaultAuthorities(const std::filesystem::path& file);
 
 // Returns the body. Follows redirects, and the proxy and certificate settings of the environment.
 // A busy server or a broken transfer is tried again a few times, with exponential back-off. A

@@ -1,0 +1,53 @@
+"""A Client's access, retries and balancing."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import fathom
+import pytest
+
+ANSWERED = 'fathom_requests_total{code="OK",method="fast"}'
+
+
+def test_mutual_tls_with_a_token(serve, certify, photo, tmp_path):
+    (certificate, key), (own, own_key) = certify("server"), certify("client")
+    (tmp_path / "token").write_text("secret\n")
+    flags = ["--tls-cert", certificate, "--tls-key", key, "--tls-client-ca", own]
+    server = serve(*flags, "--token-file", tmp_path / "token")
+    tls = {"tls_ca": certificate, "tls_cert": own, "tls_key": own_key}
+    for token in ({"token": "secret"}, {"token_file": tmp_path / "token"}):
+        assert fathom.Client(server.address, **tls, **token).estimate(photo).model_version == 1
+    with pytest.raises(fathom.Error, match="needs a bearer token") as refusal:
+        fathom.Client(server.address, **tls).info()
+    assert refusal.value.code == "UNAUTHENTICATED"
+    with pytest.raises(ConnectionError):
+        fathom.Client(server.address, token="secret").estimate(photo)
+
+
+def test_mistakes_are_refused_before_any_call():
+    with pytest.raises(ValueError, match="in the clear"):
+        fathom.Client("server.invalid:50051", token="secret")
+    with pytest.raises(ValueError, match="without spaces"):
+        fathom.Client(token="a b")
+    with pytest.raises(ValueError, match="--listen"):
+        fathom.Client("http://127.0.0.1:8080")
+
+
+def test_a_full_queue_is_retried(serve, photo):
+    client = fathom.Client(serve("--threads=1", "--queue=1").address)
+    with ThreadPoolExecutor(12) as pool:
+        assert {result.method for result in pool.map(client.estimate, [photo] * 24)} == {"fast"}
+
+
+def test_calls_and_streams_outlive_a_server(serve, photo):
+    servers = [serve(), serve()]
+    client = fathom.Client(",".join(server.address for server in servers))
+    for _ in range(20):
+        client.estimate(photo)
+    assert all(server.metric(ANSWERED) > 0 for server in servers)
+    results = client.stream([photo] * 3)
+    assert [next(results).summary["cut"] for _ in range(2)] == [True, False]
+    (streaming,) = (server for server in servers if server.metric("fathom_streams") == 1)
+    streaming.process.kill()
+    streaming.process.wait()
+    assert [result.summary["cut"] for result in results] == [True]
+    assert client.estimate(photo).method == "fast"
