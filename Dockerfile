@@ -19,7 +19,8 @@ ENV PATH=/usr/bin \
     FATHOM_LISTEN=0.0.0.0:50051 \
     FATHOM_PROBES=0.0.0.0:50052 \
     FATHOM_METRICS=0.0.0.0:9464
-EXPOSE 50051 50052 9464
+# HTTP is off unless FATHOM_HTTP=0.0.0.0:8080 is given.
+EXPOSE 50051 50052 8080 9464
 HEALTHCHECK --interval=10s --timeout=5s --start-period=10s \
   CMD ["fathom", "health", "--server", "127.0.0.1:50052", "--timeout", "3"]
 CMD ["fathom-server"]

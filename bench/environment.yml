@@ -11,4 +11,4 @@ dependencies:
   - pytorch-cpu
   - transformers
   - pip
-  - pip: [nncf, openvino, pillow-heif]
+  - pip: [nncf, opencv-python-headless, openvino, pillow-heif]

@@ -9,7 +9,7 @@ python_of_peers() {
   (
     use_environment "$root/bench/environment.yml" "$root/.env/peers"
     protoc --proto_path "$root/proto/fathom/v1" --python_out "$work" depth.proto
-    PYTHONPATH=$work "${one_core[@]}" python -B "$@"
+    PYTHONPATH=$work:$root/build/wheel "${one_core[@]}" python -B "$@"
   )
 }
 
@@ -76,6 +76,17 @@ throughput() {
   done
 }
 
+edges() {
+  heading "HTTP and Python, with the starter"
+  "$root/dev" wheel >/dev/null
+  start_server "$work/server.log" "${one_core[@]}" fathom-server --http 127.0.0.1:0
+  no_proxy=127.0.0.1 python_of_peers "$root/bench/edges.py" "$data/nyu/val/rgb" \
+    --server "$server_address" --http "$(grep -oP 'page at http://\K[^/]+' "$work/server.log")" \
+    --metrics "$(grep -oP 'metrics at \K\S+' "$work/server.log")"
+  echo "server: $(grep VmHWM "/proc/$server_pid/status")"
+  stop_server
+}
+
 peers() {
   heading "Beside the peers, on one core"
   on_one_core nyu python_of_peers "$root/bench/peers.py" "$data/nyu" --work "$work" \
@@ -86,5 +97,6 @@ speed() {
   requests
   interfaces
   throughput
+  edges
   peers
 }

@@ -11,13 +11,10 @@ namespace tls = grpc::experimental;
 
 constexpr int kRefreshSeconds = 1;
 
-auto WatchIdentity(const TlsFiles& files) {
+// One watcher has all the files. With two, gRPC logs an error for the files that each one lacks.
+auto Watch(const TlsFiles& files) {
   return std::make_shared<tls::FileWatcherCertificateProvider>(files.key, files.certificate,
-                                                               kRefreshSeconds);
-}
-
-auto WatchAuthority(const TlsFiles& files) {
-  return std::make_shared<tls::FileWatcherCertificateProvider>(files.authority, kRefreshSeconds);
+                                                               files.authority, kRefreshSeconds);
 }
 
 }  // namespace
@@ -55,9 +52,10 @@ absl::StatusOr<std::shared_ptr<grpc::ServerCredentials>> ServerTls(const TlsFile
   }
   // gRPC would start with unusable files, and then fail every handshake.
   RETURN_IF_ERROR(LoadTls(files).status());
-  ASSIGN_OR_RETURN(auto options, tls::TlsServerCredentialsOptions::Create(WatchIdentity(files)));
+  const auto watcher = Watch(files);
+  ASSIGN_OR_RETURN(auto options, tls::TlsServerCredentialsOptions::Create(watcher));
   if (!files.authority.empty()) {
-    options.set_root_certificate_provider(WatchAuthority(files));
+    options.set_root_certificate_provider(watcher);
     options.set_cert_request_type(GRPC_SSL_REQUEST_AND_REQUIRE_CLIENT_CERTIFICATE_AND_VERIFY);
   }
   return tls::TlsServerCredentials(options);
@@ -66,8 +64,10 @@ absl::StatusOr<std::shared_ptr<grpc::ServerCredentials>> ServerTls(const TlsFile
 absl::StatusOr<std::shared_ptr<grpc::ChannelCredentials>> ClientTls(const TlsFiles& files) {
   RETURN_IF_ERROR(LoadTls(files).status());
   tls::TlsChannelCredentialsOptions options;
-  if (!files.authority.empty()) options.set_root_certificate_provider(WatchAuthority(files));
-  if (!files.certificate.empty()) options.set_identity_certificate_provider(WatchIdentity(files));
+  if (files.authority.empty() && files.certificate.empty()) return tls::TlsCredentials(options);
+  const auto watcher = Watch(files);
+  if (!files.authority.empty()) options.set_root_certificate_provider(watcher);
+  if (!files.certificate.empty()) options.set_identity_certificate_provider(watcher);
   return tls::TlsCredentials(options);
 }
 

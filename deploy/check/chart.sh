@@ -33,5 +33,6 @@ for values in "$chart/values.yaml" "$deploy/check/everything.yaml"; do
     kubectl apply --dry-run=server --validate=strict --warnings-as-errors --filename -
   helm upgrade --install depth "$chart" --values "$values"
 done
-kubectl get {deployment,service,hpa,pdb,pvc,servicemonitor}/depth-fathom cronjob/depth-fathom-trainer
+kubectl get {deployment,service,hpa,pdb,pvc,servicemonitor}/depth-fathom cronjob/depth-fathom-trainer \
+  service/depth-fathom-http
 echo "chart: installed and upgraded"

@@ -5,7 +5,7 @@ source "$(dirname "$0")/common.sh"
 
 promtool check config "$deploy/prometheus/prometheus.yml"
 promtool test rules "$deploy/check/rules_test.yml"
-docker-compose --file "$deploy/compose.yaml" config --quiet
+docker-compose --file "$deploy/compose.yaml" --file "$deploy/compose.http.yaml" config --quiet
 
 fathom-rooms --out "$work/rooms" --rooms 1
 start server fathom-server --backbone none --listen 127.0.0.1:0 --metrics 127.0.0.1:0

@@ -8,7 +8,7 @@ import pytest
 ANSWERED = 'fathom_requests_total{code="OK",method="fast"}'
 
 
-def test_mutual_tls_with_a_token(serve, certify, photo, tmp_path):
+def test_mutual_tls_with_a_token(serve, certify, photo, tmp_path, capfd):
     (certificate, key), (own, own_key) = certify("server"), certify("client")
     (tmp_path / "token").write_text("secret\n")
     flags = ["--tls-cert", certificate, "--tls-key", key, "--tls-client-ca", own]
@@ -16,6 +16,7 @@ def test_mutual_tls_with_a_token(serve, certify, photo, tmp_path):
     tls = {"tls_ca": certificate, "tls_cert": own, "tls_key": own_key}
     for token in ({"token": "secret"}, {"token_file": tmp_path / "token"}):
         assert fathom.Client(server.address, **tls, **token).estimate(photo).model_version == 1
+    assert capfd.readouterr().err == ""
     with pytest.raises(fathom.Error, match="needs a bearer token") as refusal:
         fathom.Client(server.address, **tls).info()
     assert refusal.value.code == "UNAUTHENTICATED"

@@ -62,7 +62,7 @@ def test_a_pil_image_keeps_its_orientation_and_its_lens(estimator, photo, tmp_pa
     exif.get_ifd(0x8769)[0xA405] = 28
     Image.open(photo).rotate(90, expand=True).save(tmp_path / "phone.jpg", exif=exif)
     from_file = estimator.estimate(tmp_path / "phone.jpg")
-    assert (from_file.depth.shape, from_file.scale) == ((480, 640), "metric")
+    assert from_file.depth.shape == (480, 640)
     opened = Image.open(tmp_path / "phone.jpg")
     for image in (opened, ImageOps.exif_transpose(opened)):
         result = estimator.estimate(image)

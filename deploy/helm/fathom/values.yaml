@@ -23,6 +23,11 @@ flags:
   drain-seconds: 10
   same-camera: false # Set it if every image is from the camera that the model was trained on.
 
+# The HTTP API and the try-it page, on port 8080 of the Service NAME-http.
+http:
+  enabled: false
+  origins: [] # Pages of these other sites may call it, as in https://app.example.com.
+
 # Without a claim, the starter model is served.
 models:
   existingClaim: ""

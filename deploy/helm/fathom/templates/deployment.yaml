@@ -33,6 +33,12 @@ spec:
             {{- if $claim }}
             - --models=/models
             {{- end }}
+            {{- if .Values.http.enabled }}
+            - --http=0.0.0.0:8080
+            {{- range .Values.http.origins }}
+            - {{ printf "--http-origins=%s" . | quote }}
+            {{- end }}
+            {{- end }}
             {{- if .Values.tls.secret }}
             - --tls-cert=/secrets/tls/tls.crt
             - --tls-key=/secrets/tls/tls.key
@@ -48,6 +54,9 @@ spec:
             - { name: grpc, containerPort: 50051 }
             - { name: probes, containerPort: 50052 }
             - { name: metrics, containerPort: 9464 }
+            {{- if .Values.http.enabled }}
+            - { name: http, containerPort: 8080 }
+            {{- end }}
           # The kubelet's probes can't speak TLS, so they have a port of their own.
           readinessProbe:
             grpc: { port: 50052 }
