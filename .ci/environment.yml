@@ -2,6 +2,7 @@
 name: fathom-lint
 channels: [conda-forge, nodefaults]
 dependencies:
+  - python>=3.12
   - biome=2
   - buf
   - clang=22

@@ -12,7 +12,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import torch
@@ -20,7 +20,7 @@ import transformers
 from numpy.typing import NDArray
 from PIL import Image
 
-Floats: TypeAlias = NDArray[np.float32]
+type Floats = NDArray[np.float32]
 TRAINING_SIZE = (224, 168)
 TRAINING_IMAGES = 120
 TRAINING_STEPS = 500
@@ -37,7 +37,9 @@ def pairs(data: Path, count: int, size: tuple[int, int]) -> list[tuple[Any, Floa
     for path in paths[:: max(len(paths) // count, 1)][:count]:
         depth = Image.open(data / "depth" / f"{path.stem}.png")
         millimetres = np.asarray(depth.resize(size, Image.Resampling.NEAREST), np.float32)
-        chosen.append((Image.open(path).convert("RGB").resize(size), millimetres / 1000))
+        chosen.append(
+            (Image.open(path).convert("RGB").resize(size), millimetres / np.float32(1000))
+        )
     return chosen
 
 

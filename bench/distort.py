@@ -60,7 +60,7 @@ class Lens:
 
     def depth(self, depth: Image.Image) -> Image.Image:
         """Takes the nearest pixel. Depth along the optical axis is the same through any lens."""
-        values = np.asarray(depth.resize(self.size, Image.NEAREST))
+        values = np.asarray(depth.resize(self.size, Image.Resampling.NEAREST))
         rows = np.clip(self.y.round().astype(int), 0, self.size[1] - 1)
         columns = np.clip(self.x.round().astype(int), 0, self.size[0] - 1)
         return Image.fromarray((values[rows, columns] * self.inside).astype(np.uint16))

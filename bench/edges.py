@@ -50,7 +50,7 @@ def time_requests(jpegs: list[bytes], flags: argparse.Namespace) -> None:
         times = defaultdict(list)
         for jpeg in jpegs:
             decode = partial(cv2.imdecode, np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR)
-            times["decode"].append(seconds_of(decode))
+            times["decode"].append([seconds_of(decode) for _ in range(3)][-1])
             before = library_seconds(flags.metrics)
             over_http = seconds_of(partial(post, jpeg, method))
             library = library_seconds(flags.metrics) - before
@@ -62,6 +62,7 @@ def time_requests(jpegs: list[bytes], flags: argparse.Namespace) -> None:
                     label = f"{name}{' with uncertainty' * uncertainty}, more"
                     times[label].append(seconds_of(job) - library)
         unit = statistics.median(times.pop("decode"))
+        print(f"A decode: {1e3 * unit:.2f} ms")
         for name, samples in times.items():
             median = statistics.median(samples)
             print(f"{method}: {name}: {1e3 * median:.2f} ms, {median / unit:.2f} decodes")
@@ -117,11 +118,14 @@ def time_overload(jpegs: list[bytes], address: str) -> None:
     def post(jpeg: bytes) -> None:
         urllib.request.urlopen(f"http://{address}/v1/depth", jpeg).read()
 
-    with ThreadPoolExecutor(3) as pool:
-        peak = len(jpegs) / seconds_of(lambda: list(pool.map(post, jpegs)))
     for query in ("", "timeout=1"):
-        goodput = asyncio.run(offer(jpegs, address, 10 * peak, query))
-        print(f"At ten times the peak of {peak:.1f} a second ({query}): {goodput / peak:.0%}")
+        ratios = []
+        # A shared machine's speed drifts, so each overload has a peak of its own.
+        for _ in range(3):
+            with ThreadPoolExecutor(3) as pool:
+                peak = len(jpegs) / seconds_of(lambda: list(pool.map(post, jpegs)))
+            ratios.append(asyncio.run(offer(jpegs, address, 10 * peak, query)) / peak)
+        print(f"Goodput at ten times the peak ({query}):", *(f"{r:.0%}" for r in sorted(ratios)))
 
 
 def main() -> None:

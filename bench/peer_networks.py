@@ -8,7 +8,6 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeAlias
 
 import numpy as np
 import onnxruntime
@@ -18,15 +17,17 @@ from PIL import Image
 # Without this package, OpenVINO's tools send no usage statistics.
 sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
 
-Floats: TypeAlias = NDArray[np.float32]
-Network: TypeAlias = Callable[[bytes], Floats]
+type Floats = NDArray[np.float32]
+type Network = Callable[[bytes], Floats]
 STOCK_SIZE = (686, 518)
 OUR_SIZE = (336, 252)
 
 
 def pixels(jpeg: bytes, size: tuple[int, int]) -> Floats:
     rgb = np.asarray(Image.open(io.BytesIO(jpeg)).resize(size), np.float32)
-    standard = (rgb / 255 - np.float32([0.485, 0.456, 0.406])) / np.float32([0.229, 0.224, 0.225])
+    standard = (rgb / 255 - np.array([0.485, 0.456, 0.406], np.float32)) / np.array(
+        [0.229, 0.224, 0.225], np.float32
+    )
     return np.ascontiguousarray(standard.transpose(2, 0, 1)[None], np.float32)
 
 

@@ -11,7 +11,6 @@ import time
 from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeAlias
 
 import grpc
 import numpy as np
@@ -23,7 +22,7 @@ from PIL import Image
 METHODS = ["transfer", "stack", "fast", "accurate"]
 EIGEN_CROP = np.s_[22:235, 20:300]  # Of depth maps at half size.
 LABEL_OFFSETS = {"OpenVINO int8": (-78, -3), "ONNX Runtime int8": (2, 7), "OpenVINO": (4, -12)}
-Pair: TypeAlias = tuple[bytes, Floats]
+type Pair = tuple[bytes, Floats]
 
 
 def read_pairs(folder: Path, every: int) -> list[Pair]:
@@ -145,7 +144,7 @@ def main() -> None:
         for name, job in jobs.items():
             depth = resized(timed(job, jpeg, times[name]), (truth.shape[1], truth.shape[0]))
             errors[name].append(
-                (abs(depth - truth) / truth)[EIGEN_CROP][truth[EIGEN_CROP] > 0].mean()
+                float((abs(depth - truth) / truth)[EIGEN_CROP][truth[EIGEN_CROP] > 0].mean())
             )
             if name in wholes and number % 8 == 0:
                 timed(wholes[name], jpeg, whole_times[name])

@@ -29,7 +29,9 @@ def measure(depth: np.ndarray, levels: np.ndarray) -> tuple[float, float]:
     """Returns the correlation of inverse depth, and the F1 score of its edges."""
     known = ~spread(levels == 0)
     truth = levels / np.ptp(np.percentile(levels[known], [1, 99]))
-    inverse = np.asarray(Image.fromarray(1 / depth).resize(levels.shape[::-1], Image.BILINEAR))
+    inverse = np.asarray(
+        Image.fromarray(1 / depth).resize(levels.shape[::-1], Image.Resampling.BILINEAR)
+    )
     covariance = np.cov(inverse[known], truth[known])
     fitted = inverse * covariance[0, 1] / covariance[0, 0]
     ours, theirs = (

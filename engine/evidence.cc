@@ -106,7 +106,8 @@ void ApplyEvidence(const Picture& picture, const Measurements& measurements,
                            carried.verdict != Verdict::kCameraHeight;
     estimate.evidence = fit.report;
     estimate.evidence.ground_used &= !outranked;
-    estimate.evidence.depths_dropped += MeasuredPixels(measurements) - MeasuredPixels(inside);
+    if (inside.depth_m.data != measurements.depth_m.data)
+      estimate.evidence.depths_dropped += MeasuredPixels(measurements) - MeasuredPixels(inside);
     Judge(fit.outcome, estimate);
     if (fit.outcome == EvidenceOutcome::kDisagrees) carried = {};
     if (fit.outcome == EvidenceOutcome::kDepth && shift.novelty > 1)

@@ -85,7 +85,7 @@ def certify(tmp_path):
 
     def make(name):
         certificate, key = tmp_path / f"{name}.crt", tmp_path / f"{name}.key"
-        flags = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2".split()
+        flags = ["req", "-x509", "-nodes", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256"]
         flags += ["-subj", f"/CN={name}", "-addext", "subjectAltName=IP:127.0.0.1"]
         command = ["openssl", *flags, "-out", certificate, "-keyout", key]
         subprocess.run(command, check=True, capture_output=True)

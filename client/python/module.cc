@@ -262,11 +262,20 @@ auto OpenRemote(const std::string& target, bool tls, const fs::path& authority,
   return RemoteService(WithoutGil([&] { return ConnectSecurely(target, security, options); }));
 }
 
+// glibc would return each request's image planes to the kernel, and the next request would have to
+// fault them back in. Freeing one large block raises its thresholds, as any large array does, and
+// leaves alone those that the user has set.
+void KeepFreedMemory() {
+  void* volatile block = ::operator new(size_t{16} << 20);
+  ::operator delete(block);
+}
+
 }  // namespace
 }  // namespace fathom
 
 NB_MODULE(_native, module) {
   fathom::PrepareLibraries();
+  fathom::KeepFreedMemory();
   // A script may well end while it still holds results.
   nanobind::set_leak_warnings(false);
   fathom::BindReply(module);

@@ -98,9 +98,11 @@ absl::StatusOr<cv::Mat1f> ToMetres(const cv::Mat& stored, std::optional<double> 
   cv::Mat1f metres;
   values.convertTo(metres, CV_32F);
   const float largest = is_float ? kLargestHalf : kSaturated;
-  std::for_each(metres[0], metres[0] + metres.total(), [&](float& value) {
-    const bool marker = value == kSaturated || value == largest;
-    value = value > 0 && value < kFarPlane * units && !marker ? value / units : 0;
+  // The loop has no branch, so that the compiler can vectorise it.
+  std::for_each_n(metres[0], metres.total(), [=](float& value) {
+    const int measured =
+        (value > 0) & (value < kFarPlane * units) & (value != kSaturated) & (value != largest);
+    value = std::bit_cast<float>(std::bit_cast<int32_t>(value / units) & -measured);
   });
   if (!cv::hasNonZero(metres)) return metres;
   const DepthRange range = MeasureRange(metres);
@@ -121,11 +123,15 @@ DepthRange MeasureRange(const cv::Mat1f& depth_m) {
   const int stride = depth_m.total() / 4096 + 1;  // A sample gives the median well enough.
   DepthRange range{.min_m = kFarPlane};
   std::vector<float> sample;
-  for (int measured = 0; const float depth : std::span(depth_m[0], depth_m.total())) {
+  for (int skip = 0; const float depth : std::span(depth_m[0], depth_m.total())) {
     if (depth == 0) continue;
-    range.min_m = std::min(range.min_m, depth);
-    range.max_m = std::max(range.max_m, depth);
-    if (measured++ % stride == 0) sample.push_back(depth);
+    if (depth < range.min_m) [[unlikely]]
+      range.min_m = depth;
+    if (depth > range.max_m) [[unlikely]]
+      range.max_m = depth;
+    if (skip-- > 0) continue;
+    sample.push_back(depth);
+    skip = stride - 1;
   }
   range.median_m = Quantile(std::move(sample), 0.5);
   return range;

@@ -18,7 +18,6 @@ namespace fathom {
 namespace {
 
 constexpr int kMaxKriged = 600;
-constexpr double kUsualFovDegrees = 65;  // This spans the longer side.
 
 // The estimate's usual interval gives the priors for its errors of scale and of shape. An interval
 // wider than kWidestInterval is mostly about the scale.
@@ -97,12 +96,7 @@ class Fitter {
 
     // Sizes seen through a guessed lens would only spoil measured depths.
     if (!estimate_.camera.known() && measured_ > 0) return;
-    const Camera camera =
-        estimate_.camera.known()
-            ? estimate_.camera
-            : Camera::FromFocalPixels(
-                  size, FocalPixels(std::max(size.width, size.height), kUsualFovDegrees),
-                  CameraSource::kUnknown);
+    const Camera camera = estimate_.camera.OrUsual();
     for (const KnownLength& length : measurements_.lengths) {
       const std::vector<Sample> ends = SampleLength(length, estimate_.log_depth, camera);
       if (!std::ranges::all_of(ends, IsInside) || !AgreesWithDepths(ends)) continue;
@@ -241,8 +235,7 @@ class Fitter {
     if (map_.measured() == 0) {
       fit_.log_depth = corrected(size);
     } else {
-      const cv::Mat1f before = corrected(map_.size());
-      cv::Mat1f after = before.clone();
+      cv::Mat1f after = corrected(map_.size());
       report.depths_used += map_.Overwrite(tolerance_, after);
       if (map_.size() == estimate_.camera.size || after.total() >= estimate_.log_depth.total()) {
         fit_.log_depth = after;
@@ -250,7 +243,7 @@ class Fitter {
         // A coarse map takes its detail from the estimate.
         fit_.log_depth = corrected(size);
         if (after.total() > fit_.correction.total())
-          fit_.log_depth += ResizePlane(after - before, size);
+          fit_.log_depth += ResizePlane(after - corrected(map_.size()), size);
       }
     }
     report.depths_dropped -= report.depths_used;

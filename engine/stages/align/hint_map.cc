@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "engine/base/bytes.h"
 #include "engine/simd/interpolate.h"
 
 namespace fathom {
@@ -22,20 +23,30 @@ cv::Range PixelsOf(int index, int cells, int pixels) {
 
 HintMap::HintMap(const cv::Mat1f& depth_m) {
   if (depth_m.empty()) return;
-  const cv::Mat1b measured = depth_m > 0;
-  measured_ = cv::countNonZero(measured);
-  cv::log(cv::max(depth_m, 1e-30), log_depth_);
-
-  cv::Mat1b confirmed = cv::Mat1b::zeros(size());
-  cv::Mat1f gaps;
-  for (const cv::Point step : {cv::Point(1, 0), cv::Point(0, 1)}) {
-    const cv::Rect first({}, size() - cv::Size(step));
-    if (first.empty()) continue;
-    cv::absdiff(log_depth_(first), log_depth_(first + step), gaps);
-    const cv::Mat1b agree = gaps < kAgreement;
-    for (cv::Mat1b part : {confirmed(first), confirmed(first + step)}) part |= agree;
+  cv::max(depth_m, 1e-30, log_depth_);
+  cv::log(log_depth_, log_depth_);
+  states_.create(size());
+  // No pixel agrees with the border around the map.
+  const int width = depth_m.cols;
+  const std::vector<float> border(width, INFINITY);
+  std::vector<float> padded(width + 2, INFINITY);
+  for (int y = 0; y < depth_m.rows; ++y) {
+    std::copy_n(log_depth_[y], width, &padded[1]);
+    const float* row = &padded[1];
+    const float* above = y > 0 ? log_depth_[y - 1] : border.data();
+    const float* below = y + 1 < depth_m.rows ? log_depth_[y + 1] : border.data();
+    const float* metres = depth_m[y];
+    uint8_t* __restrict states = states_[y];
+    for (int x = 0; x < width; ++x) {
+      const auto agrees = [value = row[x]](float other) -> int {
+        return std::abs(value - other) < kAgreement;
+      };
+      const int confirmed =
+          agrees(row[x - 1]) | agrees(row[x + 1]) | agrees(above[x]) | agrees(below[x]);
+      states[x] = (metres[x] > 0) << confirmed;
+    }
   }
-  states_ = measured & ((confirmed & 1) + kAlone);
+  measured_ = cv::countNonZero(states_);
 }
 
 std::vector<Sample> HintMap::SampleCells(Grid grid) const {
@@ -60,11 +71,10 @@ void HintMap::DropSpeckles(cv::Mat1b doubtful, cv::Mat1b& good) const {
   constexpr int kPixelsPerSpeckle = 5000;
   constexpr uint8_t kVisited = 1;
   const size_t largest = std::max<size_t>(good.total() / kPixelsPerSpeckle, 4);
-  std::vector<cv::Point> seeds;
-  cv::findNonZero(doubtful, seeds);
   std::vector<cv::Point> surface;
-  for (const cv::Point seed : seeds) {
-    if (doubtful(seed) == 0) continue;
+  const std::string_view flags = BytesOf(doubtful.data, doubtful.total());
+  for (size_t at = 0; (at = flags.find('\xff', at)) != std::string_view::npos;) {
+    const cv::Point seed(at % doubtful.cols, at / doubtful.cols);
     surface = {seed};
     doubtful(seed) = kVisited;
     bool vouched = false;
@@ -88,9 +98,16 @@ void HintMap::DropSpeckles(cv::Mat1b doubtful, cv::Mat1b& good) const {
 
 int64_t HintMap::Overwrite(const cv::Mat1f& tolerance, cv::Mat1f& log_depth) const {
   cv::Mat1b good = states_ != kMissing;
-  cv::Mat1f gaps;
-  cv::absdiff(log_depth_, log_depth, gaps);
-  DropSpeckles(good & (gaps > ResizePlane(tolerance, size())), good);
+  const cv::Mat1f allowed = ResizePlane(tolerance, size());
+  cv::Mat1b doubtful(size());
+  const float* measured = log_depth_[0];
+  const float* estimated = log_depth[0];
+  const float* limits = allowed[0];
+  const uint8_t* present = good[0];
+  uint8_t* __restrict flags = doubtful[0];
+  for (size_t i = 0, count = good.total(); i < count; ++i)
+    flags[i] = present[i] * (std::abs(measured[i] - estimated[i]) > limits[i]);
+  DropSpeckles(doubtful, good);
   log_depth_.copyTo(log_depth, good);
   return cv::countNonZero(good);
 }
