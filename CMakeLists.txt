@@ -25,6 +25,7 @@ if(FATHOM_SANITIZE)
 endif()
 
 include(tools/cmake/dependencies.cmake)
+include(tools/cmake/unity.cmake)
 find_package(CLI11 CONFIG REQUIRED)
 find_package(indicators CONFIG REQUIRED)
 

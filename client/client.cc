@@ -30,6 +30,8 @@ std::optional<std::chrono::milliseconds> RetryHint(const grpc::ClientContext& co
 // server can die in the middle of a reply.
 constexpr int kRetriesAfterLoss = 1;
 
+constexpr std::chrono::milliseconds kPollInterval(100);
+
 bool ServerWasLost(const grpc::Status& status) { return status.error_code() == grpc::UNAVAILABLE; }
 
 struct AsyncCall {
@@ -79,19 +81,64 @@ void Client::Prepare(grpc::ClientContext& context, Time deadline) const {
     context.AddMetadata("authorization", "Bearer " + options_.bearer_token);
 }
 
+bool Client::Pause(std::chrono::milliseconds duration) const {
+  for (; duration.count() > 0; duration -= kPollInterval) {
+    std::this_thread::sleep_for(std::min(duration, kPollInterval));
+    if (options_.interrupted && options_.interrupted()) return false;
+  }
+  return true;
+}
+
+// Waits for the steps of one call, and cancels the call when its caller gives up.
+class Client::Waiter {
+ public:
+  Waiter(const Client& client, Time deadline) : interrupted_(client.options_.interrupted) {
+    client.Prepare(context, deadline);
+  }
+
+  // Returns whether the step that was just started succeeded.
+  bool Step(Time give_up = Time::max()) {
+    void* tag = nullptr;
+    bool ok = false;
+    while (queue.AsyncNext(&tag, &ok, std::chrono::system_clock::now() + kPollInterval) ==
+           grpc::CompletionQueue::TIMEOUT) {
+      if (!abandoned.ok()) continue;
+      if (interrupted_ && interrupted_()) abandoned = absl::CancelledError("interrupted");
+      if (std::chrono::system_clock::now() > give_up)
+        abandoned.Update(absl::DeadlineExceededError("the server did not answer in time"));
+      if (!abandoned.ok()) context.TryCancel();
+    }
+    return ok;
+  }
+
+  template <class Response>
+  grpc::Status Finish(grpc::ClientAsyncResponseReader<Response>& call, Response& reply) {
+    grpc::Status status;
+    call.Finish(&reply, &status, this);
+    Step();
+    return status;
+  }
+
+  grpc::CompletionQueue queue;
+  grpc::ClientContext context;
+  absl::Status abandoned;
+
+ private:
+  const std::function<bool()>& interrupted_;
+};
+
 Client::Reply Client::Estimate(const v1::EstimateDepthRequest& request) const {
   const auto deadline = Deadline();
   int retries = kRetriesAfterLoss;
   while (true) {
-    grpc::ClientContext context;
-    Prepare(context, deadline);
+    Waiter waiter(*this, deadline);
     v1::EstimateDepthResponse reply;
-    const grpc::Status status = stub_->EstimateDepth(&context, request, &reply);
+    const grpc::Status status =
+        waiter.Finish(*stub_->AsyncEstimateDepth(&waiter.context, request, &waiter.queue), reply);
     if (status.ok()) return reply;
     if (ServerWasLost(status) && retries-- > 0) continue;
-    const auto wait = options_.retry_when_busy ? RetryHint(context) : std::nullopt;
-    if (!wait || std::chrono::system_clock::now() + *wait >= deadline) return FromGrpc(status);
-    std::this_thread::sleep_for(*wait);
+    const auto wait = options_.retry_when_busy ? RetryHint(waiter.context) : std::nullopt;
+    if (!wait || std::chrono::system_clock::now() + *wait >= deadline || !Pause(*wait)) return FromGrpc(status);
   }
 }
 
@@ -116,9 +163,7 @@ class Client::Reconnection {
                       (answered > 0 || --first_tries_ > 0);
     auto wait = client_.options_.retry_when_busy ? RetryHint(context) : std::nullopt;
     if (lost) wait = std::chrono::milliseconds(100);
-    if (!wait || std::chrono::system_clock::now() + *wait >= give_up_) return false;
-    std::this_thread::sleep_for(*wait);
-    return true;
+    return wait && std::chrono::system_clock::now() + *wait < give_up_ && client_.Pause(*wait);
   }
 
  private:
@@ -145,33 +190,57 @@ class Client::OpenCall {
     *first_.mutable_settings() = settings;
   }
   ~OpenCall() {
-    if (stream_ != nullptr && stream_->WritesDone()) stream_->Finish();
+    if (stream_ == nullptr) return;
+    // The server counts a stream that is closed in good order as a success.
+    const Time give_up = std::chrono::system_clock::now() + std::chrono::seconds(1);
+    stream_->WritesDone(this);
+    waiter_->Step(give_up);
+    Finish(give_up);
   }
 
   absl::StatusOr<v1::StreamDepthResponse> Exchange(const v1::StreamDepthRequest& frame) {
+    const Time give_up = client_.Deadline();
     for (Reconnection reconnection(client_);;) {
-      if (stream_ == nullptr) {
-        context_ = std::make_unique<grpc::ClientContext>();
-        client_.Prepare(*context_, Time::max());
-        stream_ = client_.stub_->StreamDepth(context_.get());
-        stream_->Write(first_);
+      if ((stream_ != nullptr || Open(give_up)) && Write(frame, give_up)) {
+        v1::StreamDepthResponse reply;
+        stream_->Read(&reply, this);
+        if (waiter_->Step(give_up) && waiter_->abandoned.ok()) {
+          reply.set_frame_index(answered_++);
+          return reply;
+        }
       }
-      if (v1::StreamDepthResponse reply; stream_->Write(frame) && stream_->Read(&reply)) {
-        reply.set_frame_index(answered_++);
-        return reply;
-      }
-      const grpc::Status status = std::exchange(stream_, nullptr)->Finish();
+      const grpc::Status status = Finish(give_up);
+      RETURN_IF_ERROR(waiter_->abandoned);
       if (status.ok()) return absl::InternalError("the server left a frame unanswered");
-      if (!reconnection.Wait(status, *context_, answered_)) return FromGrpc(status);
+      if (!reconnection.Wait(status, waiter_->context, answered_)) return FromGrpc(status);
     }
   }
 
  private:
+  bool Open(Time give_up) {
+    waiter_ = std::make_unique<Waiter>(client_, Time::max());
+    stream_ = client_.stub_->AsyncStreamDepth(&waiter_->context, &waiter_->queue, this);
+    return waiter_->Step(give_up) && Write(first_, give_up);
+  }
+
+  bool Write(const v1::StreamDepthRequest& message, Time give_up) {
+    stream_->Write(message, this);
+    return waiter_->Step(give_up);
+  }
+
+  grpc::Status Finish(Time give_up) {
+    grpc::Status status;
+    stream_->Finish(&status, this);
+    waiter_->Step(give_up);
+    stream_ = nullptr;
+    return status;
+  }
+
   const Client client_;
   v1::StreamDepthRequest first_;
   int64_t answered_ = 0;
-  std::unique_ptr<grpc::ClientContext> context_;
-  std::unique_ptr<grpc::ClientReaderWriter<v1::StreamDepthRequest, v1::StreamDepthResponse>>
+  std::unique_ptr<Waiter> waiter_;
+  std::unique_ptr<grpc::ClientAsyncReaderWriter<v1::StreamDepthRequest, v1::StreamDepthResponse>>
       stream_;
 };
 
@@ -180,10 +249,10 @@ Client::FrameExchange Client::OpenStream(const v1::StreamSettings& settings) con
 }
 
 absl::StatusOr<v1::GetModelInfoResponse> Client::ModelInfo() const {
-  grpc::ClientContext context;
-  Prepare(context, Deadline());
+  Waiter waiter(*this, Deadline());
   v1::GetModelInfoResponse reply;
-  RETURN_IF_ERROR(FromGrpc(stub_->GetModelInfo(&context, {}, &reply)));
+  RETURN_IF_ERROR(
+      FromGrpc(waiter.Finish(*stub_->AsyncGetModelInfo(&waiter.context, {}, &waiter.queue), reply)));
   return reply;
 }
 

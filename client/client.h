@@ -28,6 +28,9 @@ struct ClientOptions {
   // Retries wait as long as the server asks.
   bool retry_when_busy = true;
   std::string bearer_token;  // See connect.h.
+  // While Estimate(), ModelInfo() or an open stream waits, it calls this ten times a second on the
+  // caller's thread, and gives up once it returns true.
+  std::function<bool()> interrupted;
 };
 
 // A Client is thread-safe and cheap to copy. Copies share one connection.
@@ -66,8 +69,8 @@ class Client {
                       const ReplySink& sink) const;
 
   // Streams a video one frame at a time, as from a live camera. Each call of the result sends a
-  // frame and waits for its reply, and reconnects as Stream() does. The stream ends with the
-  // result.
+  // frame and waits for its reply, and reconnects as Stream() does. The timeout applies to each
+  // frame. The stream ends with the result.
   using FrameExchange =
       std::function<absl::StatusOr<v1::StreamDepthResponse>(const v1::StreamDepthRequest&)>;
   FrameExchange OpenStream(const v1::StreamSettings& settings) const;
@@ -83,9 +86,12 @@ class Client {
 
   class Reconnection;
   class OpenCall;
+  class Waiter;
 
   Time Deadline() const;
   void Prepare(grpc::ClientContext& context, Time deadline) const;
+  // Returns false if the pause was interrupted.
+  bool Pause(std::chrono::milliseconds duration) const;
 
   ClientOptions options_;
   std::shared_ptr<void> keep_alive_;

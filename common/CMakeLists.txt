@@ -1,6 +1,7 @@
 # What the command line, HTTP and Python share.
 add_library(fathom_edge STATIC option_values.cc output_formats.cc reply_summary.cc request_options.cc)
 target_link_libraries(fathom_edge PUBLIC fathom_engine fathom_messages)
+unite(fathom_edge)
 
 add_library(fathom_program STATIC cli11.cc printable.cc progress.cc request_flags.cc run.cc score_table.cc)
 target_link_libraries(

@@ -273,6 +273,12 @@ absl::Status SetOptions(const NamedValues& options, int uses, v1::StreamSettings
       return absl::InvalidArgumentError(absl::StrCat(typed, " is given twice"));
     RETURN_IF_ERROR(About(typed, option->set(text, settings)));
   }
+  // A program may well state its sensor's unit on a frame for which the sensor gave no map.
+  if (given.contains("hint-scale") && !given.contains("hint")) {
+    v1::Evidence& evidence = *settings.mutable_each_frame()->mutable_evidence();
+    evidence.clear_hint();
+    if (evidence.ByteSizeLong() == 0) settings.mutable_each_frame()->clear_evidence();
+  }
   return absl::OkStatus();
 }
 

@@ -9,6 +9,7 @@ target_link_libraries(
   PUBLIC absl::cleanup absl::function_ref absl::status absl::statusor absl::str_format absl::strings
          opencv_core
   PRIVATE OpenSSL::Crypto PkgConfig::fathom_isal)
+unite(fathom_base)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
 list(REMOVE_ITEM sources ${base_sources})
@@ -25,6 +26,7 @@ target_compile_definitions(
   PUBLIC
     "$<BUILD_INTERFACE:HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2|HWY_ALL_SVE)>")
 precompile(fathom_engine)
+unite(fathom_engine)
 
 set(detector ${CMAKE_CURRENT_SOURCE_DIR}/stages/changes/detector.safetensors)
 file(SHA256 ${detector} checksum)

@@ -46,6 +46,11 @@ absl::StatusOr<v1::EstimateDepthRequest> BaseRequest(const v1::GetModelInfoRespo
 // Replaces this process with fathom-video, and so returns only on failure.
 absl::Status BecomeVideoProgram(char** argv) {
   const fs::path program = fs::read_symlink("/proc/self/exe").replace_filename("fathom-video");
+  if (!fs::exists(program)) {
+    return absl::FailedPreconditionError(
+        "video needs the program fathom-video, which this installation lacks; ./dev install and the "
+        "conda package have it, and the Python package does not");
+  }
   execv(program.c_str(), argv);
   return About("this installation can't convert video", SystemError(program));
 }

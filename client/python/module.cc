@@ -10,7 +10,7 @@
 #include <nlohmann/json.hpp>
 #include <opencv2/imgproc.hpp>
 
-#include "client/connect.h"
+#include "client/python/gil.h"
 #include "client/python/services.h"
 #include "common/option_values.h"
 #include "common/output_formats.h"
@@ -44,10 +44,9 @@ void Check(const absl::Status& status) {
 // Runs `work` while other Python threads run, and raises its failure.
 template <class Work>
 auto WithoutGil(const Work& work) {
-  auto result = [&] {
-    const nb::gil_scoped_release released;
-    return CatchAs(absl::StatusCode::kInternal, work);
-  }();
+  decltype(work()) result;
+  RunWithoutGil([&] { result = CatchAs(absl::StatusCode::kInternal, work); });
+  if (PyErr_Occurred() != nullptr) throw nb::python_error();
   Check(result.status());
   return *std::move(result);
 }
@@ -61,8 +60,8 @@ BorrowedImage Borrow(const Buffer& image, bool bgr) {
   shape.set_width(image.shape(1));
   shape.set_row_bytes(image.shape(0) == 1 ? 0 : image.stride(0));
   const v1::PixelFormat colour = bgr ? v1::PIXEL_FORMAT_BGR : v1::PIXEL_FORMAT_RGB;
-  shape.set_format(channels == 3 ? colour
-                                 : (channels == 1 ? v1::PIXEL_FORMAT_GREY : v1::PIXEL_FORMAT_RGBA));
+  const v1::PixelFormat other = channels == 1 ? v1::PIXEL_FORMAT_GREY : v1::PIXEL_FORMAT_RGBA;
+  shape.set_format(channels == 3 ? colour : other);
   return {{data, (image.shape(0) - 1) * image.stride(0) + image.shape(1) * channels}, shape};
 }
 
@@ -149,10 +148,14 @@ absl::StatusOr<bool> Save(const Reply& reply, const fs::path& path, std::string_
   for (const fs::path& input : inputs) outputs.Protect(input);
   RETURN_IF_ERROR(outputs.Check(path));
   ASSIGN_OR_RETURN(const EncodedFile file, reply.Encode(format, image));
-  RETURN_IF_ERROR(CreateFolders(fs::absolute(path).parent_path()));
-  const Draft draft(path);
-  RETURN_IF_ERROR(draft.Write({file.bytes, file.values}));
-  RETURN_IF_ERROR(outputs.Commit(draft));
+  const absl::Status written = [&] {
+    RETURN_IF_ERROR(CreateFolders(fs::absolute(path).parent_path()));
+    const Draft draft(path);
+    RETURN_IF_ERROR(draft.Write({file.bytes, file.values}));
+    return outputs.Commit(draft);
+  }();
+  // Python raises this code as an OSError.
+  if (!written.ok()) return absl::DataLossError(written.message());
   return true;
 }
 
@@ -186,7 +189,7 @@ void BindReply(nb::module_& module) {
       .def("__setstate__", [](Reply& self, const State& state) {
         new (&self) Reply{{}, state.second.first, state.second.second};
         if (!self.message.ParseFromString({state.first.c_str(), state.first.size()}))
-          Check(absl::DataLossError("the pickled result is damaged"));
+          Check(absl::InvalidArgumentError("the pickled result is damaged"));
       });
 }
 
@@ -208,9 +211,12 @@ struct Stream {
 void BindService(nb::module_& module) {
   nb::class_<Stream>(module, "Stream")
       .def("next", &Stream::Next)
-      .def(
-          "close", [](Stream& self) { self.next = nullptr; },
-          nb::call_guard<nb::gil_scoped_release>());
+      .def("close", [](Stream& self) {
+        WithoutGil([&]() -> absl::StatusOr<bool> {
+          self.next = nullptr;
+          return true;
+        });
+      });
   const auto use = [](bool stereo) { return stereo ? kForStereo : kForDepth; };
   nb::class_<BlockingService>(module, "Service")
       .def("answer",
@@ -258,8 +264,8 @@ auto OpenRemote(const std::string& target, bool tls, const fs::path& authority,
   const Security security{tls, {certificate, key, authority}, server_name, token_file};
   const ClientOptions options{
       .timeout = std::chrono::milliseconds(std::llround(timeout_seconds * 1e3)),
-      .bearer_token = token};
-  return RemoteService(WithoutGil([&] { return ConnectSecurely(target, security, options); }));
+      .bearer_token = token, .interrupted = SignalRaised};
+  return WithoutGil([&] { return RemoteService(target, security, options); });
 }
 
 // glibc would return each request's image planes to the kernel, and the next request would have to
@@ -278,6 +284,7 @@ NB_MODULE(_native, module) {
   fathom::KeepFreedMemory();
   // A script may well end while it still holds results.
   nanobind::set_leak_warnings(false);
+  module.attr("__version__") = FATHOM_VERSION;
   fathom::BindReply(module);
   fathom::BindService(module);
   module.def("open_local", fathom::OpenLocal, nanobind::arg().none(), nanobind::arg().none());

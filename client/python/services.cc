@@ -1,5 +1,7 @@
 #include "client/python/services.h"
 
+#include <unistd.h>
+
 #include "server/core/answer.h"
 #include "server/core/reply.h"
 #include "server/core/store_diagnosis.h"
@@ -55,17 +57,28 @@ void CopyInto(const BorrowedImage& image, auto& message) {
   *(image.shape ? message.mutable_pixels()->mutable_data() : message.mutable_image()) = image.data;
 }
 
+// gRPC's threads and sockets do not survive a fork, and a call in the child would hang for ever.
+absl::Status CheckNotForked() {
+  static const pid_t kFirstUser = getpid();
+  if (getpid() == kFirstUser) return absl::OkStatus();
+  return absl::UnimplementedError(
+      "this process was forked from one that had made a Client, which gRPC does not survive; start "
+      "it with multiprocessing's \"spawn\" or \"forkserver\", or use threads");
+}
+
 class Remote final : public BlockingService {
  public:
   explicit Remote(Client client) : client_(std::move(client)) {}
 
   absl::StatusOr<v1::EstimateDepthResponse> Answer(const BorrowedImage& image,
                                                    v1::EstimateDepthRequest request) override {
+    RETURN_IF_ERROR(CheckNotForked());
     CopyInto(image, request);
     return client_.Estimate(request);
   }
 
   absl::StatusOr<NextFrame> OpenStream(const v1::StreamSettings& settings) override {
+    RETURN_IF_ERROR(CheckNotForked());
     return [exchange = client_.OpenStream(settings)](const BorrowedImage& image,
                                                      v1::StreamDepthRequest frame) {
       CopyInto(image, frame);
@@ -74,6 +87,7 @@ class Remote final : public BlockingService {
   }
 
   absl::StatusOr<v1::GetModelInfoResponse> ModelInfo() const override {
+    RETURN_IF_ERROR(CheckNotForked());
     return client_.ModelInfo();
   }
 
@@ -92,7 +106,9 @@ absl::StatusOr<std::unique_ptr<BlockingService>> LocalService(
   return std::make_unique<Local>(models.Current());
 }
 
-std::unique_ptr<BlockingService> RemoteService(Client client) {
+absl::StatusOr<std::unique_ptr<BlockingService>> RemoteService(const std::string& target, const Security& security, const ClientOptions& options) {
+  RETURN_IF_ERROR(CheckNotForked());
+  ASSIGN_OR_RETURN(Client client, ConnectSecurely(target, security, options));
   return std::make_unique<Remote>(std::move(client));
 }
 

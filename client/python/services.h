@@ -4,7 +4,7 @@
 #include <functional>
 #include <memory>
 
-#include "client/client.h"
+#include "client/connect.h"
 #include "server/core/model_source.h"
 #include "server/core/request.h"
 
@@ -45,6 +45,6 @@ class BlockingService {
 absl::StatusOr<std::unique_ptr<BlockingService>> LocalService(
     const ModelOptions& options, const std::function<void(const absl::Status&)>& on_refusal);
 
-std::unique_ptr<BlockingService> RemoteService(Client client);
+absl::StatusOr<std::unique_ptr<BlockingService>> RemoteService(const std::string& target, const Security& security, const ClientOptions& options);
 
 }  // namespace fathom

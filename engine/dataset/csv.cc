@@ -24,7 +24,7 @@ bool TakeQuoted(std::string_view& text, std::string& cell) {
 }
 
 // Splits `text` into rows and cells as in RFC 4180, except that lines must end in '\n'.
-absl::StatusOr<std::vector<CsvRow>> Split(std::string_view text, char separator) {
+absl::StatusOr<std::vector<CsvRow>> SplitRows(std::string_view text, char separator) {
   const std::string ends = {separator, '\n'};
   std::vector<CsvRow> rows = {{.line = 1}};
   for (int line = 1;;) {
@@ -85,7 +85,7 @@ absl::StatusOr<std::vector<CsvRow>> ReadCsv(std::string_view text,
       absl::StrReplaceAll(absl::StripPrefix(text, "\xEF\xBB\xBF"), {{"\r\n", "\n"}, {"\r", "\n"}});
   absl::Status status;
   for (const char separator : {',', ';', '\t'}) {
-    const absl::StatusOr<std::vector<CsvRow>> rows = Split(plain, separator);
+    const absl::StatusOr<std::vector<CsvRow>> rows = SplitRows(plain, separator);
     status.Update(rows.status());
     if (!rows.ok()) continue;
     if (auto selected = Select(*rows, columns, required)) return *std::move(selected);

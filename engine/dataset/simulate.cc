@@ -15,7 +15,7 @@ namespace {
 
 // Holds the truth, which may have another resolution than its image.
 struct Truth {
-  Truth(const cv::Mat1f& depth, cv::Size image) : depth_m(depth), image_size(image) {
+  Truth(cv::Mat1f depth, cv::Size image) : depth_m(std::move(depth)), image_size(image) {
     cv::findNonZero(depth_m, measured);
   }
 

@@ -83,8 +83,8 @@ absl::Status StreamOptions::Check() const {
 
 class DepthStream::Tracker {
  public:
-  Tracker(const Model& model, const EstimateOptions& estimate, const StreamOptions& options)
-      : model_(model.parameters), estimate_(estimate), options_(options) {}
+  Tracker(const Model& model, EstimateOptions estimate, const StreamOptions& options)
+      : model_(model.parameters), estimate_(std::move(estimate)), options_(options) {}
 
   StreamedFrame Next(const Image& image, const Measurements& measurements, StageTimes times);
   int64_t bytes() const;

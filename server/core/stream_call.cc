@@ -47,10 +47,10 @@ void StreamCall::Close() {
 absl::Status StreamCall::Admit() {
   RETURN_IF_ERROR(
       service_.Authenticate(caller_.authorization()));  // The token may have been revoked.
-  if (!plan_) {
+  if (!std::exchange(planned_, true)) {
     ASSIGN_OR_RETURN(plan_, PlanStream(*model_, incoming_.settings(), service_.options_.defaults));
   } else if (incoming_.has_settings() &&
-             incoming_.settings().SerializeAsString() != plan_->settings.SerializeAsString()) {
+             incoming_.settings().SerializeAsString() != plan_.settings.SerializeAsString()) {
     return absl::InvalidArgumentError(
         "the settings differ from the first message's, and can't change");
   }
@@ -73,12 +73,12 @@ absl::Status StreamCall::Admit() {
 
 absl::StatusOr<StreamCall::Reply> StreamCall::Answer(NumberedFrame sent) {
   const SentPicture picture(sent.message);
-  ASSIGN_OR_RETURN(sent.memory, service_.ReserveForWork(picture, plan_->settings.each_frame()));
+  ASSIGN_OR_RETURN(sent.memory, service_.ReserveForWork(picture, plan_.settings.each_frame()));
   std::unique_ptr<DepthStream> frames = service_.shots_.Take(this);
-  if (!frames) frames = std::make_unique<DepthStream>(*model_, plan_->options, plan_->stream);
+  if (!frames) frames = std::make_unique<DepthStream>(*model_, plan_.options, plan_.stream);
   v1::StreamDepthResponse reply;
   reply.set_frame_index(sent.index);
-  RETURN_IF_ERROR(AnswerFrame(*model_, picture, *plan_, *frames, service_.metrics_, reply));
+  RETURN_IF_ERROR(AnswerFrame(*model_, picture, plan_, *frames, service_.metrics_, reply));
   const int64_t bytes = frames->bytes();
   service_.metrics_.ShotsForgotten(service_.shots_.Put(this, std::move(frames), bytes));
   RETURN_IF_ERROR(CheckReplySize(reply));
@@ -120,7 +120,7 @@ void StreamCall::Step(const std::function<absl::Status()>& event) {
     });
     working_ = failure_.ok();
   }
-  if (failure_.ok() && !reading_ && !input_ended_ && (!waiting_ || plan_->settings.newest_only())) {
+  if (failure_.ok() && !reading_ && !input_ended_ && (!waiting_ || plan_.settings.newest_only())) {
     reading_ = true;
     caller_.Receive(incoming_);
   }

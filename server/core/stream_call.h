@@ -58,7 +58,7 @@ class StreamCall : public std::enable_shared_from_this<StreamCall> {
 
   // These are set before the first frame, and after that only read.
   std::shared_ptr<const Model> model_;
-  std::optional<StreamPlan> plan_;
+  StreamPlan plan_;
 
   StallTimer idle_;
   StallTimer unread_;
@@ -69,6 +69,7 @@ class StreamCall : public std::enable_shared_from_this<StreamCall> {
   std::optional<Reply> ready_;
   std::optional<Reply> writing_;
   int64_t received_ = 0;
+  bool planned_ = false;
   bool reading_ = false;
   bool working_ = false;
   bool input_ended_ = false;

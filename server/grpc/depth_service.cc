@@ -33,7 +33,7 @@ grpc::Status WithRetryHint(Context& context, const absl::Status& busy) {
 
 // Presents one of gRPC's reactors to the core as a Caller. It deletes itself when gRPC is done.
 template <class Reactor, class CallerKind>
-class GrpcCaller : public Reactor, public CallerKind {
+class GrpcCaller : public Reactor, public CallerKind {  // NOLINT(misc-multiple-inheritance)
  public:
   explicit GrpcCaller(Context& context) : context_(context) {}
 

@@ -30,16 +30,16 @@ class EstimateCall final : public UnaryCaller {
 
   HttpResponse& response() { return response_; }
 
- private:
-  using Clock = std::chrono::system_clock;
-
   std::string_view authorization() const override { return authorization_; }
-  Clock::time_point deadline() const override;
+  std::chrono::system_clock::time_point deadline() const override;
   bool cancelled() const override;
   void Cancel() override { peer_.Drop(); }
   void End(const absl::Status& status) override;
   int encoding_bytes_per_pixel() const override;
   absl::StatusOr<int64_t> Encode() override;
+
+ private:
+  using Clock = std::chrono::system_clock;
 
   absl::StatusOr<HttpResponse> EncodeAs(std::string_view format) const;
 

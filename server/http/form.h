@@ -14,6 +14,7 @@ inline constexpr int kMaxFormFields = 10'000;
 struct FormField {
   std::string name;
   std::string_view value;  // This refers to the body.
+  bool has_filename = false;
 };
 
 // Returns whether a body of this Content-Type is a form. Some clients give any upload that type,

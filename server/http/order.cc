@@ -10,14 +10,21 @@
 namespace fathom {
 namespace {
 
+// Options and calibrations are parsed on the thread that serves every connection.
+constexpr size_t kMaxFieldBytes = 256 << 10;
+
 // Adds the form's fields to the query, and leaves only the image in the body.
 absl::Status UnpackForm(HttpRequest& http) {
   ASSIGN_OR_RETURN(const std::vector<FormField> fields, ParseForm(http.content_type, http.body));
   std::optional<std::string_view> image;
-  for (const auto& [name, value] : fields) {
+  for (const auto& [name, value, has_filename] : fields) {
     if (OptionName(name) != "image" && OptionName(name) != "file") {
+      if (OptionName(name) != "hint" && value.size() > kMaxFieldBytes) {
+        return absl::InvalidArgumentError(absl::StrCat(
+            "the field ", Quoted(name), " is over the limit of ", kMaxFieldBytes >> 10, " KiB"));
+      }
       // A browser sends a field that was left blank.
-      if (!value.empty()) http.query.emplace_back(name, value);
+      if (!value.empty() || has_filename) http.query.emplace_back(name, value);
     } else if (std::exchange(image, value)) {
       return absl::InvalidArgumentError("the form has two images; send one in each request");
     }

@@ -24,11 +24,19 @@ absl::StatusOr<std::string> Normalised(const std::string& origin) {
   return absl::AsciiStrToLower(absl::StrCat(std::string_view(url->scheme()), "://", authority));
 }
 
+// Returns whether no site on the internet can own the name.
+bool IsPrivate(const boost::urls::authority_view& host) {
+  const std::string name = absl::AsciiStrToLower(host.encoded_host());
+  const size_t dot = name.rfind('.');
+  return host.host_type() != boost::urls::host_type::name || dot == std::string::npos ||
+         std::set<std::string>{".internal", ".local", ".localhost", ".svc"}.contains(name.substr(dot));
+}
+
 }  // namespace
 
-absl::StatusOr<Origins> Origins::Make(const std::vector<std::string>& listed, bool loopback) {
+absl::StatusOr<Origins> Origins::Make(const std::vector<std::string>& listed, bool certified) {
   Origins origins;
-  origins.loopback_ = loopback;
+  origins.certified_ = certified;
   for (const std::string& origin : listed) {
     ASSIGN_OR_RETURN(std::string normalised,
                      Normalised(std::string(absl::StripAsciiWhitespace(origin))));
@@ -45,14 +53,20 @@ absl::Status Origins::Check(std::string_view origin, std::string_view host) cons
   if (origin.empty() || Lists(origin)) return absl::OkStatus();
   // The scheme may differ, since a proxy in front of the server may be the one that speaks TLS.
   const auto url = boost::urls::parse_absolute_uri(origin);
-  if (url && absl::EqualsIgnoreCase(url->encoded_authority(), host)) {
-    // Any site can point its own name at 127.0.0.1, and would then seem to be the server itself.
-    const bool foreign_name =
-        url->host_type() == boost::urls::host_type::name && url->encoded_host() != "localhost";
-    if (!loopback_ || !foreign_name) return absl::OkStatus();
-  }
+  if (url && absl::EqualsIgnoreCase(url->encoded_authority(), host)) return CheckHost(host);
   return absl::PermissionDeniedError(absl::StrCat(
       "pages of ", Quoted(origin), " may not call this server; list it in --http-origins"));
+}
+
+absl::Status Origins::CheckHost(std::string_view host) const {
+  const auto parsed = boost::urls::parse_authority(host);
+  const std::string name = absl::AsciiStrToLower(host);
+  if (certified_ || (parsed && IsPrivate(*parsed)) || Lists("http://" + name) ||
+      Lists("https://" + name)) {
+    return absl::OkStatus();
+  }
+  return absl::PermissionDeniedError(
+      absl::StrCat("if ", Quoted(host), " is this server's name, list its URL in --http-origins"));
 }
 
 }  // namespace fathom

@@ -68,7 +68,8 @@ std::optional<HttpResponse> Routes::Get(const HttpRequest& head) const {
 
 HttpResponse Routes::DescribeModel(const HttpRequest& head) const {
   v1::GetModelInfoResponse info;
-  const absl::Status status = service_.GetModelInfo(head.authorization, info);
+  absl::Status status = origins_.CheckHost(head.host);
+  if (status.ok()) status = service_.GetModelInfo(head.authorization, info);
   return status.ok() ? JsonResponse(Summarise(info)) : ErrorResponse(status);
 }
 

@@ -55,11 +55,10 @@ class AsioServer final : public HttpServer {
     ASSIGN_OR_RETURN(tls_, LoadServerTls(options_.tls));
     RETURN_IF_ERROR(About("can't serve HTTP on " + options_.address,
                           CatchAs(absl::StatusCode::kUnavailable, [this] { return Bind(); })));
-    const tcp::endpoint local = acceptor_.local_endpoint();
-    port_ = local.port();
+    port_ = acceptor_.local_endpoint().port();
     ASSIGN_OR_RETURN(
         Origins origins,
-        About("--http-origins", Origins::Make(options_.origins, local.address().is_loopback())));
+        About("--http-origins", Origins::Make(options_.origins, tls_ != nullptr)));
     routes_ = std::make_unique<Routes>(service_, std::move(origins), options_.ready);
     context_ = std::make_unique<HttpContext>(options_, service_, *routes_,
                                              [this](int64_t bytes) { CountUpload(bytes); });
@@ -127,13 +126,17 @@ class AsioServer final : public HttpServer {
     return true;
   }
 
-  // When arriving bodies fill their memory, the largest gives way, so small ones always get
-  // through.
+  // When arriving bodies fill their memory, the one that has cost the most, in bytes times seconds,
+  // gives way. So neither a huge upload nor many stalled ones keep out a prompt one.
   void CountUpload(int64_t bytes) {
     upload_bytes_ += bytes;
     const int64_t limit = std::max(options_.memory_bytes / 4, 2 * options_.max_body_bytes);
-    if (bytes > 0 && upload_bytes_ > limit)
-      std::ranges::max(Connections(), {}, &Connection::upload_bytes)->RefuseUpload();
+    const auto cost = [now = Clock::now()](const std::shared_ptr<Connection>& connection) {
+      const std::chrono::duration<double> age = now - connection->waiting_since();
+      return connection->upload_bytes() * std::max(age.count(), 1e-6);
+    };
+    while (bytes > 0 && upload_bytes_ > limit)
+      std::ranges::max(Connections(), {}, cost)->RefuseUpload();
   }
 
   // New connections take up rotated files. Files that are half written leave the old ones in use.
@@ -141,9 +144,9 @@ class AsioServer final : public HttpServer {
     if (tls_ != nullptr && Clock::now() - tls_loaded_ > std::chrono::seconds(1)) {
       tls_loaded_ = Clock::now();
       absl::StatusOr<TlsContext> loaded = LoadServerTls(options_.tls);
-      if (loaded.ok()) tls_ = *std::move(loaded);
       LOG_IF_EVERY_N_SEC(WARNING, !loaded.ok(), 60)
           << "Keeping the old certificate for HTTP: " << loaded.status().message();
+      if (loaded.ok()) tls_ = *std::move(loaded);
     }
     return tls_.get();
   }

@@ -55,7 +55,8 @@ def call(server, path, body=None, headers=None, method=None, tls=None):
 def post_form(server, path, fields):
     body = b""
     for name, value in fields:
-        head = f'--edge\r\nContent-Disposition: form-data; name="{name}"; filename="a;b"\r\n\r\n'
+        file = '; filename="a;b"' if name in ("image", "hint", "camera") else ""
+        head = f'--edge\r\nContent-Disposition: form-data; name="{name}"{file}\r\n\r\n'
         body += head.encode() + value + b"\r\n"
     headers = {"Content-Type": "multipart/form-data; boundary=edge"}
     return call(server, path, body + b"--edge--\r\n", headers)

@@ -76,6 +76,9 @@ def test_only_its_own_and_listed_origins_may_call(serve, photo):
     # This is how a site looks that has pointed its name at the user's own machine.
     assert post("http://other.test:8080", Host="other.test:8080").status == 403
     assert post("http://localhost:8080", Host="localhost:8080").status == 200
+    assert "--http-origins" in call(server, "/v1/model", headers={"Host": "other.test"}).error()
+    for host in ("app.test", "fathom:8080", "[::1]:8080", "robot.local"):
+        assert call(server, "/v1/model", headers={"Host": host}).status == 200
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 import contextlib
 import random
 import resource
+import time
 import select
 import signal
 import socket
@@ -79,6 +80,16 @@ def test_large_uploads_give_way_to_small_ones(serve, photo):
             lambda: call(server, "/v1/depth", photo.read_bytes()).status == 200 and ready(large)
         )
         assert "429 RESOURCE_EXHAUSTED" in read_response(ready(large)[0]).error()
+
+
+def test_stalled_small_uploads_give_way_to_a_larger_one(serve, photo):
+    server = serve("--max-request-mib=1", "--memory-mib=8")
+    with contextlib.ExitStack() as stack:
+        stalled = head_of(1 << 20) + bytes(1 << 14)
+        crowd = [stack.enter_context(connect(server, stalled)) for _ in range(128)]
+        time.sleep(1)
+        assert call(server, "/v1/depth", photo.read_bytes()).status == 200
+        assert "429 RESOURCE_EXHAUSTED" in read_response(ready(crowd)[0]).error()
 
 
 def ready(connections):

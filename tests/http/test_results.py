@@ -135,6 +135,9 @@ def test_a_bad_body_is_named(server, photo):
     assert "has no image" in call(server, "/v1/depth", b"").error()
     assert "no field named 'image'" in post_form(server, "/v1/depth", [("photo", b"a")]).error()
     assert "two images" in post_form(server, "/v1/depth", [("image", b"a"), ("file", b"b")]).error()
+    image = ("image", photo.read_bytes())
+    assert "the hint" in post_form(server, "/v1/depth", [image, ("hint", b"")]).error()
+    assert "256 KiB" in post_form(server, "/v1/depth", [image, ("camera", bytes(300_000))]).error()
     form = {"Content-Type": "multipart/form-data; boundary=b"}
     assert "cut short" in call(server, "/v1/depth", b"--b\r\n\r\n\r\nabc", form).error()
     assert call(server, "/v1/depth").error() == "405 UNIMPLEMENTED: /v1/depth takes only POST"

@@ -1,5 +1,10 @@
 """A Client's access, retries and balancing."""
 
+import os
+import signal
+import subprocess
+import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import fathom
@@ -52,3 +57,63 @@ def test_calls_and_streams_outlive_a_server(serve, photo):
     streaming.process.wait()
     assert [result.summary["cut"] for result in results] == [True]
     assert client.estimate(photo).method == "fast"
+
+
+def test_a_frozen_server_times_a_stream_out(serve, photo):
+    server = serve()
+    results = fathom.Client(server.address, timeout=2).stream([photo] * 2)
+    next(results)
+    server.process.send_signal(signal.SIGSTOP)
+    with pytest.raises(fathom.UnavailableError, match="in time"):
+        next(results)
+
+
+def test_ctrl_c_ends_a_wait(serve, photo):
+    server = serve()
+    client = fathom.Client(server.address, timeout=3600)
+    results = client.stream([photo] * 2)
+    next(results)
+    server.process.send_signal(signal.SIGSTOP)
+    for wait in (client.info, lambda: client.estimate(photo), lambda: next(results)):
+        threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
+        with pytest.raises(KeyboardInterrupt):
+            wait()
+
+
+def run_script(site, script, *arguments):
+    command = [sys.executable, "-c", f"import fathom, os, sys, threading, time\n{script}"]
+    environment = {**os.environ, "PYTHONPATH": str(site)}
+    return subprocess.run(
+        [*command, *arguments], env=environment, capture_output=True, text=True, timeout=120
+    )
+
+
+def test_a_forked_child_is_told_why_it_cannot_call(site, server):
+    script = """
+client = fathom.Client(sys.argv[1])
+client.info()
+if os.fork() == 0:
+    for call in (client.info, fathom.Client):
+        try:
+            call()
+        except fathom.Error as error:
+            print(error, flush=True)
+    os._exit(0)
+os.wait()
+"""
+    assert run_script(site, script, server.address).stdout.count("forkserver") == 2
+
+
+@pytest.mark.parametrize("maker", ["Client(sys.argv[1])", "Estimator(sys.argv[2])"])
+def test_a_script_may_end_while_a_daemon_thread_calls(site, server, rooms, photo, maker):
+    script = f"""
+service = fathom.{maker}
+def work():
+    while True:
+        service.estimate(sys.argv[3])
+for _ in range(3):
+    threading.Thread(target=work, daemon=True).start()
+time.sleep(0.5)
+"""
+    ended = run_script(site, script, server.address, rooms / "models", photo)
+    assert (ended.returncode, ended.stderr) == (0, "")

@@ -64,6 +64,8 @@ def test_a_pil_image_keeps_its_orientation_and_its_lens(estimator, photo, tmp_pa
     from_file = estimator.estimate(tmp_path / "phone.jpg")
     assert from_file.depth.shape == (480, 640)
     opened = Image.open(tmp_path / "phone.jpg")
+    assert np.array_equal(estimator.estimate(opened).depth, from_file.depth)
+    opened.load()
     for image in (opened, ImageOps.exif_transpose(opened)):
         result = estimator.estimate(image)
         assert result.summary["camera"] == from_file.summary["camera"]
@@ -87,6 +89,24 @@ def test_a_hint_may_be_a_file_or_an_array(service, photo, tmp_path):
     others = [millimetres.astype(kind) for kind in (np.uint16, np.int64, ">u2")]
     for hint in (*others, millimetres / 1000, tmp_path / "hint.exr"):
         assert np.median(np.abs(service.estimate(photo, hint=hint).depth - expected.depth)) < 1e-5
+
+
+def test_a_hints_unit_may_be_stated_once_and_its_mask_counts(service, photo):
+    units = np.asarray(Image.open(photo.parents[1] / f"depth/{photo.stem}.png")) * np.uint16(4)
+    expected = service.estimate(photo, hint=units, hint_scale=4000).depth
+    plain = service.estimate(photo, hint=None, hint_scale=4000, uncertainty=None)
+    assert plain.uncertainty is not None
+    first, _ = service.stream([(photo, {"hint": units}), photo], hint_scale=4000)
+    assert np.median(first.depth / expected) == pytest.approx(1, abs=0.01)
+    masked = np.ma.masked_greater(units, np.median(units))
+    depths = [service.estimate(photo, hint=h).depth for h in (masked, masked.filled(0))]
+    assert np.array_equal(*depths)
+
+
+def test_a_failed_save_is_an_os_error(estimator, photo, tmp_path):
+    (tmp_path / "file").touch()
+    with pytest.raises(OSError, match="file"):
+        estimator.estimate(photo).save(tmp_path / "file/depth.npy")
 
 
 def test_points_follow_the_lens(service, photo):

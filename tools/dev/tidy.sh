@@ -17,4 +17,8 @@ grep -oP '"command": \K.*-x c\+\+-header.*"' build/tidy/compile_commands.json |
 
 files=("$@")
 [[ $# -gt 0 ]] || mapfile -t files < <(git ls-files --cached --others --exclude-standard '*.cc')
-printf '%s\n' "${files[@]}" | xargs -n 1 -P "$(nproc)" clang-tidy -p build/tidy --quiet
+# A source that is compiled as part of a unit (tools/cmake/unity.cmake) is linted as part of it too.
+mapfile -t units < <(grep -oP '"file": "\K.*/Unity/[^"]+' build/compile_commands.json)
+for file in "${files[@]}"; do
+  grep --files-with-matches --fixed-strings "\"$PWD/$file\"" "${units[@]}" || echo "$PWD/$file"
+done | sort --unique | xargs -d '\n' -n 1 -P "$(nproc)" clang-tidy -p build/tidy --quiet --config-file .clang-tidy

@@ -1,5 +1,6 @@
 add_library(fathom_starter_maker STATIC condense.cc general_decoder.cc outdoors.cc recalibrate.cc)
 target_link_libraries(fathom_starter_maker PUBLIC fathom_trainer)
+unite(fathom_starter_maker)
 
 add_executable(fathom-make-starter main.cc)
 add_executable(fathom-make-outdoors write_outdoors.cc)

@@ -9,7 +9,7 @@
 namespace fathom {
 namespace {
 
-constexpr int kMaxPairs = 1000;  // This limit bounds time and memory.
+constexpr int kMaxStackPairs = 1000;  // This limit bounds time and memory.
 constexpr int kWarmStartVariants = 4;
 constexpr NetworkOptions kCueNetwork{.hidden = {32, 16}, .epochs = 3, .weight_decay = 1};
 constexpr NetworkOptions kPaperCombiner{
@@ -33,7 +33,7 @@ class StackFitter {
         folds_(folds),
         options_(options),
         workers_(workers),
-        pairs_(folds.Sample(kMaxPairs)),
+        pairs_(folds.Sample(kMaxStackPairs)),
         variants_(options.start != nullptr ? kWarmStartVariants : options.variants),
         stacks_(options.start != nullptr ? options.start->trained.stacks
                                          : std::vector<Stack>(folds.count + 1)) {}

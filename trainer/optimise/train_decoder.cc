@@ -11,7 +11,7 @@
 namespace fathom {
 namespace {
 
-constexpr int kBatch = 4;
+constexpr int kDecoderBatch = 4;
 constexpr float kWarmUpShare = 0.04f;
 
 void AddLayerGradient(const Matrix& inputs, const Matrix& gradients, Layer& gradient) {
@@ -67,19 +67,19 @@ void BackPropagate(const Decoder& decoder, const Matrix& cells, Grid grid,
 void RunAdam(const Schedule& schedule, Decoder& decoder,
              absl::FunctionRef<void(int, Decoder&)> draw) {
   // Each draw of a batch has its own sum, so that threads cannot change the order of additions.
-  std::vector<Decoder> gradients(kBatch, decoder);
+  std::vector<Decoder> gradients(kDecoderBatch, decoder);
   auto& total = gradients[0].layers;
   Adam adam(decoder.layers, schedule.weight_decay);
-  for (int step = 0, steps = schedule.draws / kBatch; step < steps; ++step) {
+  for (int step = 0, steps = schedule.draws / kDecoderBatch; step < steps; ++step) {
     const auto run = [&](int i) {
       for (Layer& layer : gradients[i].layers) {
         layer.weights.setZero();
         layer.bias.setZero();
       }
-      draw(step * kBatch + i, gradients[i]);
+      draw(step * kDecoderBatch + i, gradients[i]);
     };
-    ParallelFor(kBatch, run, schedule.threads);
-    for (int i = 1; i < kBatch; ++i) {
+    ParallelFor(kDecoderBatch, run, schedule.threads);
+    for (int i = 1; i < kDecoderBatch; ++i) {
       for (int layer = 0; layer < total.size(); ++layer) {
         total[layer].weights += gradients[i].layers[layer].weights;
         total[layer].bias += gradients[i].layers[layer].bias;

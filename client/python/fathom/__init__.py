@@ -7,7 +7,8 @@
 Arrays are RGB. OpenCV's are BGR, so pass `frame[..., ::-1]`, which costs no copy.
 """
 
-from fathom._errors import Error, ExistsError, InvalidInputError, UnavailableError
+from fathom._errors import Error, ExistsError, FileError, InvalidInputError, UnavailableError
+from fathom._native import __version__
 from fathom._result import Result
 from fathom._services import Client, Estimator
 
@@ -16,7 +17,9 @@ __all__ = [
     "Error",
     "Estimator",
     "ExistsError",
+    "FileError",
     "InvalidInputError",
     "Result",
     "UnavailableError",
+    "__version__",
 ]

@@ -18,6 +18,10 @@ class ExistsError(Error, FileExistsError):
     """Saving would replace a file that Fathom may not replace."""
 
 
+class FileError(Error, OSError):
+    """A file can't be written, or is damaged."""
+
+
 class UnavailableError(Error, ConnectionError):
     """The server can't be reached, has no model, or did not answer in time."""
 
@@ -27,6 +31,7 @@ _KINDS: dict[str, type[Error]] = {
     "FAILED_PRECONDITION": InvalidInputError,
     "OUT_OF_RANGE": InvalidInputError,
     "ALREADY_EXISTS": ExistsError,
+    "DATA_LOSS": FileError,
     "UNAVAILABLE": UnavailableError,
     "DEADLINE_EXCEEDED": UnavailableError,
 }

@@ -44,9 +44,15 @@ def source_of(image: ImageLike) -> Source:
 
 
 def _from_pil(image: Any) -> Source:
-    exif, profile = image.getexif(), image.info.get("icc_profile")
     name = getattr(image, "filename", None)
     path = Path(os.fsdecode(name)).absolute() if name else None
+    # PIL loads an image before it changes it. Until then the file is the image, and reading that
+    # gives the command line's result exactly.
+    unread = getattr(image, "tile", None) and not image.decoderconfig and image.tell() == 0
+    if unread and image.fp and image.format in ("JPEG", "MPO", "AVIF", "HEIF"):
+        image.fp.seek(0)
+        return Source(np.frombuffer(image.fp.read(), np.uint8), path=path)
+    exif, profile = image.getexif(), image.info.get("icc_profile")
     plain = image.mode in ("L", "RGB", "RGBA") and "transparency" not in image.info
     if plain and not exif and not profile:
         return _from_array(np.asarray(image))._replace(path=path)

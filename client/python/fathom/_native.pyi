@@ -7,6 +7,8 @@ from numpy.typing import NDArray
 type _Image = NDArray[np.uint8]
 type _Options = list[tuple[str, bytes]]
 
+__version__: str
+
 class Reply:
     def summary(self) -> str: ...
     def depth(self) -> NDArray[np.float32]: ...

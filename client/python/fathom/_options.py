@@ -93,9 +93,10 @@ def _file_of(name: str, value: Any) -> bytes:
         return Path(value).expanduser().read_bytes()
     if isinstance(value, bytes | bytearray | memoryview):
         return bytes(value)
-    values = np.asarray(value)
+    values = np.asanyarray(value)
     if name != "hint" or values.dtype.kind not in "iuf":
         raise InvalidInputError(f"{name} is a path or a file's bytes, or for a hint an array")
     file = io.BytesIO()
-    np.save(file, values)
+    # Only a masked array has this method, and what it masks was not measured.
+    np.save(file, values.filled(0) if hasattr(values, "filled") else values)
     return file.getvalue()

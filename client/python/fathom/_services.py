@@ -43,7 +43,7 @@ class _Service:
         has no EXIF, so give its lens as `fov` or `intrinsics`.
         """
         source = source_of(image)
-        spelled = spell({"uncertainty": True, **options})
+        spelled = spell(_with_uncertainty(options))
         reply = self._service.answer(source.data, source.bgr, spelled, False)
         return Result(reply, source, files_in(options))
 
@@ -58,7 +58,7 @@ class _Service:
         A frame may come with its own evidence, as in `(image, {"hint": lidar})`. The next frame is
         read only when its result is asked for, so a live camera never lags.
         """
-        for reply, source, inputs in self._run(frames, {"uncertainty": True, **options}, False):
+        for reply, source, inputs in self._run(frames, _with_uncertainty(options), False):
             yield Result(reply, source, inputs)
 
     def stereo_stream(
@@ -82,7 +82,8 @@ class _Service:
             for frame in frames:
                 image, evidence = frame if isinstance(frame, tuple) else (frame, Evidence())
                 source = source_of(image)
-                reply = stream.next(source.data, source.bgr, spell(evidence))
+                own = spell({"hint_scale": options.get("hint_scale"), **evidence})
+                reply = stream.next(source.data, source.bgr, own)
                 yield reply, source, files_in(options) + files_in(evidence)
 
 
@@ -134,6 +135,11 @@ class Client(_Service):
             _given("token", token),
             timeout,
         )
+
+
+def _with_uncertainty(options: Mapping[str, Any]) -> dict[str, Any]:
+    wanted = options.get("uncertainty")
+    return {**options, "uncertainty": True if wanted is None else wanted}
 
 
 def _given(name: str, value: PathLike | None) -> str:

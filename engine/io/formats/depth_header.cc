@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cstring>
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/numbers.h>
 
 #include "engine/io/formats/npy.h"
 
@@ -26,9 +26,7 @@ Header PortableMapHeader(std::string_view bytes) {
   for (int64_t* side : {&header.width, &header.height}) {
     while ((bytes = absl::StripLeadingAsciiWhitespace(bytes)).starts_with('#'))
       TakeUntil(bytes, "\r\n");
-    const std::string_view word = TakeUntil(bytes, " \t\r\n");
-    const char* end = word.data() + word.size();
-    if (std::from_chars(word.data(), end, *side).ptr != end) *side = 0;
+    if (!absl::SimpleAtoi(TakeUntil(bytes, " \t\r\n"), side)) *side = 0;
   }
   return header;
 }

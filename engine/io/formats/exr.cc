@@ -15,7 +15,7 @@ std::string Packed(std::initializer_list<T> values) {
   return std::string(BytesOf(values.begin(), values.size()));
 }
 
-std::string Header(cv::Size size) {
+std::string ExrHeader(cv::Size size) {
   constexpr int32_t kMagic = 20000630;
   constexpr int32_t kVersion = 2;
   constexpr int32_t kFloat = 2;
@@ -41,7 +41,7 @@ std::string Header(cv::Size size) {
 
 // The header is followed by a table of row offsets, and then by each row's number, length and data.
 std::string EncodeExr(const cv::Mat1f& values) {
-  std::string file = Header(values.size());
+  std::string file = ExrHeader(values.size());
   const int32_t row_bytes = values.cols * sizeof(float);
   const uint64_t first = file.size() + values.rows * sizeof(uint64_t);
   const uint64_t stride = 2 * sizeof(int32_t) + row_bytes;

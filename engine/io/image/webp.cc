@@ -19,7 +19,7 @@ std::string_view Chunk(const WebPDemuxer* file, const char* name) {
 
 // Detects a file that an interrupted copy left filled with zeros, which decode without error. A
 // uniform image ends in zeros too, but in only about one per 10,000 pixels.
-bool EndsInZeros(const WebPIterator& frame) {
+bool IsZeroFilled(const WebPIterator& frame) {
   const std::string_view coded(reinterpret_cast<const char*>(frame.fragment.bytes),
                                frame.fragment.size);
   const int64_t zeros = coded.size() - 1 - coded.find_last_not_of('\0');
@@ -52,7 +52,7 @@ absl::StatusOr<Raster> DecodeWebp(std::string_view bytes, const DecodeOptions& /
   const cv::Rect canvas({}, cv::Size(WebpSize(bytes)));
   const cv::Rect place(frame.x_offset, frame.y_offset, frame.width, frame.height);
   if (place.empty() || (place & canvas) != place) return damaged();
-  if (EndsInZeros(frame))
+  if (IsZeroFilled(frame))
     return absl::InvalidArgumentError("damaged or truncated WebP: its end is filled with zeros");
   const bool clear = frame.has_alpha != 0 || place != canvas;
   Raster raster;

@@ -53,7 +53,7 @@ class Fitter {
           measurements_.camera_height_m ? EvidenceOutcome::kNoGround : EvidenceOutcome::kNothing;
       return fit_;
     }
-    const EvidenceFit refusal{EvidenceOutcome::kDisagrees, fit_.report};
+    EvidenceFit refusal{EvidenceOutcome::kDisagrees, fit_.report};
     if (!Correct()) return refusal;
     Apply();
     const bool mostly_dropped =
@@ -189,7 +189,8 @@ class Fitter {
   }
 
   void SetUncertainty(const cv::Mat1f& correlation, float shape_error) {
-    float least = measured_ > 0 ? kSensorInterval : !ground_.empty() ? kGroundInterval : INFINITY;
+    float least = ground_.empty() ? INFINITY : kGroundInterval;
+    if (measured_ > 0) least = kSensorInterval;
     for (const Sample& end : lengths_)
       least = std::min(least, kLengthInterval + kIntervals * end.noise);
     const Eigen::ArrayXf apart = (1 - Flat(correlation)).max(0.0f);
@@ -250,10 +251,13 @@ class Fitter {
     report.lengths_used = std::ranges::count_if(lengths_, fits);
     report.lengths_dropped -= report.lengths_used;
     report.ground_used = 2 * std::ranges::count_if(ground_, fits) > ground_.size();
-    fit_.outcome = measured_ > 0               ? EvidenceOutcome::kDepth
-                   : !estimate_.camera.known() ? EvidenceOutcome::kLensUnknown
-                   : report.lengths_used > 0   ? EvidenceOutcome::kLength
-                                               : EvidenceOutcome::kGround;
+    fit_.outcome = Outcome();
+  }
+
+  EvidenceOutcome Outcome() const {
+    if (measured_ > 0) return EvidenceOutcome::kDepth;
+    if (!estimate_.camera.known()) return EvidenceOutcome::kLensUnknown;
+    return fit_.report.lengths_used > 0 ? EvidenceOutcome::kLength : EvidenceOutcome::kGround;
   }
 
   const Unaligned& estimate_;

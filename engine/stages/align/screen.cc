@@ -13,7 +13,7 @@ namespace {
 constexpr int kNeighbours = 5;
 // Two errors agree if they differ by less than this many standard deviations, plus the slack.
 constexpr float kDeviations = 1.7f;
-constexpr float kSlack = 0.1f;
+constexpr float kScreenSlack = 0.1f;
 constexpr float kPriorSamples = 6;  // The prior for the shape's error counts as this many samples.
 
 struct Neighbour {
@@ -82,7 +82,7 @@ std::vector<int> FindInliers(const SiteGrid& sites, std::span<const Sample> samp
     const auto agrees = [&](Neighbour other) {
       const float noise = samples[i].noise + samples[other.index].noise;
       return std::abs(errors[i] - errors[other.index]) <
-             kSlack + kDeviations * (shape_error * Spread(measured, i, other) + noise);
+             kScreenSlack + kDeviations * (shape_error * Spread(measured, i, other) + noise);
     };
     if (std::ranges::count_if(std::span(neighbours[i]).first(others), agrees) >= (others + 2) / 3)
       inliers.push_back(i);

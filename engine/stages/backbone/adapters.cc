@@ -38,7 +38,7 @@ Safetensors Open(std::string_view bytes, int blocks) {
   throw std::runtime_error("they adapt none of its layers");
 }
 
-std::vector<int32_t> ReadTaps(const Safetensors& file, int blocks) {
+std::vector<int32_t> ReadAdapterTaps(const Safetensors& file, int blocks) {
   if (!file.Has("taps")) return {};
   const Matrix values = file.Read("taps");
   std::vector<int32_t> taps;
@@ -53,7 +53,7 @@ std::vector<int32_t> ReadTaps(const Safetensors& file, int blocks) {
 
 AdapterFile::AdapterFile(std::string_view bytes, int blocks)
     : file_(ReadingAdapters([&] { return Open(bytes, blocks); })),
-      taps_(ReadingAdapters([&] { return ReadTaps(file_, blocks); })) {}
+      taps_(ReadingAdapters([&] { return ReadAdapterTaps(file_, blocks); })) {}
 
 void AdapterFile::MergeInto(const std::string& layer, Matrix& weights) const {
   if (!file_.Has(layer + ".down") && !file_.Has(layer + ".up")) return;

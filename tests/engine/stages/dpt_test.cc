@@ -13,7 +13,7 @@ namespace {
 
 using testing::ElementsAre;
 
-constexpr int kWidth = 192;
+constexpr int kTokenWidth = 192;
 
 // The neck and head in the order that transformers runs them, with nothing folded.
 class PlainDpt {
@@ -85,7 +85,7 @@ class PlainDpt {
 
   Map Reassemble(const Tokens& tokens, int tap) const {
     const std::string name = absl::StrCat("neck.reassemble_stage.layers.", tap, ".");
-    Map map{tokens.grid, tokens.cells.middleCols(tap * kWidth, kWidth)};
+    Map map{tokens.grid, tokens.cells.middleCols(tap * kTokenWidth, kTokenWidth)};
     map.pixels.array().rowwise() *= tensors_.at("backbone.layernorm.weight").row(0).array();
     map.pixels.rowwise() += tensors_.at("backbone.layernorm.bias").row(0);
     map = Filter(name + "projection", map, 1);
@@ -105,7 +105,7 @@ class PlainDpt {
   const Tensors tensors_;
 };
 
-Tokens RandomTokens(Grid grid) { return {grid, Matrix::Random(grid.cells(), kTaps * kWidth)}; }
+Tokens RandomTokens(Grid grid) { return {grid, Matrix::Random(grid.cells(), kTaps * kTokenWidth)}; }
 
 std::string Config(std::string_view encoder, std::string_view rest = "") {
   return absl::StrCat(R"({"model_type": "depth_anything", "backbone_config": {)", encoder, "}",
@@ -151,17 +151,17 @@ TEST(Dpt, AHeadWithAnyLayerOfAnotherSizeIsInconsistent) {
   const auto check = [&](Layer& layer) {
     if (layer.bias.size() == 0) return;
     layer.weights.conservativeResize(layer.weights.rows() - 1, Eigen::NoChange);
-    EXPECT_FALSE(head.Consistent(kWidth));
+    EXPECT_FALSE(head.Consistent(kTokenWidth));
     head = whole;
     layer.bias.resize(0);
-    EXPECT_FALSE(head.Consistent(kWidth));
+    EXPECT_FALSE(head.Consistent(kTokenWidth));
     head = whole;
   };
   for (DptWeights::Level& level : head.levels) std::ranges::for_each(level, check);
   std::ranges::for_each(head.output, check);
-  EXPECT_TRUE(head.Consistent(kWidth));
+  EXPECT_TRUE(head.Consistent(kTokenWidth));
   head.levels.pop_back();
-  EXPECT_FALSE(head.Consistent(kWidth));
+  EXPECT_FALSE(head.Consistent(kTokenWidth));
 }
 
 std::string RefusalOf(std::string_view json) {
