@@ -7,6 +7,7 @@ namespace fathom {
 absl::StatusOr<grpc::Status> FrameRelay::Run(v1::DepthService::Stub& stub,
                                              grpc::ClientContext& context) {
   const std::unique_ptr<Stream> stream = stub.StreamDepth(&context);
+  receiving_ = true;
   std::future<absl::Status> sending =
       std::async(std::launch::async, [&, again = unanswered_]() mutable {
         absl::Status sent =
@@ -16,6 +17,11 @@ absl::StatusOr<grpc::Status> FrameRelay::Run(v1::DepthService::Stub& stub,
       });
   absl::Status own = CatchAs(absl::StatusCode::kInternal, [&] { return Receive(*stream); });
   if (!own.ok()) context.TryCancel();
+  {
+    const std::scoped_lock lock(mutex_);
+    receiving_ = false;
+  }
+  changed_.notify_one();
   own.Update(sending.get());
   grpc::Status ended = stream->Finish();
   RETURN_IF_ERROR(own);
@@ -28,6 +34,10 @@ absl::Status FrameRelay::Send(Stream& stream, Frames again) {
   bool open = stream.Write(first);
   for (; open && !again.empty(); again.pop_front()) open = stream.Write(*again.front());
   while (open && !source_ended_) {
+    // A caller may hold far more for each frame than it sends, so gRPC's own limit is too loose.
+    constexpr int kMaxUnanswered = 6;
+    if (std::unique_lock lock(mutex_); !settings_.newest_only())
+      changed_.wait(lock, [&] { return !receiving_ || unanswered_.size() < kMaxUnanswered; });
     const auto frame = std::make_shared<v1::StreamDepthRequest>();
     ASSIGN_OR_RETURN(const bool more, source_(*frame));
     source_ended_ = !more;
@@ -53,6 +63,7 @@ absl::Status FrameRelay::Receive(Stream& stream) {
       unanswered_.erase(unanswered_.begin(), unanswered_.begin() + settled);
       answered_ += settled;
     }
+    changed_.notify_one();
     RETURN_IF_ERROR(sink_(reply));
   }
   return absl::OkStatus();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <condition_variable>
 #include <deque>
 #include <memory>
 #include <mutex>
@@ -34,7 +35,9 @@ class FrameRelay {
   bool source_ended_ = false;
   int64_t answered_ = 0;  // This count includes frames that the server dropped.
   std::mutex mutex_;
+  std::condition_variable changed_;
   Frames unanswered_;
+  bool receiving_ = false;
 };
 
 }  // namespace fathom

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "engine/base/files.h"
+#include "engine/base/view_range.h"
 #include "engine/io/image/image.h"
 #include "fathom/v1/depth.pb.h"
 
@@ -20,6 +21,8 @@ struct Result {
   double png16_units_per_metre = 0;  // Zero means millimetres.
   // Only a point cloud needs the image, so it is decoded on demand.
   std::function<absl::StatusOr<Image>()> image;
+  // A video's frames share a steady range for their grey maps and previews.
+  std::optional<ViewRange> range;
 
   // Returns the lens for the size of the maps. It may not be known().
   absl::StatusOr<Camera> camera() const;

@@ -63,6 +63,13 @@ v1::Stereo& StereoOf(Settings& settings) {
   return *settings.mutable_each_frame()->mutable_stereo();
 }
 
+template <void (v1::Stereo::*Set)(bool)>
+absl::Status SetStereoFlag(Text text, Settings& settings) {
+  ASSIGN_OR_RETURN(const bool on, ParseFlag(text));
+  (StereoOf(settings).*Set)(on);
+  return absl::OkStatus();
+}
+
 std::vector<RequestOption> GeneralOptions() {
   constexpr int kBoth = kForDepth | kForStereo;
   return {
@@ -185,6 +192,21 @@ std::vector<RequestOption> StereoAndStreamOptions() {
          StereoOf(settings).set_convergence(share);
          return StereoOptions{.convergence = share}.Check();
        }},
+      {"depth", kForStereo, kFileForm, "The image's own depth map, in place of an estimate",
+       [](Text text, Settings& settings) {
+         StereoOf(settings).mutable_depth()->set_file(text);
+         return absl::OkStatus();
+       }},
+      {"depth-scale", kForStereo, "UNITS_PER_METRE", "Units of that map (default: 1000 for integers, 1 for floats)",
+       [](Text text, Settings& settings) {
+         ASSIGN_OR_RETURN(const double units, ParseUnits(text));
+         StereoOf(settings).mutable_depth()->set_units_per_metre(units);
+         return absl::OkStatus();
+       }},
+      {"depth-is-grey", kForStereo, "", "That map is inverse depth, as one of 8 bits is anyway",
+       SetStereoFlag<&v1::Stereo::set_depth_is_grey>},
+      {"sdr", kForStereo, "", "Tone-map HDR, even where the result could hold it",
+       SetStereoFlag<&v1::Stereo::set_sdr>},
       {"key-interval", kForStreams, "FRAMES",
        absl::StrCat("Frames for each run of accurate's backbone (default: ",
                     StreamOptions().key_interval, ")"),
@@ -265,10 +287,10 @@ std::string OptionName(std::string_view typed) {
 absl::Status SetOptions(const NamedValues& options, int uses, v1::StreamSettings& settings) {
   std::set<Text> given;
   for (const auto& [typed, text] : options) {
-    const auto option =
-        std::ranges::find(RequestOptions(), OptionName(typed), &RequestOption::name);
-    if (option == RequestOptions().end() || (option->uses & uses) == 0)
-      return UnknownOption(typed, uses);
+    const auto option = std::ranges::find_if(RequestOptions(), [uses, name = OptionName(typed)](const RequestOption& row) {
+      return row.name == name && (row.uses & uses) != 0;
+    });
+    if (option == RequestOptions().end()) return UnknownOption(typed, uses);
     if (!given.insert(option->name).second && !option->repeats)
       return absl::InvalidArgumentError(absl::StrCat(typed, " is given twice"));
     RETURN_IF_ERROR(About(typed, option->set(text, settings)));

@@ -83,6 +83,14 @@ inline constexpr EnumTable<PixelFormat, v1::PixelFormat, 5> kApiPixelFormats{{{
 }}};
 
 // A newer server may run a method that this release has no name for.
+// The result has yet to pass StereoOptions::Check().
+inline StereoOptions ReadStereoOptions(const v1::Stereo& stereo) {
+  StereoOptions options{.layout = kApiLayouts.FromProto(stereo.layout()).value_or(Layout::kSbs)};
+  if (stereo.has_strength_percent()) options.strength_percent = stereo.strength_percent();
+  if (stereo.has_convergence()) options.convergence = stereo.convergence();
+  return options;
+}
+
 inline std::string_view Name(v1::Method method) {
   const std::optional<Method> known = kApiMethods.FromProto(method);
   return known ? Name(*known) : "unknown";

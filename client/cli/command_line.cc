@@ -14,12 +14,12 @@
 namespace fathom {
 namespace {
 
-absl::StatusOr<Client> Connect(const CommonFlags& flags) {
+absl::StatusOr<Client> Connect(const CommonFlags& flags, bool estimates) {
   const ClientOptions options{std::chrono::milliseconds(std::llround(flags.timeout_seconds * 1e3))};
   if (!flags.server.empty()) return ConnectSecurely(flags.server, flags.security, options);
   if (flags.models.empty()) {
     const std::optional<Method> method = kApiMethods.FromProto(flags.options.each_frame().method());
-    const bool needed = !method || PlanOf(*method).backbone;
+    const bool needed = estimates && (!method || PlanOf(*method).backbone);
     return EmbedStarter(
         {needed ? flags.backbone : std::string(kNoBackbone), ShowDownload(), PrintProblem},
         options);
@@ -43,23 +43,43 @@ absl::StatusOr<v1::EstimateDepthRequest> BaseRequest(const v1::GetModelInfoRespo
                                                     "'; `fathom info` says which it has, and why"));
 }
 
-// Replaces this process with fathom-video, and so returns only on failure.
+// Replaces this process with fathom-video, if there is one.
 absl::Status BecomeVideoProgram(char** argv) {
   const fs::path program = fs::read_symlink("/proc/self/exe").replace_filename("fathom-video");
-  if (!fs::exists(program)) {
-    return absl::FailedPreconditionError(
-        "video needs the program fathom-video, which this installation lacks; ./dev install and the "
-        "conda package have it, and the Python package does not");
-  }
   execv(program.c_str(), argv);
-  return About("this installation can't convert video", SystemError(program));
+  return errno == ENOENT ? absl::OkStatus() : SystemError(program);
 }
 
-absl::Status RunCommand(std::string_view command, CommandFlags& flags,
-                        VideoConverter convert_video) {
+// Holds what a command has found to do, before it needs a model.
+struct Work {
+  Inputs estimate;
+  StereoPlan stereo;
+  bool needs_video = false;
+};
+
+absl::StatusOr<Work> FindWork(std::string_view command, const CommandFlags& flags) {
+  for (const VideoFlags& video : {flags.estimate.video, flags.stereo.video}) {
+    if (video.end_seconds <= video.start_seconds)
+      return absl::InvalidArgumentError("--end must be after --start");
+  }
+  Work work;
+  if (command == "estimate") {
+    const bool film = flags.estimate.formats.contains(std::string(kGreyVideoFormat));
+    const bool all = flags.estimate.videos || (film && !flags.estimate.sequence);
+    work.estimate = FindInputs(flags.estimate.inputs, all ? Videos::kAll : Videos::kNamed);
+    work.needs_video = film || !work.estimate.videos.empty();
+  } else if (command == "stereo") {
+    const v1::Stereo& stereo = flags.common.options.each_frame().stereo();
+    ASSIGN_OR_RETURN(work.stereo, PlanStereo(flags.stereo.input, flags.stereo.out, stereo));
+    work.needs_video = !work.stereo.videos.empty();
+  }
+  return work;
+}
+
+absl::Status RunCommand(std::string_view command, CommandFlags& flags, const Work& work, const VideoSupport* video) {
   CommonFlags& common = flags.common;
   ASSIGN_OR_RETURN(const GivenCamera camera, common.camera.Read());
-  ASSIGN_OR_RETURN(const Client client, Connect(common));
+  ASSIGN_OR_RETURN(const Client client, Connect(common, flags.stereo.depth.empty()));
   if (command == "health") return About(common.server, client.Ready());
   ASSIGN_OR_RETURN(const v1::GetModelInfoResponse model, About(common.server, client.ModelInfo()));
   if (!flags.eval.report.empty()) common.options.mutable_each_frame()->set_uncertainty(true);
@@ -71,13 +91,9 @@ absl::Status RunCommand(std::string_view command, CommandFlags& flags,
         security.files.key, fs::path(common.backbone), common.camera.file})
     outputs.Protect(input);
   const Context context{client, request,       common.options, camera,
-                        model,  common.models, common.json,    outputs};
-  if (command == "estimate") return RunEstimate(context, flags.estimate);
-  if (command == "stereo") {
-    outputs.Protect(flags.stereo.input);
-    RETURN_IF_ERROR(outputs.Check(flags.stereo.out));
-    return (flags.stereo.IsVideo() ? convert_video : RunStereoPhoto)(context, flags.stereo);
-  }
+                        model,  common.models, common.json, outputs, video};
+  if (command == "estimate") return RunEstimate(context, flags.estimate, work.estimate);
+  if (command == "stereo") return RunStereo(context, flags.stereo, work.stereo);
   if (command == "eval") return RunEval(context, flags.eval);
   if (command == "load") return RunLoad(context, flags.load);
   return RunInfo(context);
@@ -85,7 +101,7 @@ absl::Status RunCommand(std::string_view command, CommandFlags& flags,
 
 }  // namespace
 
-int RunCommandLine(int argc, char** argv, VideoConverter convert_video) {
+int RunCommandLine(int argc, char** argv, const VideoSupport* video) {
   CLI::App app("Turns photographs into depth in metres, and photographs and video into 3D.",
                "fathom");
   app.footer("Example: fathom estimate photo.jpg --out depth/");
@@ -93,12 +109,9 @@ int RunCommandLine(int argc, char** argv, VideoConverter convert_video) {
   AddCommands(app, flags);
   const auto run = [&]() -> absl::Status {
     const std::string command = app.get_subcommands().front()->get_name();
-    if (command == "stereo") {
-      RETURN_IF_ERROR(flags.stereo.Check());
-      RETURN_IF_ERROR(CreateFolders(fs::absolute(flags.stereo.out).parent_path()));
-    }
-    if (flags.stereo.IsVideo() && convert_video == nullptr) return BecomeVideoProgram(argv);
-    return RunCommand(command, flags, convert_video);
+    ASSIGN_OR_RETURN(const Work work, FindWork(command, flags));
+    if (work.needs_video && video == nullptr) RETURN_IF_ERROR(BecomeVideoProgram(argv));
+    return RunCommand(command, flags, work, video);
   };
   return RunProgram(app, argc, argv, run, "FATHOM_CLIENT_");
 }

@@ -4,10 +4,8 @@
 
 namespace fathom {
 
-using VideoConverter = absl::Status (*)(const Context&, const StereoFlags&);
-
-// Runs the `fathom` program. Without `convert_video`, a video is handed to fathom-video, the only
+// Runs the `fathom` program. Without `video`, a command that has a video is handed to fathom-video, the only
 // program that links FFmpeg.
-int RunCommandLine(int argc, char** argv, VideoConverter convert_video = nullptr);
+int RunCommandLine(int argc, char** argv, const VideoSupport* video = nullptr);
 
 }  // namespace fathom

@@ -30,7 +30,28 @@ Json WithExactNames(const Json& json) {
   return exact;
 }
 
+template <class Work>
+auto WithVideo(const VideoSupport* video, const fs::path& path, const Work& work) {
+  using Outcome = absl::StatusOr<decltype(work())>;
+  return About(path.string(), CatchAs(absl::StatusCode::kInvalidArgument, [&]() -> Outcome {
+    if (video != nullptr) return work();
+    return absl::FailedPreconditionError(
+        "video needs the program fathom-video, which this installation lacks; ./dev install and "
+        "the conda package have it, and the Python package does not");
+  }));
+}
+
 }  // namespace
+
+absl::StatusOr<std::unique_ptr<FrameReader>> Context::ReadVideo(const fs::path& path, const VideoFlags& flags) const {
+  return WithVideo(video, path, [&] { return video->read(path, flags); });
+}
+
+absl::StatusOr<FilmReport> Context::WriteFilm(const Film& film) const {
+  RETURN_IF_ERROR(outputs.Check(film.out));
+  RETURN_IF_ERROR(CreateFolders(fs::absolute(film.out).parent_path()));
+  return WithVideo(video, film.clip.path, [&] { return video->write(*this, film); });
+}
 
 v1::EstimateDepthRequest Context::FullSizeRequest(std::string image) const {
   v1::EstimateDepthRequest whole = request;

@@ -4,6 +4,7 @@
 
 #include <nlohmann/json_fwd.hpp>
 
+#include "client/cli/video_support.h"
 #include "client/client.h"
 #include "engine/base/files.h"
 #include "engine/base/given_camera.h"
@@ -21,6 +22,11 @@ struct Context {
   fs::path models;  // This is empty for a remote server or the starter model.
   bool json;
   Outputs& outputs;
+  const VideoSupport* video;  // This is null in a program without FFmpeg.
+
+  // Each of these fails, naming the program that is needed, if `video` is null.
+  absl::StatusOr<std::unique_ptr<FrameReader>> ReadVideo(const fs::path& path, const VideoFlags& flags) const;
+  absl::StatusOr<FilmReport> WriteFilm(const Film& film) const;
 
   // Returns `request` for the depth of `image` at its own size.
   v1::EstimateDepthRequest FullSizeRequest(std::string image) const;

@@ -81,7 +81,7 @@ void SummariseUncertainty(Evaluation& evaluation, Json& json) {
 }
 
 // Fills in the rest of `evaluation`, and returns it as JSON.
-Json Summarise(const Context& context, const EvalFlags& flags, Evaluation& evaluation) {
+Json SummariseScores(const Context& context, const EvalFlags& flags, Evaluation& evaluation) {
   const std::vector<Outcome>& outcomes = evaluation.outcomes;
   evaluation.mean = AverageOf(outcomes, &Outcome::scores);
   for (size_t i = 0; i < outcomes.front().baselines.size(); ++i) {
@@ -117,7 +117,7 @@ absl::Status Present(const Context& context, const EvalFlags& flags, Evaluation&
       return absl::AbortedError("the server changed its model during the run; run it again");
     }
   }
-  const Json json = Summarise(context, flags, evaluation);
+  const Json json = SummariseScores(context, flags, evaluation);
   if (context.json) {
     PrintJson(json);
   } else {

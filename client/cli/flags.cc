@@ -57,25 +57,6 @@ void AddEvidenceFlags(CLI::App& command, fs::path& hint, CommonFlags& common) {
   AddRequestFlags(command, {"point", "length", "camera-height"}, common);
 }
 
-void AddEstimate(CLI::App& app, CommonFlags& common, EstimateFlags& flags) {
-  CLI::App& command = AddCommand(app, "estimate", "Writes the depth of photographs",
-                                 "photos/ --out depth/", common);
-  std::vector<std::string> formats;
-  for (const OutputFormat& format : OutputFormats()) {
-    if (format.name != kUncertaintyFormat) formats.emplace_back(format.name);
-  }
-  command.add_option("IMAGE", flags.inputs, "Images, or folders to walk")->required();
-  command.add_option("--out", flags.out, "The folder to write to")->type_name("DIR")->required();
-  command.add_option("--format", flags.formats, "Separated by commas (default: npy,preview)")
-      ->delimiter(',')
-      ->allow_extra_args(false)
-      ->transform(CLI::IsMember(formats, CLI::ignore_case));
-  AddRequestFlags(command, {"depth-scale"}, common);
-  command.add_flag("--skip-existing", flags.skip_existing, "Pass over images that have results");
-  AddOverwrite(command, common.overwrite);
-  AddEvidenceFlags(command, flags.hint, common);
-}
-
 // Rewrites SECONDS, MINUTES:SECONDS or HOURS:MINUTES:SECONDS as seconds. Returns an error message,
 // or an empty string on success.
 std::string ToSeconds(std::string& text) {
@@ -92,35 +73,69 @@ std::string ToSeconds(std::string& text) {
   return "";
 }
 
-void AddVideoFlags(CLI::App& command, StereoFlags& flags) {
+void AddVideoFlags(CLI::App& command, CommonFlags& common, VideoFlags& flags) {
   command.option_defaults()->group("For video");
-  command.add_option("--start", flags.start_seconds, "Convert from here, as in 90 or 1:30")
+  command.add_option("--start", flags.start_seconds, "Begin here, as in 90 or 1:30")
       ->type_name("TIME")
       ->transform(CLI::Validator(ToSeconds, ""));
-  command.add_option("--end", flags.end_seconds, "And up to here")
+  command.add_option("--end", flags.end_seconds, "And end here")
       ->type_name("TIME")
       ->transform(CLI::Validator(ToSeconds, ""));
-  command.add_option("--crf", flags.crf, "H.264's quality: lower is better and larger")
+  command.add_option("--crf", flags.crf, "The encoder's quality: lower is better and larger")
       ->capture_default_str()
       ->check(Between(0, 51));
-  command.add_option("--preset", flags.preset, "H.264's effort: slower is smaller")
+  command.add_option("--preset", flags.preset, "The encoder's effort: slower is smaller")
       ->capture_default_str()
       ->transform(
           CLI::IsMember({"ultrafast", "superfast", "veryfast", "faster", "fast", "medium", "slow"},
                         CLI::ignore_case));
+  command.add_option("--codec", flags.codec, "Default: h264, or hevc for HDR and beyond 4096 pixels")
+      ->transform(CLI::IsMember({"h264", "hevc"}, CLI::ignore_case));
+  AddRequestFlags(command, {"key-interval", "unsteady"}, common);
+}
+
+void AddEstimate(CLI::App& app, CommonFlags& common, EstimateFlags& flags) {
+  CLI::App& command = AddCommand(app, "estimate", "Writes the depth of photographs and videos",
+                                 "photos/ --out depth/", common);
+  std::vector<std::string> formats;
+  for (const OutputFormat& format : OutputFormats()) {
+    if (format.name != kUncertaintyFormat) formats.emplace_back(format.name);
+  }
+  formats.emplace_back(kGreyVideoFormat);
+  command.add_option("IMAGE", flags.inputs, "Images, videos, or folders to walk")->required();
+  command.add_option("--out", flags.out, "The folder to write to")->type_name("DIR")->required();
+  command.add_option("--format", flags.formats, "Separated by commas (default: npy,preview)")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->transform(CLI::IsMember(formats, CLI::ignore_case));
+  AddRequestFlags(command, {"depth-scale"}, common);
+  command.add_flag("--skip-existing", flags.skip_existing, "Pass over images that have results");
+  AddOverwrite(command, common.overwrite);
+  AddEvidenceFlags(command, flags.hint, common);
+  AddVideoFlags(command, common, flags.video);
+  command.add_flag("--videos", flags.videos, "Also take the videos and animations in folders of images");
+  command.add_flag("--sequence", flags.sequence, "Each folder's images are frames, in the order of their numbers");
+  command.add_option("--frame-rate", flags.video.frame_rate, "Of a sequence's grey video")
+      ->capture_default_str()
+      ->check(Between(0.01, 1000));
 }
 
 void AddStereo(CLI::App& app, CommonFlags& common, StereoFlags& flags) {
-  CLI::App& command = AddCommand(app, "stereo", "Converts a photograph or a video to 3D",
-                                 "film.mp4 --out film_LRF_Full_SBS.mp4", common);
-  command.add_option("FILE", flags.input, "An image or a video")->required();
-  command.add_option("--out", flags.out, "A .jpg or .png; for a video, an .mp4, .mov or .mkv")
-      ->type_name("FILE")
-      ->required();
-  AddRequestFlags(command, {"layout", "strength", "convergence"}, common);
+  CLI::App& command = AddCommand(app, "stereo", "Converts photographs and videos to 3D",
+                                 "film.mp4 --out 3d/", common);
+  command.add_option("INPUT", flags.input, "An image, a video, or a folder to walk")->required();
+  AddPath(command, "--out", flags.out, "A picture, a video, or a folder (default: beside the input)")
+      ->type_name("FILE|DIR");
+  AddRequestFlags(command, {"layout", "strength", "convergence", "sdr"}, common);
+  command.add_flag("--skip-existing", flags.skip_existing, "Pass over inputs that have results");
   AddOverwrite(command, common.overwrite);
-  AddVideoFlags(command, flags);
-  AddRequestFlags(command, {"key-interval", "unsteady"}, common);
+  command.option_defaults()->group("Your own depth");
+  AddPath(command, "--depth", flags.depth, "A map, a grey video, or a folder of maps")->type_name("FILE|FOLDER");
+  AddDepthScale(command, flags.depth_units_per_metre, "Its units (default: 1000 for integers, 1 for floats)");
+  command.get_option("--depth-scale")->needs("--depth");
+  AddRequestFlag(command, "depth-is-grey", common.options)->needs("--depth");
+  AddVideoFlags(command, common, flags.video);
+  command.add_flag("--no-stereo-flag", flags.video.no_stereo_flag, "Do not mark the video as stereo");
 }
 
 void AddEval(CLI::App& app, CommonFlags& common, EvalFlags& flags) {

@@ -1,9 +1,9 @@
-// Expands the files and folders on the command line into a list of images.
+// Expands the files and folders on the command line into lists of images and videos.
 #pragma once
 
 #include <vector>
 
-#include "engine/base/files.h"
+#include "engine/io/results/ledger.h"
 
 namespace fathom {
 
@@ -15,12 +15,29 @@ struct Input {
 
 struct Inputs {
   std::vector<Input> images;
+  std::vector<Input> videos;  // Animations count as videos.
+  int videos_passed_over = 0;
   // Each folder that was unreadable or had no images has one entry.
   std::vector<absl::Status> problems;
 };
 
-// Lists each file argument, and the images under each folder argument except Fathom's own results.
-// No image is listed twice.
-Inputs FindInputs(const std::vector<fs::path>& arguments);
+// Says which videos count. With kNamed, those in a folder count only if it has no images, since a
+// camera's folder may hold hours of them. An animation that does not count is an image.
+enum class Videos : uint8_t { kNone, kNamed, kAll };
+
+// Lists each file argument, and the files under each folder argument except Fathom's own results.
+// No file is listed twice.
+Inputs FindInputs(const std::vector<fs::path>& arguments, Videos videos = Videos::kNone);
+
+// Returns whether the file has a video's extension, or is an animated GIF or WebP.
+bool IsVideo(const fs::path& path);
+
+// Identifies a file's present state by its size and time, since a film takes too long to read.
+Origin StampOf(const fs::path& path);
+
+// Orders frame_9 before frame_10.
+bool InNumberOrder(const fs::path& first, const fs::path& second);
+
+inline constexpr std::string_view kGreyVideoSuffix = ".grey.mp4";
 
 }  // namespace fathom

@@ -84,12 +84,12 @@ absl::StatusOr<std::vector<v1::EstimateDepthRequest>> ReadRequests(
     const v1::EstimateDepthRequest& base, const LoadFlags& flags) {
   const Inputs inputs = FindInputs(flags.inputs);
   if (!inputs.problems.empty()) return inputs.problems.front();
-  ASSIGN_OR_RETURN(const Hints hints, Hints::Find(flags.hint, inputs.images));
+  ASSIGN_OR_RETURN(const DepthMaps hints, DepthMaps::Find("--hint", flags.hint, inputs.images));
   std::vector<v1::EstimateDepthRequest> requests(inputs.images.size(), base);
   for (size_t i = 0; i < requests.size(); ++i) {
     ASSIGN_OR_RETURN(*requests[i].mutable_image(), ReadFile(inputs.images[i].path));
     RETURN_IF_ERROR(
-        About(inputs.images[i].path.string(), hints.AddTo(inputs.images[i], requests[i])));
+        About(inputs.images[i].path.string(), hints.AddHint(inputs.images[i], requests[i])));
   }
   return requests;
 }

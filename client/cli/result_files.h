@@ -5,12 +5,17 @@
 #include <span>
 
 #include "client/cli/output_names.h"
+#include "engine/base/checksums.h"
 
 namespace fathom {
 
 struct InputChecksums {
   uint32_t image;
   uint32_t evidence;
+
+  static InputChecksums Of(std::string_view image, const v1::Evidence& evidence) {
+    return {Crc32c(image), Crc32c(evidence.SerializeAsString())};
+  }
 };
 
 // The arguments outlive this object.

@@ -6,6 +6,7 @@
 #include <opencv2/core.hpp>
 
 #include "client/video/ffmpeg.h"
+#include "engine/io/image/colour.h"
 
 namespace fathom {
 
@@ -19,9 +20,23 @@ struct DisplayFormat {
   AVColorTransferCharacteristic transfer;
   // This filter chain gives planar RGB, which is much faster than packed pixels.
   std::string to_upright_rgb;
+
+  bool hdr() const { return IsHdr(transfer); }
+  // Describes what a ToneMapper makes of the frames.
+  DisplayFormat AsSdr() const;
 };
 
-// Throws for HDR video, with a message that names the HDR format.
+// Makes 8-bit sRGB of a video's BGR pictures, and passes on those that have 8 bits already.
+class ToneMapper {
+ public:
+  explicit ToneMapper(const DisplayFormat& display);
+
+  cv::Mat3b operator()(const cv::Mat& picture) const;
+
+ private:
+  ColourConverter convert_;
+};
+
 DisplayFormat DisplayFormatOf(AVFormatContext& file, AVStream& video);
 
 }  // namespace fathom

@@ -11,23 +11,68 @@ extern "C" {
 namespace fathom {
 namespace {
 
-cv::Size Even(cv::Size size) {
-  return {size.width + size.width % 2, size.height + size.height % 2};
+const char* EncoderFor(const DisplayFormat& display, std::string_view codec) {
+  if (codec == "h264" && display.hdr())
+    throw std::runtime_error("it is HDR, which players do not take as H.264; give --sdr too");
+  // Hardware decodes H.264 only up to level 5.2, and to 4096 pixels a side.
+  constexpr int kMaxMacroblocks = 36'864;
+  const auto [width, height] = display.size;
+  const bool large = std::max(width, height) > 4096 || ((width + 15) / 16) * ((height + 15) / 16) > kMaxMacroblocks;
+  return codec == "hevc" || (codec.empty() && (large || display.hdr())) ? "libx265" : "libx264";
+}
+
+void Configure(const VideoFlags& flags, AVCodecContext& encoder) {
+  av_opt_set(encoder.priv_data, "preset", flags.preset.c_str(), 0);
+  av_opt_set_double(encoder.priv_data, "crf", flags.crf, 0);
+  if (encoder.codec_id == AV_CODEC_ID_HEVC) {
+    encoder.thread_count = 0;
+    av_opt_set(encoder.priv_data, "x265-params", absl::StrCat("log-level=none:open-gop=0:pools=", AvailableCpus()).c_str(), 0);
+    return;
+  }
+  encoder.thread_count = AvailableCpus() + 1;
+  // With this preset's coarse motion search, B-frames take a third of the time and save no space.
+  if (flags.preset == "superfast")
+    av_opt_set(encoder.priv_data, "x264-params", "bframes=0:weightp=0", 0);
+}
+
+// The encoder passes these on to both its bitstream and the container.
+void CopyHdrMetadata(const VideoReader& source, AVCodecContext& encoder) {
+  for (const auto& [in_container, in_frame] :
+       {std::pair(AV_PKT_DATA_MASTERING_DISPLAY_METADATA, AV_FRAME_DATA_MASTERING_DISPLAY_METADATA),
+        std::pair(AV_PKT_DATA_CONTENT_LIGHT_LEVEL, AV_FRAME_DATA_CONTENT_LIGHT_LEVEL),
+        std::pair(AV_PKT_DATA_AMBIENT_VIEWING_ENVIRONMENT, AV_FRAME_DATA_AMBIENT_VIEWING_ENVIRONMENT)}) {
+    const std::span<const uint8_t> data = source.SideData(in_container, in_frame);
+    if (data.empty()) continue;
+    AVFrameSideData* copy = av_frame_side_data_new(&encoder.decoded_side_data, &encoder.nb_decoded_side_data, in_frame, data.size(), 0);
+    if (copy == nullptr) throw std::bad_alloc();
+    std::ranges::copy(data, copy->data);
+  }
+}
+
+void AddSideData(AVPacketSideDataType type, std::span<const uint8_t> data, AVCodecParameters& track) {
+  if (data.empty()) return;
+  AVPacketSideData* copy = av_packet_side_data_new(&track.coded_side_data, &track.nb_coded_side_data, type, data.size(), 0);
+  if (copy == nullptr) throw std::bad_alloc();
+  std::ranges::copy(data, copy->data);
+}
+
+// The container gets its own flag, and x264 writes one for each frame that has this side data.
+void FlagAsStereo(AVStereo3DType packing, AVCodecParameters& track, AVFrame& frame) {
+  AVStereo3D* stereo = av_stereo3d_create_side_data(&frame);
+  if (stereo == nullptr) throw std::bad_alloc();
+  stereo->type = packing;
+  AddSideData(AV_PKT_DATA_STEREO3D, {reinterpret_cast<const uint8_t*>(stereo), sizeof(*stereo)}, track);
 }
 
 }  // namespace
 
-VideoEncoder::VideoEncoder(const VideoReader& source, const StereoFlags& flags, Layout layout,
-                           Muxer& muxer)
-    : muxer_(muxer),
-      full_chroma_(layout == Layout::kAnaglyph),  // Anaglyphs need 4:4:4 chroma.
-      eye_size_(full_chroma_ ? source.display().size : Even(source.display().size)),
-      encoder_(NewEncoder("libx264", source.video().time_base)) {
-  const DisplayFormat& display = source.display();
-  const cv::Size size = StereoSize(eye_size_, layout);
+VideoEncoder::VideoEncoder(const VideoReader& source, const PictureFormat& format, const VideoFlags& flags, Muxer& muxer)
+    : full_chroma_(format.full_chroma),
+      encoder_(NewEncoder(EncoderFor(format.display, flags.codec), source.video().time_base)) {
+  const DisplayFormat& display = format.display;
   AVCodecContext& encoder = *encoder_;
-  encoder.width = size.width;
-  encoder.height = size.height;
+  encoder.width = display.size.width;
+  encoder.height = display.size.height;
   encoder.sample_aspect_ratio = display.pixel_aspect;
   encoder.pix_fmt = full_chroma_ ? AV_PIX_FMT_YUV444P : AV_PIX_FMT_YUV420P;
   encoder.color_range = AVCOL_RANGE_MPEG;
@@ -38,25 +83,28 @@ VideoEncoder::VideoEncoder(const VideoReader& source, const StereoFlags& flags, 
   encoder.framerate =
       av_guess_frame_rate(&source.file(), source.file().streams[source.video().index], nullptr);
   encoder.flags |= AV_CODEC_FLAG_FRAME_DURATION;
-  encoder.thread_count = AvailableCpus() + 1;
-  av_opt_set(encoder.priv_data, "preset", flags.preset.c_str(), 0);
-  // With this preset's coarse motion search, B-frames take a third of the time and save no space.
-  if (flags.preset == "superfast")
-    av_opt_set(encoder.priv_data, "x264-params", "bframes=0:weightp=0", 0);
-  av_opt_set_double(encoder.priv_data, "crf", flags.crf, 0);
+  if (display.hdr()) {
+    encoder.pix_fmt = AV_PIX_FMT_YUV420P10;
+    CopyHdrMetadata(source, encoder);
+  }
+  Configure(flags, encoder);
   track_ = &muxer.AddEncoded(source.video(), encoder);
   track_->avg_frame_rate = source.video().avg_frame_rate;
+  // Apple's players take HEVC only under this tag.
+  if (encoder.codec_id == AV_CODEC_ID_HEVC && !muxer.IsMatroska())
+    track_->codecpar->codec_tag = MKTAG('h', 'v', 'c', '1');
+  if (!source.display().hdr())
+    AddSideData(AV_PKT_DATA_ICC_PROFILE, source.SideData(AV_PKT_DATA_ICC_PROFILE, AV_FRAME_DATA_ICC_PROFILE), *track_->codecpar);
   frame_->format = encoder.pix_fmt;
-  frame_->width = size.width;
-  frame_->height = size.height;
+  frame_->width = encoder.width;
+  frame_->height = encoder.height;
   frame_->sample_aspect_ratio = display.pixel_aspect;
   Check(av_frame_get_buffer(frame_.get(), 0), "encoding");
+  if (format.packing != AV_STEREO3D_2D) FlagAsStereo(format.packing, *track_->codecpar, *frame_);
 }
 
-void VideoEncoder::Write(const cv::Mat3b& picture, Timing timing) {
-  const cv::Size size(frame_->width, frame_->height);
-  if (picture.size() != size)
-    throw std::runtime_error("the server sent a picture of the wrong size");
+void VideoEncoder::Write(const cv::Mat& picture, Timing timing, const PacketSink& sink) {
+  const cv::Size size = picture.size();
   Check(av_frame_make_writable(frame_.get()), "encoding");
   const cv::Size chroma = full_chroma_ ? size : size / 2;
   const AVLumaCoefficients& luma = *av_csp_luma_coeffs_from_avcsp(encoder_->colorspace);
@@ -64,7 +112,7 @@ void VideoEncoder::Write(const cv::Mat3b& picture, Timing timing) {
         {PlaneOf(*frame_, 0, size), PlaneOf(*frame_, 1, chroma), PlaneOf(*frame_, 2, chroma)});
   frame_->pts = timing.pts;
   frame_->duration = timing.duration;
-  muxer_.Encode(frame_.get(), *encoder_, *track_);
+  EncodeEach(*encoder_, frame_.get(), sink);
 }
 
 }  // namespace fathom

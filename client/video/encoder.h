@@ -2,8 +2,11 @@
 
 #include <opencv2/core.hpp>
 
-#include "client/cli/commands.h"
 #include "client/video/muxer.h"
+
+extern "C" {
+#include <libavutil/stereo3d.h>
+}
 
 namespace fathom {
 
@@ -12,22 +15,32 @@ struct Timing {
   int64_t duration;
 };
 
-// Encodes stereo pictures as H.264, with the colour space, pixel aspect ratio and time base of
-// their source.
+// Describes the pictures to encode.
+struct PictureFormat {
+  DisplayFormat display;
+  bool full_chroma = false;
+  AVStereo3DType packing = AV_STEREO3D_2D;
+};
+
+// Encodes pictures as H.264 or HEVC, with the time base of their source. No frame refers back past
+// a key frame, so a film can be resumed at any of those.
 class VideoEncoder {
  public:
-  VideoEncoder(const VideoReader& source, const StereoFlags& flags, Layout layout, Muxer& muxer);
+  using PacketSink = std::function<void(AVPacket&)>;
 
-  // Returns the source's size, rounded up to even sides if chroma is subsampled.
-  cv::Size eye_size() const { return eye_size_; }
+  // Adds its track to `muxer`.
+  VideoEncoder(const VideoReader& source, const PictureFormat& format, const VideoFlags& flags, Muxer& muxer);
 
-  void Write(const cv::Mat3b& picture, Timing timing);
-  void Finish() { muxer_.Encode(nullptr, *encoder_, *track_); }
+  const AVStream& track() const { return *track_; }
+  std::string_view header() const {
+    return {reinterpret_cast<const char*>(encoder_->extradata), static_cast<size_t>(encoder_->extradata_size)};
+  }
+
+  void Write(const cv::Mat& picture, Timing timing, const PacketSink& sink);
+  void Finish(const PacketSink& sink) { EncodeEach(*encoder_, nullptr, sink); }
 
  private:
-  Muxer& muxer_;
   const bool full_chroma_;
-  const cv::Size eye_size_;
   const Owned<AVCodecContext> encoder_;
   AVStream* track_;
   const Owned<AVFrame> frame_ = Own(av_frame_alloc());

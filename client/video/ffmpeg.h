@@ -1,5 +1,5 @@
 // Wraps FFmpeg's C API with ownership and error handling. In this folder, failures are exceptions,
-// which main.cc converts to a status.
+// which the command line converts to a status.
 #pragma once
 
 #include <array>
@@ -7,7 +7,7 @@
 #include <stdexcept>
 #include <string_view>
 
-#include <absl/status/status.h>
+#include <absl/status/statusor.h>
 #include <absl/strings/str_cat.h>
 #include <opencv2/core.hpp>
 
@@ -15,6 +15,7 @@ extern "C" {
 #include <libavcodec/avcodec.h>
 #include <libavfilter/avfilter.h>
 #include <libavformat/avformat.h>
+#include <libavutil/pixdesc.h>
 }
 
 namespace fathom {
@@ -55,6 +56,12 @@ inline void Check(const absl::Status& status) {
   if (!status.ok()) throw std::runtime_error(std::string(status.message()));
 }
 
+template <class T>
+T OrThrow(absl::StatusOr<T> result) {
+  Check(result.status());
+  return *std::move(result);
+}
+
 inline std::string NameOf(const AVChannelLayout& layout) {
   std::array<char, 256> name{};
   av_channel_layout_describe(&layout, name.data(), name.size());
@@ -92,8 +99,27 @@ bool DecodeEach(AVCodecContext& decoder, const AVPacket* packet, const Take& tak
   return errors == 0;
 }
 
-inline cv::Mat1b PlaneOf(const AVFrame& frame, int index, cv::Size size) {
-  return cv::Mat(size, CV_8U, frame.data[index], frame.linesize[index]);
+// Passes each packet that `frame` completes to `take`. A null frame drains the encoder.
+template <class Take>
+void EncodeEach(AVCodecContext& encoder, const AVFrame* frame, const Take& take) {
+  Check(avcodec_send_frame(&encoder, frame), "encoding");
+  const Owned<AVPacket> packet = Own(av_packet_alloc());
+  while (Received(avcodec_receive_packet(&encoder, packet.get()), "encoding")) take(*packet);
+}
+
+inline cv::Mat PlaneOf(const AVFrame& frame, int index, cv::Size size) {
+  const bool deep = av_pix_fmt_desc_get(static_cast<AVPixelFormat>(frame.format))->comp[0].depth > 8;
+  return {size, deep ? CV_16U : CV_8U, frame.data[index], static_cast<size_t>(frame.linesize[index])};
+}
+
+// Interleaves a frame's green, blue and red planes into `bgr`, which is made if it does not fit.
+inline void MergePlanes(const AVFrame& frame, cv::Mat& bgr) {
+  const auto plane = [&](int i) { return PlaneOf(frame, i, {frame.width, frame.height}); };
+  cv::merge(std::vector{plane(1), plane(0), plane(2)}, bgr);
+}
+
+inline const AVPacketSideData* SideDataOf(const AVCodecParameters& track, AVPacketSideDataType type) {
+  return av_packet_side_data_get(track.coded_side_data, track.nb_coded_side_data, type);
 }
 
 inline Owned<AVCodecContext> OpenDecoder(const AVStream& stream, int threads = 1) {

@@ -1,10 +1,6 @@
 #include "client/video/muxer.h"
 
-#include <unistd.h>
-
 #include <algorithm>
-#include <atomic>
-#include <csignal>
 #include <span>
 
 extern "C" {
@@ -13,14 +9,6 @@ extern "C" {
 
 namespace fathom {
 namespace {
-
-std::atomic<const char*> unfinished = nullptr;
-
-void RemoveAndDie(int signal) {
-  if (const char* path = unfinished) unlink(path);
-  std::signal(signal, SIG_DFL);
-  std::raise(signal);
-}
 
 void CopyChapters(const AVFormatContext& source, const Stretch& stretch, AVFormatContext& file) {
   for (const AVChapter* chapter : std::span(source.chapters, source.nb_chapters)) {
@@ -38,7 +26,7 @@ void CopyChapters(const AVFormatContext& source, const Stretch& stretch, AVForma
 // Copies the tags, except those that describe the old file's encoding.
 void CopyTags(const AVDictionary* from, AVDictionary** to) {
   av_dict_copy(to, from, 0);
-  for (const char* stale : {"encoder", "duration", "bps", "number_of_", "_statistics_"}) {
+  for (const char* stale : {"encoder", "duration", "bps", "number_of_", "_statistics_", "stereo_mode", "major_brand", "minor_version", "compatible_brands"}) {
     while (const AVDictionaryEntry* tag = av_dict_get(*to, stale, nullptr, AV_DICT_IGNORE_SUFFIX)) {
       av_dict_set(to, std::string(tag->key).c_str(), nullptr, 0);
     }
@@ -57,18 +45,16 @@ Muxer::Muxer(const fs::path& path, const AVFormatContext& source, const Stretch&
                                        url.c_str()),
         subject_);
   file_.reset(file);
-  unfinished = draft_.partial().hidden().c_str();
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
-    if (std::signal(signal, RemoveAndDie) == SIG_IGN)
-      std::signal(signal, SIG_IGN);  // An ignored signal stays ignored, as under nohup.
-  }
   Check(avio_open(&file->pb, url.c_str(), AVIO_FLAG_WRITE), subject_);
-  if (!IsMatroska()) av_opt_set(file->priv_data, "movflags", "+faststart", 0);
+  if (!IsMatroska()) {
+    // QuickTime's own tags, such as a phone's place and time, fit only the newer kind of metadata.
+    const bool keyed = av_dict_get(source.metadata, "com.", nullptr, AV_DICT_IGNORE_SUFFIX) != nullptr;
+    av_opt_set(file->priv_data, "movflags", keyed ? "+faststart+prefer_icc+use_metadata_tags" : "+faststart+prefer_icc", 0);
+    file->strict_std_compliance = FF_COMPLIANCE_UNOFFICIAL;  // This allows MP4's stereo box.
+  }
   CopyTags(source.metadata, &file->metadata);
   CopyChapters(source, stretch, *file);
 }
-
-Muxer::~Muxer() { unfinished = nullptr; }
 
 bool Muxer::IsMatroska() const { return std::string_view(format().name) == "matroska"; }
 
@@ -108,17 +94,14 @@ void Muxer::Write(AVPacket& packet, AVRational time_base, const AVStream& track)
 }
 
 void Muxer::Encode(const AVFrame* frame, AVCodecContext& encoder, const AVStream& track) {
-  Check(avcodec_send_frame(&encoder, frame), "encoding");
-  const Owned<AVPacket> packet = Own(av_packet_alloc());
-  while (Received(avcodec_receive_packet(&encoder, packet.get()), "encoding"))
-    Write(*packet, encoder.time_base, track);
+  EncodeEach(encoder, frame, [&](AVPacket& packet) { Write(packet, encoder.time_base, track); });
 }
 
-void Muxer::Finish(Outputs& outputs) {
+void Muxer::Finish(Outputs& outputs, const Origin& origin) {
   Check(av_write_trailer(file_.get()), subject_);
   Check(avio_closep(&file_->pb), subject_);
   Check(Sync(draft_.partial().hidden()));
-  Check(outputs.Commit(draft_));
+  Check(outputs.Commit(draft_, origin));
 }
 
 }  // namespace fathom

@@ -2,6 +2,7 @@
 
 #include <mutex>
 
+#include "client/video/deleted_on_signal.h"
 #include "client/video/ffmpeg.h"
 #include "client/video/reader.h"
 #include "engine/io/results/outputs.h"
@@ -14,8 +15,8 @@ class Muxer {
  public:
   // Copies the title, other tags and chapters of `source`.
   Muxer(const fs::path& path, const AVFormatContext& source, const Stretch& stretch);
-  ~Muxer();
 
+  const fs::path& hidden() const { return draft_.partial().hidden(); }
   bool IsMatroska() const;
   const AVOutputFormat& format() const { return *file_->oformat; }
 
@@ -29,13 +30,14 @@ class Muxer {
   // Between Start() and Finish(), these two are thread-safe. A null `frame` drains the encoder.
   void Write(AVPacket& packet, AVRational time_base, const AVStream& track);
   void Encode(const AVFrame* frame, AVCodecContext& encoder, const AVStream& track);
-  void Finish(Outputs& outputs);
+  void Finish(Outputs& outputs, const Origin& origin);
 
  private:
   AVStream& Add(const AVStream& source);
 
   const std::string subject_;
   const Draft draft_;
+  const DeletedOnSignal deleted_{hidden()};
   Owned<AVFormatContext> file_;
   std::mutex mutex_;
 };

@@ -16,16 +16,6 @@ namespace {
 constexpr double kSlackSeconds = 2;
 constexpr double kRounding = 1e-6;
 
-Owned<AVFormatContext> Open(const std::filesystem::path& path) {
-  AVFormatContext* opened = nullptr;
-  // With this prefix, no name is taken for a URL, and a playlist may name only local files.
-  Check(avformat_open_input(&opened, ("file:" + path.string()).c_str(), nullptr, nullptr),
-        "not a video, or a damaged one");
-  Owned<AVFormatContext> file(opened);
-  Check(avformat_find_stream_info(opened, nullptr), "a damaged video");
-  return file;
-}
-
 AVStream* MainVideo(AVFormatContext& file) {
   const int index = av_find_best_stream(&file, AVMEDIA_TYPE_VIDEO, -1, -1, nullptr, 0);
   if (index < 0 || file.streams[index]->codecpar->width <= 0 ||
@@ -43,8 +33,9 @@ double Seconds(int64_t microseconds) {
 
 }  // namespace
 
-VideoReader::VideoReader(const std::filesystem::path& path, double start, double end)
-    : file_(Open(path)),
+VideoReader::VideoReader(Source source, double start, double end)
+    : file_(std::move(source.file)),
+      read_(std::move(source.read)),
       video_(MainVideo(*file_)),
       display_(DisplayFormatOf(*file_, *video_)),
       decoder_(OpenDecoder(*video_, std::min(AvailableCpus(), 4))),
@@ -53,11 +44,68 @@ VideoReader::VideoReader(const std::filesystem::path& path, double start, double
       beginning_(std::max(Seconds(file_->start_time), 0.0)),
       stretch_{-std::numeric_limits<double>::infinity(), beginning_ + end, 0} {
   // A broadcast's timestamps can start at any value.
-  if (start > 0 || (file_->iformat->flags & AVFMT_TS_DISCONT) != 0)
-    stretch_.origin = beginning_ + start;
-  if (start == 0) return;
-  stretch_.start = stretch_.origin;
-  SeekBefore(stretch_.start);
+  if (start > 0 || HasBroadcastClock()) stretch_.origin = beginning_ + start;
+  if (start > 0) stretch_.start = stretch_.origin;
+  if (start > 0 && file_->iformat != nullptr) SeekBefore(stretch_.start);
+  Peek();
+}
+
+bool VideoReader::HasBroadcastClock() const {
+  return file_->iformat != nullptr && (file_->iformat->flags & AVFMT_TS_DISCONT) != 0;
+}
+
+// Stereo packing and HDR's metadata may be only in the coded frames, so this decodes the first.
+void VideoReader::Peek() {
+  constexpr size_t kMaxPackets = 1000;
+  const Owned<AVCodecContext> decoder = OpenDecoder(*video_);
+  bool found = false;
+  const auto take = [&](const AVFrame& frame) {
+    if (!std::exchange(found, true)) Check(av_frame_copy_props(first_.get(), &frame), "decoding");
+  };
+  for (Owned<AVPacket> packet; !found && peeked_.size() < kMaxPackets && read_(*(packet = Own(av_packet_alloc())));) {
+    if (packet->stream_index == video_->index) DecodeEach(*decoder, packet.get(), take);
+    peeked_.push_back(std::move(packet));
+  }
+  if (!found) DecodeEach(*decoder, nullptr, take);
+}
+
+std::span<const uint8_t> VideoReader::SideData(AVPacketSideDataType in_container, AVFrameSideDataType in_frame) const {
+  if (const AVPacketSideData* data = SideDataOf(*video_->codecpar, in_container)) return {data->data, data->size};
+  if (const AVFrameSideData* data = av_frame_get_side_data(first_.get(), in_frame)) return {data->data, data->size};
+  return {};
+}
+
+// Returns null at the end of the file.
+Owned<AVPacket> VideoReader::Demux() {
+  Owned<AVPacket> packet;
+  if (!peeked_.empty()) {
+    packet = std::move(peeked_.front());
+    peeked_.pop_front();
+  } else if (packet = Own(av_packet_alloc()); !read_(*packet)) {
+    return nullptr;
+  }
+  const int64_t time = packet->pts != AV_NOPTS_VALUE ? packet->pts : packet->dts;
+  read_until_ = std::max(read_until_, (1.0 * time + packet->duration) *
+                                          av_q2d(file_->streams[packet->stream_index]->time_base));
+  return packet;
+}
+
+void VideoReader::SkipTo(int64_t pts, const std::function<void(AVPacket&)>& other) {
+  skip_until_ = pts + stretch_.Origin(video_->time_base);
+  while (Owned<AVPacket> packet = Demux()) {
+    if (packet->stream_index != video_->index) {
+      other(*packet);
+      continue;
+    }
+    // Without its time, a packet may be past the place, and so it and the rest are decoded.
+    const int64_t time = std::max(packet->pts, packet->dts);
+    if (time == AV_NOPTS_VALUE || time >= skip_until_) {
+      peeked_.push_front(std::move(packet));
+      return;
+    }
+    if ((packet->flags & AV_PKT_FLAG_KEY) != 0 && packet->pts != AV_NOPTS_VALUE) skipped_.clear();
+    skipped_.push_back(std::move(packet));
+  }
 }
 
 // Seeks to well before `seconds`, since a subtitle may have begun earlier. Some formats seek to
@@ -83,38 +131,36 @@ void VideoReader::SeekBefore(double seconds) {
 double VideoReader::seconds() const {
   // Some formats count their length from 0, and not from their first frame.
   const double stated = Seconds(file_->duration);
-  const bool from_zero = (file_->iformat->flags & AVFMT_TS_DISCONT) == 0 && stated > beginning_;
+  const bool from_zero = !HasBroadcastClock() && stated > beginning_;
   return std::max(std::min(stretch_.end, from_zero ? stated : beginning_ + stated) -
                       std::max(stretch_.start, beginning_),
                   0.0);
 }
 
 Owned<AVFrame> VideoReader::Next(const std::function<void(AVPacket&)>& other) {
+  for (; !skipped_.empty(); skipped_.pop_front()) Decode(skipped_.front().get());
   Owned<AVFrame> frame = filter_.Pop();
   for (; frame == nullptr && !ended_; frame = filter_.Pop()) ReadPacket(other);
   return frame;
 }
 
 void VideoReader::ReadPacket(const std::function<void(AVPacket&)>& other) {
-  const Owned<AVPacket> packet = Own(av_packet_alloc());
   const bool past_end =
       last_pts_ != AV_NOPTS_VALUE && last_pts_ * tick_ > stretch_.end + kSlackSeconds;
-  ended_ = past_end || !Received(av_read_frame(file_.get(), packet.get()), "reading");
+  const Owned<AVPacket> packet = past_end ? nullptr : Demux();
+  ended_ = packet == nullptr;
   if (ended_) {
     Decode(nullptr);
     filter_.Push(nullptr);
     if (!past_end) CheckNotTruncated();
     return;
   }
-  const int64_t time = packet->pts != AV_NOPTS_VALUE ? packet->pts : packet->dts;
-  read_until_ = std::max(read_until_, (1.0 * time + packet->duration) *
-                                          av_q2d(file_->streams[packet->stream_index]->time_base));
   packet->stream_index == video_->index ? Decode(packet.get()) : other(*packet);
 }
 
 void VideoReader::Decode(const AVPacket* packet) {
   // A recording may begin in the middle of a group of pictures, which does not count as damage.
-  const bool begun = last_pts_ != AV_NOPTS_VALUE;
+  const bool begun = last_pts_ != AV_NOPTS_VALUE && last_pts_ >= skip_until_;
   damaged_packets_ += !DecodeEach(*decoder_, packet, [&](AVFrame& frame) { Take(frame); }) && begun;
 }
 
@@ -127,7 +173,7 @@ void VideoReader::Take(AVFrame& frame) {
         last_pts_ * tick_ - beginning_));
   }
   last_pts_ = std::max(pts, last_pts_ + 1);
-  if (last_pts_ * tick_ < stretch_.start - kRounding ||
+  if (last_pts_ < skip_until_ || last_pts_ * tick_ < stretch_.start - kRounding ||
       last_pts_ * tick_ >= stretch_.end - kRounding)
     return;
   frame.pts = last_pts_ - stretch_.Origin(video_->time_base);
@@ -142,6 +188,12 @@ void VideoReader::CheckNotTruncated() const {
   throw std::runtime_error(absl::StrFormat(
       "it is truncated, at %.1f s of %.1f; --end %d converts what there is", read_until_,
       Seconds(file_->duration), static_cast<int>(read_until_ - beginning_)));
+}
+
+absl::Status DamageIn(int places) {
+  if (places == 0) return absl::OkStatus();
+  return absl::DataLossError(absl::StrCat(
+      "it is damaged in ", places, " places, where the result lacks frames, sound or a subtitle"));
 }
 
 }  // namespace fathom

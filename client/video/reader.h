@@ -2,9 +2,11 @@
 
 #include <filesystem>
 #include <functional>
+#include <span>
 
 #include "client/video/display_format.h"
 #include "client/video/filter.h"
+#include "client/video/source.h"
 
 namespace fathom {
 
@@ -21,11 +23,20 @@ struct Stretch {
 class VideoReader {
  public:
   // `start` and `end` are seconds from the file's beginning.
-  VideoReader(const std::filesystem::path& path, double start, double end);
+  VideoReader(Source source, double start, double end);
+  VideoReader(const std::filesystem::path& path, double start, double end)
+      : VideoReader(OpenSource({path}), start, end) {}
 
-  // Returns the next upright frame as green, blue and red planes, timed from the origin, or null
+  // Returns the next upright frame as green, blue and red planes, of 10 bits for HDR and otherwise 8, timed from the origin, or null
   // after the last frame. Packets of other tracks go to `other`.
   Owned<AVFrame> Next(const std::function<void(AVPacket&)>& other);
+
+  // Reads on to the output time `pts` without decoding, so that Next() begins there. It must come
+  // before any call of Next().
+  void SkipTo(int64_t pts, const std::function<void(AVPacket&)>& other);
+
+  // Returns the side data of this type that the container or the first frame has, if any.
+  std::span<const uint8_t> SideData(AVPacketSideDataType in_container, AVFrameSideDataType in_frame) const;
 
   AVFormatContext& file() const { return *file_; }
   const AVStream& video() const { return *video_; }
@@ -41,12 +52,16 @@ class VideoReader {
 
  private:
   void SeekBefore(double seconds);
+  bool HasBroadcastClock() const;
+  void Peek();
+  Owned<AVPacket> Demux();
   void ReadPacket(const std::function<void(AVPacket&)>& other);
   void Decode(const AVPacket* packet);
   void Take(AVFrame& frame);
   void CheckNotTruncated() const;
 
   Owned<AVFormatContext> file_;
+  std::function<bool(AVPacket&)> read_;
   AVStream* video_;
   DisplayFormat display_;
   Owned<AVCodecContext> decoder_;
@@ -54,10 +69,17 @@ class VideoReader {
   const double tick_;
   const double beginning_;
   Stretch stretch_;
+  const Owned<AVFrame> first_ = Own(av_frame_alloc());  // It has properties, and no pixels.
+  std::deque<Owned<AVPacket>> peeked_;   // These have been read, and are still to be dealt with.
+  std::deque<Owned<AVPacket>> skipped_;  // These are the video's since its last key frame.
+  int64_t skip_until_ = INT64_MIN;
   double read_until_ = 0;  // This is the latest time read in any track, in seconds.
   int64_t last_pts_ = AV_NOPTS_VALUE;
   int damaged_packets_ = 0;
   bool ended_ = false;
 };
+
+// Returns DATA_LOSS, with an explanation, unless `places` is 0.
+absl::Status DamageIn(int places);
 
 }  // namespace fathom

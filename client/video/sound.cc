@@ -6,9 +6,9 @@
 namespace fathom {
 namespace {
 
-class ToAac final : public Track {
+class ConvertedSound final : public Track {
  public:
-  ToAac(const AVStream& source, Muxer& muxer)
+  ConvertedSound(const AVStream& source, Muxer& muxer)
       : muxer_(muxer),
         decoder_(OpenDecoder(source)),
         encoder_(EncoderFor(*decoder_)),
@@ -24,15 +24,15 @@ class ToAac final : public Track {
 
  private:
   static Owned<AVCodecContext> EncoderFor(const AVCodecContext& decoder) {
+    const int channels = decoder.ch_layout.nb_channels;
     constexpr int kBitsPerChannel = 96'000;
     const int rate = decoder.sample_rate == 44'100 ? 44'100 : 48'000;
-    Owned<AVCodecContext> encoder = NewEncoder("aac", {1, rate});
+    Owned<AVCodecContext> encoder = NewEncoder(FitsAac(channels) ? "aac" : "pcm_s24le", {1, rate});
     encoder->sample_rate = rate;
-    encoder->sample_fmt = AV_SAMPLE_FMT_FLTP;
-    const int channels = decoder.ch_layout.nb_channels;
+    encoder->sample_fmt = FitsAac(channels) ? AV_SAMPLE_FMT_FLTP : AV_SAMPLE_FMT_S32;
     encoder->bit_rate = kBitsPerChannel * channels;
     // Players know AAC's 5.1 only with its surround speakers at the back.
-    if (decoder.ch_layout.order == AV_CHANNEL_ORDER_UNSPEC || channels == 6) {
+    if (FitsAac(channels) && (decoder.ch_layout.order == AV_CHANNEL_ORDER_UNSPEC || channels == 6)) {
       av_channel_layout_default(&encoder->ch_layout, channels);
     } else {
       Check(av_channel_layout_copy(&encoder->ch_layout, &decoder.ch_layout), "sound");
@@ -41,8 +41,10 @@ class ToAac final : public Track {
   }
 
   static std::string ChainFor(const AVCodecContext& encoder) {
-    return absl::StrFormat("aresample=async=1,aformat=f=fltp:r=%d:cl=%s,asetnsamples=n=%d",
-                           encoder.sample_rate, NameOf(encoder.ch_layout), encoder.frame_size);
+    // PCM takes frames of any length, and gives its own as 0.
+    return absl::StrFormat("aresample=async=1,aformat=f=%s:r=%d:cl=%s,asetnsamples=n=%d:p=%d",
+                           av_get_sample_fmt_name(encoder.sample_fmt), encoder.sample_rate, NameOf(encoder.ch_layout),
+                           std::max(encoder.frame_size, 1024), encoder.frame_size > 0);
   }
 
   // The filter fills the place of a damaged packet with silence.
@@ -72,8 +74,8 @@ class ToAac final : public Track {
 
 }  // namespace
 
-std::unique_ptr<Track> SoundToAac(const AVStream& source, Muxer& muxer) {
-  return std::make_unique<ToAac>(source, muxer);
+std::unique_ptr<Track> ConvertSound(const AVStream& source, Muxer& muxer) {
+  return std::make_unique<ConvertedSound>(source, muxer);
 }
 
 }  // namespace fathom

@@ -15,7 +15,10 @@ class Track {
   virtual void Finish() {}
 };
 
-std::unique_ptr<Track> SoundToAac(const AVStream& source, Muxer& muxer);
+inline bool FitsAac(int channels) { return channels <= 8; }
+
+// Converts sound to AAC or, if it has too many channels for that, to PCM.
+std::unique_ptr<Track> ConvertSound(const AVStream& source, Muxer& muxer);
 
 // Converts subtitles to the container's own text format.
 std::unique_ptr<Track> SubtitlesToText(const AVStream& source, Muxer& muxer);

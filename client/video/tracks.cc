@@ -82,9 +82,10 @@ std::unique_ptr<Track> Carry(const AVStream& source, Muxer& muxer) {
         absl::StrCat("the subtitles of ", name, " do not fit this kind of file; ",
                      muxer.IsMatroska() ? "remove them with ffmpeg -sn -c copy" : "write an .mkv"));
   }
-  PrintProblem(absl::StrCat("Converting ", name, kind == AVMEDIA_TYPE_AUDIO ? " to AAC" : "",
+  const char* sound = FitsAac(source.codecpar->ch_layout.nb_channels) ? " to AAC" : " to PCM";
+  PrintProblem(absl::StrCat("Converting ", name, kind == AVMEDIA_TYPE_AUDIO ? sound : "",
                             ", to fit this kind of file"));
-  return (kind == AVMEDIA_TYPE_AUDIO ? SoundToAac : SubtitlesToText)(source, muxer);
+  return (kind == AVMEDIA_TYPE_AUDIO ? ConvertSound : SubtitlesToText)(source, muxer);
 }
 
 }  // namespace

@@ -27,22 +27,6 @@ constexpr float kLargestHalf = 65504;
 constexpr float kNearestMedian = 0.02f;
 constexpr float kFarthestMedian = 400;
 
-absl::StatusOr<cv::Mat> DecodeValues(std::string_view bytes) {
-  if (bytes.empty()) return absl::InvalidArgumentError("the depth map is empty");
-  if (IsNpy(bytes)) return DecodeNpy(bytes);
-  std::string copy;
-  if (!FormatOf(bytes).empty()) {
-    ASSIGN_OR_RETURN(bytes, SanitiseForOpenCv(bytes, kDefaultMaxPixels, copy));
-  }
-  cv::Mat values = cv::imdecode(AsBuffer(bytes), cv::IMREAD_UNCHANGED);
-  if (values.empty()) {
-    return absl::InvalidArgumentError(
-        "damaged, or not a PNG, TIFF, PGM, EXR, PFM or npy depth map");
-  }
-  RETURN_IF_ERROR(CheckPixelCount(values.cols, values.rows, kDefaultMaxPixels));
-  return values;
-}
-
 // Renderers often save depth as three equal channels, perhaps with alpha.
 absl::StatusOr<cv::Mat> SingleChannel(const cv::Mat& values) {
   std::vector<cv::Mat> channels;
@@ -119,6 +103,22 @@ absl::StatusOr<cv::Mat1f> ToMetres(const cv::Mat& stored, std::optional<double> 
 
 }  // namespace
 
+absl::StatusOr<cv::Mat> DecodeDepthValues(std::string_view bytes) {
+  if (bytes.empty()) return absl::InvalidArgumentError("the depth map is empty");
+  if (IsNpy(bytes)) return DecodeNpy(bytes);
+  std::string copy;
+  if (!FormatOf(bytes).empty()) {
+    ASSIGN_OR_RETURN(bytes, SanitiseForOpenCv(bytes, kDefaultMaxPixels, copy));
+  }
+  cv::Mat values = cv::imdecode(AsBuffer(bytes), cv::IMREAD_UNCHANGED);
+  if (values.empty()) {
+    return absl::InvalidArgumentError(
+        "damaged, or not a PNG, TIFF, PGM, EXR, PFM or npy depth map");
+  }
+  RETURN_IF_ERROR(CheckPixelCount(values.cols, values.rows, kDefaultMaxPixels));
+  return values;
+}
+
 DepthRange MeasureRange(const cv::Mat1f& depth_m) {
   const int stride = depth_m.total() / 4096 + 1;  // A sample gives the median well enough.
   DepthRange range{.min_m = kFarPlane};
@@ -147,7 +147,7 @@ absl::StatusOr<cv::Mat1f> ReadDepth(const fs::path& path, std::optional<double> 
   if (matlab) units_per_metre = 1;  // Ignores a scale meant for another data set in the run.
   const auto values = [&] {
     if (record) return ReadNyuDepth(path, *record);
-    return matlab ? ReadMake3dDepth(path) : DecodeValues(bytes);
+    return matlab ? ReadMake3dDepth(path) : DecodeDepthValues(bytes);
   };
   return About(PairFiles{.image = path, .record = record}.Name(),
                CatchAs(absl::StatusCode::kInvalidArgument, [&]() -> absl::StatusOr<cv::Mat1f> {
@@ -171,7 +171,7 @@ absl::StatusOr<cv::Mat1f> HintToMetres(const cv::Mat& values,
 absl::StatusOr<cv::Mat1f> DecodeHint(std::string_view bytes,
                                      std::optional<double> units_per_metre) {
   return CatchAs(absl::StatusCode::kInvalidArgument, [&]() -> absl::StatusOr<cv::Mat1f> {
-    ASSIGN_OR_RETURN(const cv::Mat values, DecodeValues(bytes));
+    ASSIGN_OR_RETURN(const cv::Mat values, DecodeDepthValues(bytes));
     return HintToMetres(values, units_per_metre);
   });
 }

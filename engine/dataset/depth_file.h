@@ -29,6 +29,9 @@ DepthRange MeasureRange(const cv::Mat1f& depth_m);
 absl::StatusOr<cv::Mat1f> ReadDepth(const fs::path& path, std::optional<double> units_per_metre,
                                     std::optional<int> record = {}, bool rotated_bits = false);
 
+// Returns the values as the file stores them, in any type and number of channels. It may throw.
+absl::StatusOr<cv::Mat> DecodeDepthValues(std::string_view bytes);
+
 // These two read a request's hint as ReadDepth() reads a data set's depth, except that it may have
 // no measurement, and that every fault is INVALID_ARGUMENT. The caller checks a file's size first.
 absl::StatusOr<cv::Mat1f> HintToMetres(const cv::Mat& values,

@@ -23,22 +23,33 @@ struct Offsets {
   int most = std::numeric_limits<int>::min();
 };
 
-// Interpolates the channel at bit offset `kBits` of four packed colours.
-template <int kBits>
-HWY_INLINE hn::Vec<decltype(kBytes)> Blend(const std::array<Ints, 4>& taps,
-                                           const std::array<Floats, 4>& weights) {
+// The three channels of a colour are packed into one integer, this many bits apart.
+constexpr int kChannelBits = 10;
+constexpr int kLargest = (1 << kChannelBits) - 1;
+
+template <class Sample>
+constexpr hn::Rebind<Sample, decltype(kF)> kSamples;
+
+// Interpolates one channel of four packed colours.
+template <class Sample, int kChannel>
+HWY_INLINE hn::Vec<decltype(kSamples<Sample>)> Blend(const std::array<Ints, 4>& taps,
+                                                     const std::array<Floats, 4>& weights) {
   const auto level = [&](int i) HWY_ATTR {
-    return hn::ConvertTo(kF, hn::ShiftRight<kBits>(taps[i]) & hn::Set(kI, 255));
+    return hn::ConvertTo(kF, hn::ShiftRight<kChannel * kChannelBits>(taps[i]) & hn::Set(kI, kLargest));
   };
-  return hn::DemoteTo(kBytes,
-                      hn::NearestInt(hn::MulAdd(level(0), weights[0], level(1) * weights[1]) +
-                                     hn::MulAdd(level(2), weights[2], level(3) * weights[3])));
+  Ints blended = hn::NearestInt(hn::MulAdd(level(0), weights[0], level(1) * weights[1]) +
+                                hn::MulAdd(level(2), weights[2], level(3) * weights[3]));
+  if (sizeof(Sample) > 1) blended = hn::Min(blended, hn::Set(kI, kLargest));
+  return hn::DemoteTo(kSamples<Sample>, blended);
 }
 
 // Renders one row. A vector of output pixels draws on only a few distinct integer offsets, so
 // trying each offset from far to near needs neither a depth buffer nor a gather.
+template <class Sample>
 class RowRenderer {
  public:
+  using Pixel = cv::Vec<Sample, 3>;
+
   RowRenderer(int width, int reach)
       : width_(width),
         margin_(hwy::RoundUpTo(2 * reach + 6, kLanes) + kLanes),
@@ -47,18 +58,18 @@ class RowRenderer {
         shifts_(padded_ + kLanes),
         leaving_(padded_ / kLanes) {}
 
-  void Take(const cv::Vec3b* pixels, const float* shifts) {
-    std::array<cv::Vec3b, kLanes> last;
+  void Take(const Pixel* pixels, const float* shifts) {
+    std::array<Pixel, kLanes> last;
     for (int x = 0; x < width_; x += kLanes) {
-      const cv::Vec3b* from = pixels + x;
+      const Pixel* from = pixels + x;
       if (x + kLanes > width_) {
         std::copy(from, pixels + width_, last.begin());
         from = last.data();
       }
-      std::array<hn::Vec<decltype(kBytes)>, 3> bgr;
-      hn::LoadInterleaved3(kBytes, from->val, bgr[0], bgr[1], bgr[2]);
-      hn::StoreU(hn::Or3(hn::PromoteTo(kI, bgr[0]), hn::ShiftLeft<8>(hn::PromoteTo(kI, bgr[1])),
-                         hn::ShiftLeft<16>(hn::PromoteTo(kI, bgr[2]))),
+      std::array<hn::Vec<decltype(kSamples<Sample>)>, 3> bgr;
+      hn::LoadInterleaved3(kSamples<Sample>, from->val, bgr[0], bgr[1], bgr[2]);
+      hn::StoreU(hn::Or3(hn::PromoteTo(kI, bgr[0]), hn::ShiftLeft<kChannelBits>(hn::PromoteTo(kI, bgr[1])),
+                         hn::ShiftLeft<2 * kChannelBits>(hn::PromoteTo(kI, bgr[2]))),
                  kI, &colours_[margin_ + x]);
     }
     std::copy_n(shifts, width_, &shifts_[margin_]);
@@ -78,9 +89,9 @@ class RowRenderer {
   }
 
   // `way` is 1 if a positive shift moves pixels right, and -1 if it moves them left.
-  void Render(int way, cv::Vec3b* out) {
+  void Render(int way, Pixel* out) {
     FindArrivals(way);
-    std::array<cv::Vec3b, kLanes> last;
+    std::array<Pixel, kLanes> last;
     for (int x = 0; x < width_; x += kLanes) {
       const bool whole = x + kLanes <= width_;
       RenderVector(way, margin_ + x, whole ? out[x].val : last[0].val);
@@ -108,7 +119,7 @@ class RowRenderer {
     }
   }
 
-  HWY_INLINE void RenderVector(int way, int x, uint8_t* out) const {
+  HWY_INLINE void RenderVector(int way, int x, Sample* out) const {
     const Offsets offsets = arriving_[x / kLanes];
     // The output pixel lies between where taps[1] and taps[2] land, `short_by` before taps[2].
     std::array<Ints, 4> taps = {hn::Zero(kI), hn::Zero(kI), hn::Zero(kI), hn::Zero(kI)};
@@ -134,8 +145,8 @@ class RowRenderer {
     const std::array<Floats, 4> weights = {
         bend * back, hn::MulAdd(bend, hn::MulAdd(All(3), on, All(-2)), back),
         hn::MulAdd(bend, hn::MulAdd(All(3), back, All(-2)), on), bend * on};
-    hn::StoreInterleaved3(Blend<0>(taps, weights), Blend<8>(taps, weights),
-                          Blend<16>(taps, weights), kBytes, out);
+    hn::StoreInterleaved3(Blend<Sample, 0>(taps, weights), Blend<Sample, 1>(taps, weights),
+                          Blend<Sample, 2>(taps, weights), kSamples<Sample>, out);
   }
 
   const int width_;
@@ -147,13 +158,19 @@ class RowRenderer {
   std::vector<Offsets> arriving_;  // The range of offsets that reach each output vector.
 };
 
-void RenderRows(const cv::Mat3b& image, const cv::Mat1f& shift, cv::Mat3b left, cv::Mat3b right) {
-  RowRenderer renderer(image.cols, std::ceil(cv::norm(shift, cv::NORM_INF)));
+template <class Sample>
+void RenderRowsOf(const cv::Mat& image, const cv::Mat1f& shift, cv::Mat left, cv::Mat right) {
+  using Pixel = RowRenderer<Sample>::Pixel;
+  RowRenderer<Sample> renderer(image.cols, std::ceil(cv::norm(shift, cv::NORM_INF)));
   for (int y = 0; y < image.rows; ++y) {
-    renderer.Take(image[y], shift[y]);
-    renderer.Render(1, left[y]);
-    renderer.Render(-1, right[y]);
+    renderer.Take(image.ptr<Pixel>(y), shift[y]);
+    renderer.Render(1, left.ptr<Pixel>(y));
+    renderer.Render(-1, right.ptr<Pixel>(y));
   }
+}
+
+void RenderRows(const cv::Mat& image, const cv::Mat1f& shift, const cv::Mat& left, const cv::Mat& right) {
+  (image.depth() == CV_8U ? RenderRowsOf<uint8_t> : RenderRowsOf<uint16_t>)(image, shift, left, right);
 }
 
 }  // namespace
@@ -163,8 +180,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace fathom {
 
-void RenderEyes(const cv::Mat3b& image, const cv::Mat1f& shift, const cv::Mat3b& left,
-                const cv::Mat3b& right) {
+void RenderEyes(const cv::Mat& image, const cv::Mat1f& shift, const cv::Mat& left, const cv::Mat& right) {
   FATHOM_DISPATCH(RenderRows, image, shift, left, right);
 }
 

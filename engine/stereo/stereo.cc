@@ -30,20 +30,25 @@ cv::Mat1f Nearness(const Scene& scene, float scale, float zero) {
   return nearness;
 }
 
-// Returns each eye's shift in pixels, with nearer surfaces dilated by one cell of the depth map.
-// Outline pixels then move with their object and leave no halo, and only background is stretched.
+// Returns each eye's shift in pixels, with nearer surfaces widened. Outline pixels then move with
+// their object and leave no halo, and what an eye uncovers is filled from the background alone.
 cv::Mat1f ShiftOf(const Scene& scene, const StereoOptions& options) {
+  // An estimated outline strays from the true one by up to about this share of the longer side.
+  constexpr double kOutlineError = 0.0035;
   cv::Mat1f shift =
       Nearness(scene, options.strength_percent / 200 * scene.image.cols, options.convergence);
+  const int margin =
+      scene.exact ? 0 : std::max(cvRound(kOutlineError * std::max(shift.cols, shift.rows)), 1);
   // The horizontal dilation covers at least one output pixel.
-  const int across = std::ceil(1.0 * shift.cols / scene.picture.width);
-  cv::dilate(shift, shift,
-             cv::Mat1b::ones(shift.rows == scene.picture.height ? 1 : 3, 2 * across + 1));
+  const int across = std::max<int>(std::ceil(1.0 * shift.cols / scene.picture.width), margin);
+  cv::dilate(shift, shift, cv::Mat1b::ones(2 * margin + 1, 2 * across + 1));
+  // Rows are rendered apart, so a ragged outline would tear. This smooths only within the margin.
+  if (margin > 0) cv::blur(shift, shift, {1, 2 * margin + 1});
   return shift;
 }
 
 // For an anaglyph, `left` and `right` are the same image.
-void RenderPair(const Scene& whole, const StereoOptions& options, cv::Mat3b left, cv::Mat3b right) {
+void RenderPair(const Scene& whole, const StereoOptions& options, cv::Mat left, cv::Mat right) {
   const Scene scene = whole.Resized(left.size());
   const cv::Rect picture = scene.picture;
   if (picture.size() != left.size()) {
@@ -75,6 +80,14 @@ cv::Size EyeSize(cv::Size image, Layout layout) {
 
 }  // namespace
 
+cv::Mat ResizePicture(const cv::Mat& image, cv::Size size) {
+  if (image.depth() == CV_8U) return ResizeImage(image, size);
+  if (image.size() == size) return image;
+  cv::Mat resized;
+  cv::resize(image, resized, size, 0, 0, cv::INTER_AREA);
+  return resized;
+}
+
 absl::Status StereoOptions::Check() const {
   RETURN_IF_ERROR(CheckRange("strength_percent", strength_percent, 0, kMaxStrengthPercent));
   return CheckRange("convergence", convergence, 0, 1);
@@ -86,7 +99,7 @@ Scene Scene::Resized(cv::Size size) const {
                      int64_t{point.y} * size.height / image.rows);
   };
   const cv::Rect inside(moved(picture.tl()), moved(picture.br()));
-  return {ResizeImage(image, size), depth_m, range, inside.empty() ? cv::Rect({}, size) : inside};
+  return {ResizePicture(image, size), depth_m, range, inside.empty() ? cv::Rect({}, size) : inside, exact};
 }
 
 cv::Size StereoSize(cv::Size image, Layout layout) {
@@ -96,23 +109,26 @@ cv::Size StereoSize(cv::Size image, Layout layout) {
   return size;
 }
 
-void RenderStereoInto(const Scene& scene, const StereoOptions& options, const cv::Mat3b& out) {
+void RenderGreyInto(const Scene& scene, cv::Mat out) {
+  if (scene.picture.size() != out.size()) out.setTo(0);
+  cv::cvtColor(cv::Mat1b(ResizePlane(Nearness(scene, 255, 0), scene.picture.size())), out(scene.picture), cv::COLOR_GRAY2BGR);
+}
+
+void RenderStereoInto(const Scene& scene, const StereoOptions& options, const cv::Mat& out) {
   const WithoutIpp without_ipp;
   const cv::Size eye = EyeSize(scene.image.size(), options.layout);
-  cv::Mat3b first = out({{}, eye});
-  cv::Mat3b second = out({cv::Point(out.size() - eye), eye});
+  cv::Mat first = out({{}, eye});
+  cv::Mat second = out({cv::Point(out.size() - eye), eye});
   if (options.layout == Layout::kRgbd) {
     scene.image.copyTo(first);
-    if (scene.picture.size() != eye) second.setTo(0);
-    cv::cvtColor(cv::Mat1b(ResizePlane(Nearness(scene, 255, 0), scene.picture.size())),
-                 second(scene.picture), cv::COLOR_GRAY2BGR);
+    RenderGreyInto(scene, second);
   } else {
     RenderPair(scene, options, first, second);
   }
 }
 
-cv::Mat3b RenderStereo(const Scene& scene, const StereoOptions& options) {
-  cv::Mat3b out(StereoSize(scene.image.size(), options.layout));
+cv::Mat RenderStereo(const Scene& scene, const StereoOptions& options) {
+  cv::Mat out(StereoSize(scene.image.size(), options.layout), scene.image.type());
   RenderStereoInto(scene, options, out);
   return out;
 }

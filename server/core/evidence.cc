@@ -27,37 +27,55 @@ absl::StatusOr<Header> HeaderOf(const v1::Hint& hint) {
   return Header{"raw", map.width(), map.height()};
 }
 
+absl::StatusOr<std::optional<double>> UnitsOf(const v1::Hint& map) {
+  if (map.units_per_metre() == 0) return std::nullopt;
+  RETURN_IF_ERROR(CheckRange("units_per_metre", map.units_per_metre(), kMinUnitsPerMetre, kMaxUnitsPerMetre));
+  return map.units_per_metre();
+}
+
+cv::Mat1f ValuesOf(const v1::Hint& map) {
+  cv::Mat1f values(map.values().height(), map.values().width());
+  std::memcpy(values.data, map.values().data().data(), values.total() * sizeof(float));
+  return values;
+}
+
 absl::StatusOr<cv::Mat1f> ReadHint(const v1::Hint& hint) {
-  std::optional<double> units_per_metre;
-  if (hint.units_per_metre() != 0) {
-    RETURN_IF_ERROR(CheckRange("units_per_metre", hint.units_per_metre(), kMinUnitsPerMetre,
-                               kMaxUnitsPerMetre));
-    units_per_metre = hint.units_per_metre();
-  }
-  if (hint.has_file()) return DecodeHint(hint.file(), units_per_metre);
-  cv::Mat1f values(hint.values().height(), hint.values().width());
-  std::memcpy(values.data, hint.values().data().data(), values.total() * sizeof(float));
-  return HintToMetres(values, units_per_metre);
+  ASSIGN_OR_RETURN(const std::optional<double> units, UnitsOf(hint));
+  return hint.has_file() ? DecodeHint(hint.file(), units) : HintToMetres(ValuesOf(hint), units);
 }
 
 }  // namespace
 
+int64_t SentBytes(const v1::Hint& map) { return map.file().size() + map.values().data().size(); }
+
 int64_t SentBytes(const v1::Evidence& evidence) {
-  return evidence.hint().file().size() + evidence.hint().values().data().size() +
+  return SentBytes(evidence.hint()) +
          kPerMessage * (int64_t{evidence.points_size()} + evidence.lengths_size());
 }
 
-absl::StatusOr<int64_t> BytesToUse(const v1::Evidence& evidence, int64_t max_pixels) {
+absl::StatusOr<int64_t> BytesToUse(const v1::Hint& map, int64_t max_pixels) {
   // A file may hold four channels of floats, which are decoded, split and converted.
   constexpr int64_t kPerFilePixel = 36;
   constexpr int64_t kPerRawPixel = 12;
+  ASSIGN_OR_RETURN(const Header header, HeaderOf(map));
+  RETURN_IF_ERROR(CheckPixelCount(header.width, header.height, max_pixels));
+  return header.width * header.height * (map.has_file() ? kPerFilePixel : kPerRawPixel);
+}
+
+absl::StatusOr<int64_t> BytesToUse(const v1::Evidence& evidence, int64_t max_pixels) {
   const int64_t listed = kPerMessage * evidence.points_size();
   if (!evidence.has_hint()) return listed;
-  ASSIGN_OR_RETURN(const Header header, About("the hint", HeaderOf(evidence.hint())));
-  RETURN_IF_ERROR(About("the hint", CheckPixelCount(header.width, header.height,
-                                                    std::min(max_pixels, kMaxHintPixels))));
-  return listed +
-         header.width * header.height * (evidence.hint().has_file() ? kPerFilePixel : kPerRawPixel);
+  ASSIGN_OR_RETURN(const int64_t map,
+                   About("the hint", BytesToUse(evidence.hint(), std::min(max_pixels, kMaxHintPixels))));
+  return listed + map;
+}
+
+absl::StatusOr<Scene> ReadOwnDepth(const v1::Stereo& stereo, const Image& image) {
+  const v1::Hint& map = stereo.depth();
+  ASSIGN_OR_RETURN(const std::optional<double> units, UnitsOf(map));
+  const OwnDepthOptions options{units, stereo.depth_is_grey()};
+  return map.has_file() ? SceneWithDepthFile(image, map.file(), options)
+                        : SceneWithDepth(image, ValuesOf(map), options);
 }
 
 absl::StatusOr<Measurements> ReadEvidence(const v1::Evidence& evidence) {

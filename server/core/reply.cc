@@ -10,6 +10,7 @@
 #include "engine/io/formats/preview.h"
 #include "engine/simd/interpolate.h"
 #include "proto/cameras.h"
+#include "proto/picture_types.h"
 #include "server/core/request.h"
 
 namespace fathom {
@@ -93,7 +94,7 @@ absl::Status FillMaps(const Estimate& estimate, std::optional<ViewRange> shot_ra
                    });
 }
 
-absl::Status FillStereo(const Scene& scene, const v1::EstimateDepthRequest& request,
+absl::Status FillStereo(const Scene& scene, const PictureTags& tags, const v1::EstimateDepthRequest& request,
                         v1::EstimateDepthResponse& reply) {
   ASSIGN_OR_RETURN(const StereoOptions options, ReadStereo(request.stereo()));
   v1::Picture& picture = *reply.mutable_stereo();
@@ -108,13 +109,11 @@ absl::Status FillStereo(const Scene& scene, const v1::EstimateDepthRequest& requ
         picture.set_width(whole.width);
         picture.set_height(whole.height);
         std::string& data = *picture.mutable_data();
-        data.resize(size_t{3} * whole.width * whole.height);
-        const cv::Mat in_message(whole, CV_8UC3, data.data());
+        data.resize(scene.image.elemSize() * whole.width * whole.height);
+        const cv::Mat in_message(whole, scene.image.type(), data.data());
         RenderStereoInto(scene.Resized(size), options, in_message);
         if (raw) return absl::OkStatus();
-        ASSIGN_OR_RETURN(
-            data, EncodeStereo(picture.encoding() == v1::PICTURE_ENCODING_PNG ? ".png" : ".jpg",
-                               in_message));
+        ASSIGN_OR_RETURN(data, EncodePicture(absl::StrCat(".", PictureTypeOf(picture.encoding()).name), in_message, tags));
         return absl::OkStatus();
       });
 }

@@ -3,6 +3,7 @@
 
 #include "engine/estimator.h"
 #include "engine/stereo/stereo.h"
+#include "engine/io/formats/picture_file.h"
 #include "fathom/v1/depth.pb.h"
 
 namespace fathom {
@@ -28,7 +29,7 @@ void FillSummary(const Model& model, const Estimate& estimate, v1::EstimateDepth
 absl::Status FillMaps(const Estimate& estimate, std::optional<ViewRange> shot_range,
                       const v1::EstimateDepthRequest& request, v1::EstimateDepthResponse& reply);
 
-absl::Status FillStereo(const Scene& scene, const v1::EstimateDepthRequest& request,
+absl::Status FillStereo(const Scene& scene, const PictureTags& tags, const v1::EstimateDepthRequest& request,
                         v1::EstimateDepthResponse& reply);
 
 // Refuses a reply that protobuf can't serialise, on which gRPC would abort the process.

@@ -68,9 +68,7 @@ absl::StatusOr<EstimateOptions> ReadStillOptions(const v1::EstimateDepthRequest&
 absl::StatusOr<StereoOptions> ReadStereo(const v1::Stereo& stereo) {
   RETURN_IF_ERROR(Known("layout", stereo.layout()));
   RETURN_IF_ERROR(Known("picture encoding", stereo.encoding()));
-  StereoOptions options{.layout = kApiLayouts.FromProto(stereo.layout()).value_or(Layout::kSbs)};
-  if (stereo.has_strength_percent()) options.strength_percent = stereo.strength_percent();
-  if (stereo.has_convergence()) options.convergence = stereo.convergence();
+  const StereoOptions options = ReadStereoOptions(stereo);
   RETURN_IF_ERROR(options.Check());
   return options;
 }
@@ -87,6 +85,8 @@ absl::StatusOr<StreamOptions> ReadSettings(const v1::StreamSettings& settings) {
         absl::StrCat("each_frame holds a hint, or over ", kMaxPointsForEachFrame,
                      " points; send those in the evidence of a frame"));
   }
+  if (settings.each_frame().stereo().has_depth())
+    return absl::InvalidArgumentError("a stream can't have a depth map of its own");
   StreamOptions options{.steady = !settings.unsteady()};
   if (settings.key_interval() != 0) options.key_interval = settings.key_interval();
   if (settings.pixel_aspect() != 0) options.pixel_aspect = settings.pixel_aspect();
@@ -104,7 +104,14 @@ absl::StatusOr<int64_t> BytesNeeded(SentPicture picture, const v1::EstimateDepth
                                                      std::max(picture.pixels->height(), 0)}
                                             : ReadHeader(picture.file);
   ASSIGN_OR_RETURN(const int64_t evidence_bytes, BytesToUse(picture.evidence, max_pixels));
-  const int64_t base = picture.bytes() + evidence_bytes;
+  int64_t base = picture.bytes() + evidence_bytes;
+  if (request.stereo().has_depth()) {
+    ASSIGN_OR_RETURN(const int64_t depth_bytes,
+                     About("the depth map", BytesToUse(request.stereo().depth(), max_pixels)));
+    base += depth_bytes;
+  }
+  // The AV1 encoder holds several copies of its picture, in 16 bits.
+  if (request.stereo().encoding() == v1::PICTURE_ENCODING_AVIF) extra_per_pixel += 60;
   if (!header.ok()) return base;  // Decoding says more of what is wrong.
   RETURN_IF_ERROR(CheckPixelCount(header->width, header->height, max_pixels));
   const int64_t pixels = header->width * header->height;
@@ -118,7 +125,7 @@ absl::StatusOr<int64_t> BytesNeeded(SentPicture picture, const v1::EstimateDepth
 }
 
 absl::StatusOr<Image> ReadPicture(SentPicture picture, const v1::EstimateDepthRequest& request,
-                                  DecodeOptions options, decltype(&DecodeImage) decode) {
+                                  DecodeOptions options, const ImageDecoder& decode) {
   if (request.has_stereo()) options.enough = {};
   if (picture.pixels == nullptr) return decode(picture.file, options);
   if (!picture.file.empty())

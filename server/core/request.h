@@ -1,6 +1,7 @@
 // Checks a request, and turns it into the engine's options and image.
 #pragma once
 
+#include <functional>
 #include <string_view>
 
 #include "engine/stream/depth_stream.h"
@@ -17,9 +18,11 @@ struct SentPicture {
       : file(message.image()),
         pixels(message.has_pixels() ? &message.pixels() : nullptr),
         pixel_data(message.pixels().data()),
-        evidence(message.evidence()) {}
+        evidence(message.evidence()) {
+    if constexpr (requires { message.stereo(); }) depth_bytes = SentBytes(message.stereo().depth());
+  }
 
-  int64_t bytes() const { return file.size() + pixel_data.size() + SentBytes(evidence); }
+  int64_t bytes() const { return file.size() + pixel_data.size() + SentBytes(evidence) + depth_bytes; }
   bool absent() const { return file.empty() && pixels == nullptr; }
 
   // A caller in the same process may point `file` or `pixel_data` at its own memory, to save a
@@ -28,6 +31,7 @@ struct SentPicture {
   const v1::Pixels* pixels;
   std::string_view pixel_data;
   const v1::Evidence& evidence;
+  int64_t depth_bytes = 0;
 };
 
 // Returns `options` as the request changes them. This checks what only a message can get wrong,
@@ -48,9 +52,11 @@ absl::StatusOr<StreamOptions> ReadSettings(const v1::StreamSettings& settings);
 absl::StatusOr<int64_t> BytesNeeded(SentPicture picture, const v1::EstimateDepthRequest& request,
                                     int64_t max_pixels, int extra_per_pixel = 0);
 
+using ImageDecoder = std::function<absl::StatusOr<Image>(std::string_view, const DecodeOptions&)>;
+
 // Decodes the picture no larger than `request` needs. The result may share the message's memory.
 absl::StatusOr<Image> ReadPicture(SentPicture picture, const v1::EstimateDepthRequest& request,
                                   DecodeOptions options,
-                                  decltype(&DecodeImage) decode = DecodeImage);
+                                  const ImageDecoder& decode = DecodeImage);
 
 }  // namespace fathom

@@ -8,6 +8,7 @@
 
 #include "common/reply_summary.h"
 #include "proto/conversions.h"
+#include "proto/picture_types.h"
 
 namespace fathom {
 namespace {
@@ -69,7 +70,7 @@ absl::StatusOr<HttpResponse> EstimateCall::EncodeAs(std::string_view format) con
   if (format == kJsonFormat) return JsonResponse(Summarise(reply_));
   HttpResponse response;
   if (reply_.has_stereo()) {
-    response.headers = {{"Content-Type", format == "png" ? "image/png" : "image/jpeg"}};
+    response.headers = {{"Content-Type", std::string(PictureTypeOf(reply_.stereo().encoding()).media_type)}};
     response.body = {{"", reply_.stereo().data()}};
     return response;
   }

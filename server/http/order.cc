@@ -5,6 +5,7 @@
 #include <absl/strings/str_split.h>
 
 #include "common/option_values.h"
+#include "proto/picture_types.h"
 #include "server/http/form.h"
 
 namespace fathom {
@@ -19,7 +20,7 @@ absl::Status UnpackForm(HttpRequest& http) {
   std::optional<std::string_view> image;
   for (const auto& [name, value, has_filename] : fields) {
     if (OptionName(name) != "image" && OptionName(name) != "file") {
-      if (OptionName(name) != "hint" && value.size() > kMaxFieldBytes) {
+      if (OptionName(name) != "hint" && OptionName(name) != "depth" && value.size() > kMaxFieldBytes) {
         return absl::InvalidArgumentError(absl::StrCat(
             "the field ", Quoted(name), " is over the limit of ", kMaxFieldBytes >> 10, " KiB"));
       }
@@ -68,10 +69,13 @@ absl::Status Reconcile(bool stereo, Order& order) {
     return std::ranges::count(order.formats, format) > 0;
   };
   if (stereo) {
-    if (wanted("png") && wanted("jpg"))
-      return absl::InvalidArgumentError("format: ask for jpg or png, and not for both");
-    request.mutable_stereo()->set_encoding(wanted("png") ? v1::PICTURE_ENCODING_PNG
-                                                         : v1::PICTURE_ENCODING_JPEG);
+    for (const PictureType& type : kPictureTypes) {
+      if (!wanted(type.name)) continue;
+      if (request.stereo().encoding() != v1::PICTURE_ENCODING_UNSPECIFIED)
+        return absl::InvalidArgumentError("format: ask for one kind of picture, and not for both");
+      request.mutable_stereo()->set_encoding(type.encoding);
+    }
+    request.mutable_stereo();
     return absl::OkStatus();
   }
   if (request.uncertainty()) AddFormat(kUncertaintyFormat, order);
@@ -84,8 +88,11 @@ absl::Status Reconcile(bool stereo, Order& order) {
 }  // namespace
 
 std::vector<std::string_view> FormatsAt(std::string_view path) {
-  std::vector<std::string_view> formats =
-      path == kStereoPath ? std::vector<std::string_view>{"jpg", "png"} : OutputFormatNames();
+  std::vector<std::string_view> formats = OutputFormatNames();
+  if (path == kStereoPath) {
+    formats.clear();
+    for (const PictureType& type : kPictureTypes) formats.push_back(type.name);
+  }
   formats.push_back(kJsonFormat);
   return formats;
 }

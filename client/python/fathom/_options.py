@@ -42,10 +42,16 @@ class DepthOptions(CommonOptions, total=False):
     depth_scale: float | None
 
 
-class StereoOptions(CommonOptions, total=False):
+class LayoutOptions(CommonOptions, total=False):
     layout: Literal["sbs", "half-sbs", "tb", "half-tb", "anaglyph", "rgbd"] | None
     strength: float | None
     convergence: float | None
+
+
+class StereoOptions(LayoutOptions, total=False):
+    depth: PathLike | bytes | ArrayLike | None
+    depth_scale: float | None
+    depth_is_grey: bool
 
 
 class StreamOptions(DepthOptions, total=False):
@@ -53,12 +59,12 @@ class StreamOptions(DepthOptions, total=False):
     unsteady: bool
 
 
-class StereoStreamOptions(StereoOptions, total=False):
+class StereoStreamOptions(LayoutOptions, total=False):
     key_interval: int | None
     unsteady: bool
 
 
-_FILES = ("hint", "camera")
+_FILES = ("hint", "depth", "camera")
 
 
 def spell(options: Mapping[str, Any]) -> Spelled:
@@ -94,8 +100,8 @@ def _file_of(name: str, value: Any) -> bytes:
     if isinstance(value, bytes | bytearray | memoryview):
         return bytes(value)
     values = np.asanyarray(value)
-    if name != "hint" or values.dtype.kind not in "iuf":
-        raise InvalidInputError(f"{name} is a path or a file's bytes, or for a hint an array")
+    if name == "camera" or values.dtype.kind not in "iuf":
+        raise InvalidInputError(f"{name} is a path or a file's bytes, or for a map an array")
     file = io.BytesIO()
     # Only a masked array has this method, and what it masks was not measured.
     np.save(file, values.filled(0) if hasattr(values, "filled") else values)

@@ -1,4 +1,5 @@
 #include "engine/io/formats/encode.h"
+#include "engine/io/formats/mark.h"
 #include "engine/io/formats/png_writer.h"
 
 #include <algorithm>
@@ -21,11 +22,6 @@ absl::StatusOr<std::string> EncodeImage(const std::string& extension, const cv::
     }
     return std::string(bytes.begin(), bytes.end());
   });
-}
-
-absl::StatusOr<std::string> EncodeStereo(const std::string& extension, const cv::Mat3b& picture) {
-  return EncodeImage(extension, picture,
-                     {cv::IMWRITE_JPEG_SAMPLING_FACTOR, cv::IMWRITE_JPEG_SAMPLING_FACTOR_444});
 }
 
 absl::StatusOr<std::string> EncodePng16(const cv::Mat1f& depth_m, double units_per_metre) {
@@ -53,7 +49,7 @@ std::string EncodeGrey(const cv::Mat1f& depth_m, ViewRange range, int bits) {
     cv::divide(1, depth_m.row(y), inverse);
     inverse.convertTo(grey.row(y), grey.type(), gain, -gain * black);
   }
-  return EncodePng(grey);
+  return MarkAsGrey(EncodePng(grey));
 }
 
 }  // namespace fathom

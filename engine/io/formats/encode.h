@@ -25,8 +25,4 @@ std::string EncodeGrey(const cv::Mat1f& depth_m, ViewRange range, int bits);
 absl::StatusOr<std::string> EncodeImage(const std::string& extension, const cv::Mat& image,
                                         const std::vector<int>& options = {});
 
-// Encodes a stereo image without JPEG's chroma subsampling, because an anaglyph needs colour at
-// full resolution.
-absl::StatusOr<std::string> EncodeStereo(const std::string& extension, const cv::Mat3b& picture);
-
 }  // namespace fathom

@@ -5,6 +5,8 @@
 #include <fstream>
 #include <string_view>
 
+#include <absl/strings/match.h>
+
 namespace fathom {
 namespace {
 
@@ -18,7 +20,20 @@ std::string MarkChunk() {
   return chunk;
 }
 
+constexpr std::string_view kGreyComment = "Comment\0Inverse depth"sv;
+
 }  // namespace
+
+std::string MarkAsGrey(std::string png) {
+  std::string chunk;
+  AddPngChunk("tEXt", kGreyComment, chunk);
+  png.insert(kHeaderEnd, chunk);
+  return png;
+}
+
+bool IsMarkedAsGrey(std::string_view file) {
+  return absl::StrContains(file.substr(0, 4 * kHeaderEnd), kGreyComment);
+}
 
 std::string MarkPng(std::string png) {
   png.insert(kHeaderEnd, MarkChunk());

@@ -4,6 +4,7 @@
 
 #include <filesystem>
 #include <string>
+#include <string_view>
 
 namespace fathom {
 
@@ -11,5 +12,9 @@ namespace fathom {
 std::string MarkPng(std::string png);
 
 bool IsMarkedPng(const std::filesystem::path& path);
+
+// A 16-bit grey map of inverse depth would otherwise look just like one of millimetres.
+std::string MarkAsGrey(std::string png);
+bool IsMarkedAsGrey(std::string_view file);
 
 }  // namespace fathom

@@ -257,8 +257,6 @@ ColourConverter PlainConverter(int channels, int bits) {
   };
 }
 
-bool IsHdr(int transfer) { return transfer == kTransferPq || transfer == kTransferHlg; }
-
 absl::StatusOr<ColourConverter> CodedConverter(const ColourSpace& space, const cv::Mat& preview) {
   ASSIGN_OR_RETURN(const Curve curve, CurveOf(space));
   ASSIGN_OR_RETURN(const cv::Matx33d matrix, MatrixOf(space.primaries));

@@ -16,6 +16,8 @@ inline constexpr int kTransferSrgb = 13;
 inline constexpr int kTransferPq = 16;
 inline constexpr int kTransferHlg = 18;
 
+inline bool IsHdr(int transfer) { return transfer == kTransferPq || transfer == kTransferHlg; }
+
 // The colour space that a file declares. The default is sRGB.
 struct ColourSpace {
   std::string icc;  // An ICC profile overrides the other fields, unless `transfer` is HDR.

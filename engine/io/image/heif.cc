@@ -113,6 +113,14 @@ class HeifFile {
     return std::nullopt;
   }
 
+  ColourSpace DeclaredColour() const {
+    ColourSpace space;
+    heif_color_profile_nclx* codes = nullptr;
+    if (heif_image_handle_get_nclx_color_profile(primary_, &codes).code == heif_error_Ok)
+      ReadCodes(codes, space);
+    return space;
+  }
+
   int images() const { return heif_context_get_number_of_top_level_images(context_); }
 
   // Detects data that an interrupted copy left filled with zeros, which both codecs decode without
@@ -205,6 +213,11 @@ bool IsHeif(std::string_view bytes) {
 cv::Size2l HeifSize(std::string_view bytes) {
   HeifFile file;
   return file.Open(bytes).ok() ? file.size() : cv::Size();
+}
+
+bool IsHdrHeif(std::string_view bytes) {
+  HeifFile file;
+  return IsHeif(bytes) && file.Open(bytes).ok() && IsHdr(file.DeclaredColour().transfer);
 }
 
 absl::StatusOr<Raster> DecodeHeif(std::string_view bytes, const DecodeOptions& options) {

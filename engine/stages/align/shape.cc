@@ -40,7 +40,7 @@ struct Samples {
 };
 
 // Takes the nearest pixels, because an average across an outline lies on neither surface.
-std::vector<double> Sample(const cv::Mat1f& plane) {
+std::vector<double> Subsample(const cv::Mat1f& plane) {
   std::vector<double> samples;
   for (int y = 0; y < kSamplesAcross; ++y) {
     for (int x = 0; x < kSamplesAcross; ++x) {
@@ -101,7 +101,7 @@ Affine Refit(const Samples& samples, Affine line, double min_scale) {
 }
 
 std::optional<Affine> Fit(const cv::Mat1f& inverse_depth, const cv::Mat1f& guess) {
-  Samples all{Sample(inverse_depth), Sample(guess)};
+  Samples all{Subsample(inverse_depth), Subsample(guess)};
   for (double& value : all.guess)
     value = std::exp(-std::clamp<double>(value, -kMaxLogDepth, kMaxLogDepth));
   const Samples ground = WithoutSky(all);
@@ -113,7 +113,7 @@ std::optional<Affine> Fit(const cv::Mat1f& inverse_depth, const cv::Mat1f& guess
 }
 
 Affine UsualLine(const cv::Mat1f& inverse_depth) {
-  const std::vector<double> shape = Sample(inverse_depth);
+  const std::vector<double> shape = Subsample(inverse_depth);
   double nearest = Quantile(shape, 0.98);
   if (nearest <= 0) nearest = std::max<double>(Quantile(shape, 1), 1);
   const double scale = 1 / (kUsualDepthM * (Quantile(shape, 0.5) + kUsualShift * nearest));

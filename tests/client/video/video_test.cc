@@ -1,64 +1,12 @@
 // `fathom stereo` on clips that the ffmpeg program makes, and that it reads back.
 #include <csignal>
 
-#include <absl/strings/str_split.h>
-#include <opencv2/imgcodecs.hpp>
-
 #include "engine/base/bytes.h"
 #include "engine/io/image/image.h"
-#include "tests/support/process.h"
+#include "tests/client/video/clips.h"
 
 namespace fathom {
 namespace {
-
-using nlohmann::json;
-using Words = std::vector<std::string>;
-
-class Video : public testing::Test {
- protected:
-  // Splits at spaces. A word that begins with @ is a file of this test.
-  Words Command(Words command, const std::string& arguments) const {
-    for (const std::string_view word : absl::StrSplit(arguments, ' ', absl::SkipEmpty())) {
-      command.push_back(word[0] == '@' ? (temp / word.substr(1)).string() : std::string(word));
-    }
-    return command;
-  }
-
-  void Ffmpeg(const std::string& arguments) const {
-    MustExecute(Command({"/usr/bin/env", "ffmpeg", "-y"}, arguments));
-  }
-
-  json Probe(const std::string& arguments) const {
-    return json::parse(
-        MustExecute(Command({"/usr/bin/env", "ffprobe", "-of", "json"}, arguments)).out);
-  }
-
-  Words Stereo(const std::string& arguments) const {
-    return Command({"fathom", "stereo", "--models", Rooms("models")}, arguments);
-  }
-
-  std::vector<double> Times(const std::string& file, const std::string& track = "v") const {
-    std::vector<double> times;
-    const json probed =
-        Probe("-show_entries packet=pts_time -select_streams " + track + " " + file);
-    for (const json& packet : probed["packets"])
-      times.push_back(std::stod(packet["pts_time"].get<std::string>()));
-    std::ranges::sort(times);
-    return times;
-  }
-
-  cv::Mat3b FirstFrame(const std::string& file) const {
-    Ffmpeg("-i " + file +
-           " -frames:v 1 -sws_flags bilinear+accurate_rnd+full_chroma_int @frame.bmp");
-    return cv::imread(temp / "frame.bmp");
-  }
-
-  const TempDir temp;
-  const std::string pattern = "-f lavfi -i testsrc2=s=160x96:r=10:d=3 ";
-  const fs::path cues = temp.Write(
-      "cues.srt",
-      "1\n00:00:00,500 --> 00:00:01,500\nOne\n\n2\n00:00:02,000 --> 00:00:02,800\nTwo\n");
-};
 
 TEST_F(Video, KeepsEveryFrameTimeAndTrack) {
   Ffmpeg(pattern +
@@ -178,15 +126,12 @@ TEST_F(Video, AnInterlacedBroadcastKeepsItsFramesAndStartsAtZero) {
 }
 
 TEST_F(Video, WhatCanNotBeConvertedIsNamedAndLeavesNoFile) {
-  Ffmpeg(pattern +
-         "-t 0.2 -vf format=yuv420p10le,setparams=color_trc=arib-std-b67 -c:v ffv1 @hdr.mkv");
   Ffmpeg("-f lavfi -i sine=d=0.1 @sound.wav");
   Ffmpeg(pattern + "-c:v ffv1 @cut.mkv");
   fs::resize_file(temp / "cut.mkv", fs::file_size(temp / "cut.mkv") / 2);
   temp.Write("text.mp4", "words");
   for (const auto& [file, cause] :
-       std::map<std::string, std::string>{{"hdr.mkv", "HDR (HLG)"},
-                                          {"sound.wav", "no video"},
+       std::map<std::string, std::string>{                                          {"sound.wav", "no video"},
                                           {"cut.mkv", "truncated"},
                                           {"text.mp4", "not a video"},
                                           {"absent.mp4", "No such file"}}) {
@@ -199,14 +144,15 @@ TEST_F(Video, WhatCanNotBeConvertedIsNamedAndLeavesNoFile) {
 }
 
 TEST_F(Video, AnInterruptedRunLeavesTheOldFileAlone) {
-  Ffmpeg("-f lavfi -i testsrc2=s=64x64:d=200 -preset ultrafast @in.mp4");
+  Ffmpeg("-f lavfi -i color=s=64x64:d=200 -preset ultrafast @in.mp4");
   const fs::path old = temp.Write("out/a.mp4", "old");
   const auto files = [&] { return std::distance(fs::directory_iterator(temp / "out"), {}); };
   Process run(Stereo("@in.mp4 --out @out/a.mp4 --overwrite"));
-  ASSERT_TRUE(Eventually([&] { return files() == 2; }));
+  ASSERT_TRUE(Eventually([&] { return files() == 3; }));
   run.Signal(SIGTERM);
   EXPECT_EQ(run.Wait().code, -SIGTERM);
-  EXPECT_EQ(files(), 1);
+  for (const auto& file : fs::directory_iterator(temp / "out"))
+    EXPECT_THAT(file.path().filename().string(), testing::AnyOf("a.mp4", HasSubstr("resume")));
   EXPECT_EQ(Must(ReadFile(old)), "old");
 }
 

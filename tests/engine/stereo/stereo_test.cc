@@ -65,7 +65,7 @@ TEST(Eyes, SeeWhatACameraBesideTheFirstSees) {
 class Card : public testing::Test {
  protected:
   Card() {
-    scene.image(card) = red;
+    scene.image(card).setTo(red);
     scene.depth_m(card) = 1;
   }
 
