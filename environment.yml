@@ -34,9 +34,12 @@ dependencies:
   - libmatio
   - libtiff
   - libwebp-base
+  - lz4-c
   - nlohmann_json=3
+  - openexr=3
   - yaml-cpp
   - zlib
+  - zstd
   # video conversion alone, for this build is GPL
   - ffmpeg=8.1=gpl*
   # command line

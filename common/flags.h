@@ -57,6 +57,16 @@ inline void AddAllowMisaligned(CLI::App& app, bool& allow) {
                "Go on if the depth maps seem mirrored, or not registered to the images");
 }
 
+inline void AddBagTopics(CLI::App& app, BagTopics& topics) {
+  const auto add = [&](const std::string& flag, std::string& topic, const std::string& what) {
+    app.add_option(flag, topic, "The topic of " + what + " in a ROS bag, if several could be meant")
+        ->type_name("TOPIC");
+  };
+  add("--image-topic", topics.image, "images");
+  add("--depth-topic", topics.depth, "aligned depth");
+  add("--camera-info-topic", topics.camera_info, "the images' camera");
+}
+
 inline CLI::Option* AddBackbone(CLI::App& app, std::string& source, const std::string& help) {
   source = kDefaultBackboneName;
   return app.add_option("--backbone", source, help)

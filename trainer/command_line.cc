@@ -14,6 +14,7 @@
 #include "engine/model/store.h"
 #include "engine/smoke_test.h"
 #include "starter/starter.h"
+#include "trainer/check/check.h"
 #include "trainer/publish/guard.h"
 #include "trainer/train.h"
 
@@ -29,6 +30,8 @@ struct Flags {
   std::optional<double> validation_units_per_metre;
   bool force = false;
   bool no_cache = false;
+  bool check = false;
+  bool overwrite = false;
   std::optional<int> keep;
 };
 
@@ -58,7 +61,7 @@ absl::StatusOr<Foundation> OpenFoundation(const Flags& flags) {
 absl::Status OpenFoundationIfOfUse(const Flags& flags, TrainOptions& options) {
   size_t pairs = 0;
   for (const fs::path& folder : options.ingest.datasets) {
-    ASSIGN_OR_RETURN(const Dataset dataset, OpenDataset(folder, Split::kTrain));
+    ASSIGN_OR_RETURN(const Dataset dataset, options.ingest.Open(folder));
     pairs += dataset.pairs.size();
   }
   if (pairs < kMinPairsToStack) return absl::OkStatus();
@@ -87,11 +90,10 @@ absl::Status ValidateAndPublish(const Model& model, const Validation& validation
 
 absl::Status TrainAndPublish(TrainOptions options, const Flags& flags) {
   // Check everything that can fail before spending minutes on training.
-  ASSIGN_OR_RETURN(options.ingest.camera, flags.camera.Read());
   RETURN_IF_ERROR(PrepareStore(flags.store));
   Validation validation{{}, flags.validation_units_per_metre, options.ingest.camera};
   if (!flags.validation.empty()) {
-    ASSIGN_OR_RETURN(validation.dataset, OpenDataset(flags.validation, Split::kValidation));
+    ASSIGN_OR_RETURN(validation.dataset, options.ingest.Open(flags.validation, Split::kValidation));
     RETURN_IF_ERROR(About("--validate", CheckValidation(validation, options.workers)));
     if (!options.ingest.allow_misaligned) {
       RETURN_IF_ERROR(About("--validate",
@@ -107,6 +109,12 @@ absl::Status TrainAndPublish(TrainOptions options, const Flags& flags) {
   return flags.keep ? Prune(flags.store, *flags.keep) : absl::OkStatus();
 }
 
+absl::Status CheckOrTrain(TrainOptions options, const Flags& flags) {
+  ASSIGN_OR_RETURN(options.ingest.camera, flags.camera.Read());
+  return flags.check ? CheckDatasets(options.ingest, flags.store, flags.overwrite)
+                     : TrainAndPublish(std::move(options), flags);
+}
+
 }  // namespace
 
 int RunTrainer(int argc, char** argv) {
@@ -115,13 +123,18 @@ int RunTrainer(int argc, char** argv) {
   CLI::App app("Learns a depth model from RGBD pairs, and publishes it as a new version.",
                "fathom-train");
   app.footer("Example: fathom-train recordings/hall recordings/lab --out models");
-  app.add_option(
-         "DATASET", options.ingest.datasets,
-         "Folders with rgb/ and depth/ or with pairs.csv; or TUM, Make3D or NYU as distributed")
+  app.add_option("DATASET", options.ingest.datasets,
+                 "Folders with rgb/ and depth/ or with pairs.csv; or recordings, bags and "
+                 "published data sets as they come")
       ->required();
-  AddPath(app, "--out", flags.store, "The folder of model versions")
-      ->type_name("MODELS")
-      ->required();
+  AddPath(app, "--out", flags.store, "The folder of model versions; required except with --check")
+      ->type_name("MODELS");
+  app.add_flag("--check", flags.check,
+               "Show what the data sets hold, write contact-sheet.png, and do not train");
+  app.callback([&] {
+    if (flags.store.empty() && !flags.check) throw CLI::RequiredError("--out");
+  });
+  AddOverwrite(app, flags.overwrite);
   AddDepthScale(app, options.ingest.depth_units_per_metre, kDatasetScaleHelp);
   AddCamera(app, flags.camera);
   AddBackbone(app, flags.backbone, "The pretrained network for `accurate`");
@@ -130,6 +143,9 @@ int RunTrainer(int argc, char** argv) {
       ->type_name("FILE");
   app.add_flag("--strict", options.ingest.strict, "Fail if any pair is unreadable or unmatched");
   AddAllowMisaligned(app, options.ingest.allow_misaligned);
+  app.add_flag("--all-frames", options.ingest.all_frames,
+               "Do not thin long runs of consecutive frames");
+  AddBagTopics(app, options.ingest.topics);
   app.add_flag("--afresh", options.afresh,
                "Do not go on from the last training, even if only a few pairs were added");
   app.add_flag("--no-cache", flags.no_cache, "Neither read nor write MODELS/.cache");
@@ -143,8 +159,7 @@ int RunTrainer(int argc, char** argv) {
   app.add_flag("--force", flags.force, "Publish it anyway");
   app.add_option("--keep", flags.keep, "Then delete all but this many versions")
       ->check(Between(1, 1e6));
-  return RunProgram(
-      app, argc, argv, [&] { return TrainAndPublish(options, flags); }, "FATHOM_TRAIN_");
+  return RunProgram(app, argc, argv, [&] { return CheckOrTrain(options, flags); }, "FATHOM_TRAIN_");
 }
 
 }  // namespace fathom

@@ -10,6 +10,7 @@
 #include "client/cli/depth_maps.h"
 #include "client/cli/stereo_plan.h"
 #include "engine/base/files.h"
+#include "engine/dataset/dataset.h"
 #include "engine/dataset/simulate.h"
 
 namespace fathom {
@@ -38,6 +39,7 @@ struct StereoFlags {
 
 struct EvalFlags {
   fs::path dataset;
+  BagTopics topics;
   std::optional<double> depth_units_per_metre;
   bool eigen_crop = false;
   bool allow_misaligned = false;

@@ -27,7 +27,7 @@ absl::StatusOr<Outcome> Evaluate(const Context& context, const EvalFlags& flags,
   Outcome outcome{files, std::move(estimated.reply)};
   ASSIGN_OR_RETURN(const cv::Mat1f depth_m, FloatsOf(outcome.reply.depth()));
   ASSIGN_OR_RETURN(outcome.scores,
-                   About(files.depth.string(), Score(depth_m, pair.depth_m, flags.eigen_crop)));
+                   About(files.DepthName(), Score(depth_m, pair.depth_m, flags.eigen_crop)));
   if (context.request.uncertainty()) {
     ASSIGN_OR_RETURN(const cv::Mat1f uncertainty, FloatsOf(outcome.reply.uncertainty()));
     outcome.uncertainty = ScoreUncertainty(depth_m, uncertainty, pair.depth_m, flags.eigen_crop);
@@ -152,7 +152,7 @@ absl::StatusOr<EstimatedPair> EstimatePair(const Context& context, const EvalFla
 }
 
 absl::Status RunEval(const Context& context, const EvalFlags& flags) {
-  ASSIGN_OR_RETURN(const Dataset dataset, OpenDataset(flags.dataset));
+  ASSIGN_OR_RETURN(const Dataset dataset, OpenDataset(flags.dataset, {.topics = flags.topics}));
   std::ranges::for_each(dataset.notes, PrintProblem);
   std::ranges::for_each(dataset.repeats, PrintProblem);
   if (!flags.report.empty()) RETURN_IF_ERROR(CheckReportPath(context, flags, dataset));

@@ -148,6 +148,7 @@ void AddEval(CLI::App& app, CommonFlags& common, EvalFlags& flags) {
       ->type_name("FILE.html");
   command.add_flag("--eigen-crop", flags.eigen_crop, "Score only the window used for NYU");
   AddAllowMisaligned(command, flags.allow_misaligned);
+  AddBagTopics(command, flags.topics);
   AddOverwrite(command, common.overwrite);
   command.option_defaults()->group("Evidence");
   const auto simulate = [&flags](const std::string& text) {

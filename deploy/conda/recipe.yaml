@@ -40,12 +40,15 @@ requirements:
     - libprotobuf
     - libtiff
     - libwebp-base
+    - lz4-c
     - nlohmann_json 3.*
     - onednn 3.* threadpool*
+    - openexr 3.*
     - openssl 3.*
     - prometheus-cpp 1.3.*
     - yaml-cpp
     - zlib
+    - zstd
   run:
     - ffmpeg * gpl*
     - libopencv * headless*

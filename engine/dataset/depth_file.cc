@@ -1,6 +1,7 @@
 #include "engine/dataset/depth_file.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 #include <set>
@@ -8,12 +9,13 @@
 #include <absl/strings/str_format.h>
 #include <absl/strings/str_replace.h>
 #include <opencv2/imgcodecs.hpp>
+#include <opencv2/imgproc.hpp>
 
 #include "engine/base/bytes.h"
 #include "engine/base/statistics.h"
-#include "engine/dataset/dataset.h"
-#include "engine/dataset/make3d.h"
-#include "engine/dataset/nyu.h"
+#include "engine/dataset/layouts/make3d.h"
+#include "engine/io/formats/depth_header.h"
+#include "engine/io/formats/exr_reader.h"
 #include "engine/io/formats/npy.h"
 #include "engine/io/image/header.h"
 
@@ -58,6 +60,12 @@ bool SeemsShifted(const cv::Mat1w& values) {
   return others < 200 && distinct.size() >= std::max(32, others);
 }
 
+bool IsFloat(const cv::Mat& values) {
+  return values.depth() == CV_16F || values.depth() == CV_32F || values.depth() == CV_64F;
+}
+
+double UsualUnits(const cv::Mat& values) { return IsFloat(values) ? 1 : 1000; }
+
 // The result may have no measurement at all.
 absl::StatusOr<cv::Mat1f> ToMetres(const cv::Mat& stored, std::optional<double> units_per_metre,
                                    bool rotated_bits = false) {
@@ -76,9 +84,8 @@ absl::StatusOr<cv::Mat1f> ToMetres(const cv::Mat& stored, std::optional<double> 
         "if its levels are proportional to distance, give the levels in a metre with "
         "--depth-scale");
   }
-  const bool is_float =
-      values.depth() == CV_16F || values.depth() == CV_32F || values.depth() == CV_64F;
-  const float units = units_per_metre.value_or(is_float ? 1 : 1000);
+  const bool is_float = IsFloat(values);
+  const float units = units_per_metre.value_or(UsualUnits(values));
   cv::Mat1f metres;
   values.convertTo(metres, CV_32F);
   const float largest = is_float ? kLargestHalf : kSaturated;
@@ -101,11 +108,43 @@ absl::StatusOr<cv::Mat1f> ToMetres(const cv::Mat& stored, std::optional<double> 
   return metres;
 }
 
+absl::Status ApplyMask(const fs::path& file, cv::Mat1f& depth_m) {
+  ASSIGN_OR_RETURN(const std::string bytes, ReadPairFile(file));
+  ASSIGN_OR_RETURN(const cv::Mat values, About(file.string(), DecodeDepthValues(bytes)));
+  cv::Mat mask;
+  cv::extractChannel(values, mask, 0);
+  cv::resize(mask == 0, mask, depth_m.size(), 0, 0, cv::INTER_NEAREST_EXACT);
+  depth_m.setTo(0, mask);
+  return absl::OkStatus();
+}
+
+// `bytes` is the depth file's content, unless the layout has its own reader.
+absl::StatusOr<PairDepth> DecodePairDepth(const PairFiles& files, std::string_view bytes,
+                                          std::optional<double> given_units) {
+  const bool matlab = IsMatFile(bytes) || Extension(files.depth) == ".mat";
+  if (matlab) given_units = 1;  // Ignores a scale meant for another data set in the run.
+  const auto values = [&] {
+    if (files.read_depth) return files.read_depth();
+    return matlab ? ReadMake3dDepth(files.depth) : DecodeDepthValues(bytes);
+  };
+  ASSIGN_OR_RETURN(const cv::Mat stored, values());
+  const std::optional<double> units = given_units ? given_units : files.units_per_metre;
+  ASSIGN_OR_RETURN(cv::Mat1f metres, ToMetres(stored, units, files.rotated_bits && !given_units));
+  if (!files.mask.empty()) RETURN_IF_ERROR(ApplyMask(files.mask, metres));
+  if (!cv::hasNonZero(metres)) return absl::InvalidArgumentError("no pixel has a measurement");
+  return PairDepth{Turned(metres, files.quarter_turns), units.value_or(UsualUnits(stored))};
+}
+
 }  // namespace
 
 absl::StatusOr<cv::Mat> DecodeDepthValues(std::string_view bytes) {
   if (bytes.empty()) return absl::InvalidArgumentError("the depth map is empty");
   if (IsNpy(bytes)) return DecodeNpy(bytes);
+  if (IsExr(bytes)) {
+    ASSIGN_OR_RETURN(const Header header, ReadDepthHeader(bytes));
+    RETURN_IF_ERROR(CheckPixelCount(header.width, header.height, kDefaultMaxPixels));
+    return DecodeExrDepth(bytes);
+  }
   std::string copy;
   if (!FormatOf(bytes).empty()) {
     ASSIGN_OR_RETURN(bytes, SanitiseForOpenCv(bytes, kDefaultMaxPixels, copy));
@@ -137,26 +176,29 @@ DepthRange MeasureRange(const cv::Mat1f& depth_m) {
   return range;
 }
 
-absl::StatusOr<cv::Mat1f> ReadDepth(const fs::path& path, std::optional<double> units_per_metre,
-                                    std::optional<int> record, bool rotated_bits) {
+absl::StatusOr<cv::Mat1f> ReadDepth(const fs::path& path, std::optional<double> units_per_metre) {
+  ASSIGN_OR_RETURN(const PairDepth depth, ReadPairDepth({.depth = path}, units_per_metre));
+  return depth.metres;
+}
+
+absl::StatusOr<PairDepth> ReadPairDepth(const PairFiles& files,
+                                        std::optional<double> units_per_metre) {
   std::string bytes;
-  if (!record) {
-    ASSIGN_OR_RETURN(bytes, ReadPairFile(path));
+  if (!files.read_depth) {
+    ASSIGN_OR_RETURN(bytes, ReadPairFile(files.depth));
   }
-  const bool matlab = record || IsMatFile(bytes);
-  if (matlab) units_per_metre = 1;  // Ignores a scale meant for another data set in the run.
-  const auto values = [&] {
-    if (record) return ReadNyuDepth(path, *record);
-    return matlab ? ReadMake3dDepth(path) : DecodeDepthValues(bytes);
-  };
-  return About(PairFiles{.image = path, .record = record}.Name(),
-               CatchAs(absl::StatusCode::kInvalidArgument, [&]() -> absl::StatusOr<cv::Mat1f> {
-                 ASSIGN_OR_RETURN(const cv::Mat stored, values());
-                 ASSIGN_OR_RETURN(cv::Mat1f metres,
-                                  ToMetres(stored, units_per_metre, rotated_bits));
-                 if (cv::hasNonZero(metres)) return metres;
-                 return absl::InvalidArgumentError("no pixel has a measurement");
+  return About(files.DepthName(), CatchAs(absl::StatusCode::kInvalidArgument, [&] {
+                 return DecodePairDepth(files, bytes, units_per_metre);
                }));
+}
+
+cv::Mat Turned(const cv::Mat& image, int quarter_turns) {
+  if (quarter_turns == 0) return image;
+  constexpr std::array kRotations = {cv::ROTATE_90_CLOCKWISE, cv::ROTATE_180,
+                                     cv::ROTATE_90_COUNTERCLOCKWISE};
+  cv::Mat turned;
+  cv::rotate(image, turned, kRotations[quarter_turns - 1]);
+  return turned;
 }
 
 absl::StatusOr<cv::Mat1f> HintToMetres(const cv::Mat& values,
@@ -174,13 +216,6 @@ absl::StatusOr<cv::Mat1f> DecodeHint(std::string_view bytes,
     ASSIGN_OR_RETURN(const cv::Mat values, DecodeDepthValues(bytes));
     return HintToMetres(values, units_per_metre);
   });
-}
-
-absl::StatusOr<std::string> ReadPairFile(const fs::path& path) {
-  absl::StatusOr<std::string> bytes = ReadFile(path);
-  // Abseil returns that code when the path is a folder, but that fault affects only this pair.
-  if (!absl::IsFailedPrecondition(bytes.status())) return bytes;
-  return absl::InvalidArgumentError(bytes.status().message());
 }
 
 absl::StatusOr<cv::Mat1f> AlignToImage(const cv::Mat1f& depth, const Image& image) {
@@ -201,12 +236,6 @@ absl::StatusOr<cv::Mat1f> AlignToImage(const cv::Mat1f& depth, const Image& imag
   }
   const bool upright = (depth.cols > depth.rows) == (image.size().width > image.size().height);
   return upright ? depth : cv::Mat1f(image.exif.Upright(depth));
-}
-
-bool HasDepthExtension(const fs::path& path) {
-  const std::string extension = Extension(path);
-  return extension == ".exr" || extension == ".pfm" || extension == ".npy" || extension == ".pgm" ||
-         HasImageExtension(path);
 }
 
 }  // namespace fathom

@@ -4,7 +4,7 @@
 
 #include <opencv2/core.hpp>
 
-#include "engine/base/files.h"
+#include "engine/dataset/layouts/pair_files.h"
 #include "engine/io/image/image.h"
 
 namespace fathom {
@@ -23,11 +23,23 @@ DepthRange MeasureRange(const cv::Mat1f& depth_m);
 
 // Reads a depth map in metres, with 0 wherever the file has no measurement (0 or less, NaN, 65535,
 // the largest half float, or 10 km or more). Without `units_per_metre`, integers are millimetres
-// and floats are metres. Reads PNG, TIFF, PGM, EXR, PFM, npy, Make3D's .mat, and one `record` of
-// NYU's .mat. A visualization of depth, or a map in the wrong unit, is FAILED_PRECONDITION, because
-// the whole data set is likely to have the same fault.
-absl::StatusOr<cv::Mat1f> ReadDepth(const fs::path& path, std::optional<double> units_per_metre,
-                                    std::optional<int> record = {}, bool rotated_bits = false);
+// and floats are metres. Reads PNG, TIFF, PGM, EXR, PFM, npy and Make3D's .mat. A visualization of
+// depth, or a map in the wrong unit, is FAILED_PRECONDITION, because the whole data set is likely
+// to have the same fault.
+absl::StatusOr<cv::Mat1f> ReadDepth(const fs::path& path, std::optional<double> units_per_metre);
+
+struct PairDepth {
+  cv::Mat1f metres;
+  double units_per_metre;  // The unit in which the stored values were read.
+};
+
+// Reads a pair's depth as ReadDepth() does, and applies its mask and its turn. `units_per_metre`
+// overrules the layout's unit.
+absl::StatusOr<PairDepth> ReadPairDepth(const PairFiles& files,
+                                        std::optional<double> units_per_metre);
+
+// Rotates clockwise.
+cv::Mat Turned(const cv::Mat& image, int quarter_turns);
 
 // Returns the values as the file stores them, in any type and number of channels. It may throw.
 absl::StatusOr<cv::Mat> DecodeDepthValues(std::string_view bytes);
@@ -41,14 +53,8 @@ absl::StatusOr<cv::Mat1f> DecodeHint(std::string_view bytes, std::optional<doubl
 // Only ReadDepth() takes such a file, since MATLAB's library reads only from a path.
 inline bool IsMatFile(std::string_view bytes) { return bytes.starts_with("MATLAB"); }
 
-// Works like ReadFile(), but never returns FAILED_PRECONDITION, which is reserved for faults of the
-// whole data set.
-absl::StatusOr<std::string> ReadPairFile(const fs::path& path);
-
 // Rotates `depth` to match the upright `image`. The EXIF orientation does not say whether the depth
 // map was rotated too, so this fails if the aspect ratios do not settle the question.
 absl::StatusOr<cv::Mat1f> AlignToImage(const cv::Mat1f& depth, const Image& image);
-
-bool HasDepthExtension(const fs::path& path);
 
 }  // namespace fathom

@@ -6,7 +6,6 @@
 
 #include "engine/base/grids.h"
 #include "engine/dataset/depth_file.h"
-#include "engine/dataset/nyu.h"
 #include "engine/io/formats/encode.h"
 #include "engine/stages/rectify/bars.h"
 #include "engine/stages/rectify/crop.h"
@@ -18,19 +17,31 @@ namespace {
 // Rejects implausible intrinsics, such as those meant for another resolution. The principal point
 // normally lies near the centre. A crop usually moves it along one axis, and only a change of
 // resolution moves it far along both axes in proportion.
-absl::Status CheckIntrinsics(const Intrinsics& camera, cv::Size size) {
+absl::Status CheckCalibration(const CameraCalibration& calibration, cv::Size size) {
+  const Intrinsics& camera = calibration.intrinsics;
   const double across = 2 * camera.cx / size.width;
   const double down = 2 * camera.cy / size.height;
-  if (across > 0 && down > 0 && std::abs(std::log(across / down)) < 0.1 &&
+  if (calibration.size.empty() && across > 0 && down > 0 &&
+      std::abs(std::log(across / down)) < 0.1 &&
       std::abs(std::log(across * down)) > 2 * std::log(1.2)) {
     return absl::InvalidArgumentError(absl::StrFormat(
         "the image is %dx%d, and its cx and cy of %g and %g are for another resolution; give "
         "intrinsics in the image's pixels",
         size.width, size.height, camera.cx, camera.cy));
   }
-  const GivenCamera given{.calibration = CameraCalibration{camera}};
+  const GivenCamera given{.calibration = calibration};
   RETURN_IF_ERROR(given.Check());
   return given.CheckFits(size);
+}
+
+// Returns the camera of the image after its turn. Layouts that turn images have no distortion.
+CameraCalibration TurnedCamera(CameraCalibration camera, int quarter_turns) {
+  for (int turn = 0; turn < quarter_turns; ++turn) {
+    const auto [fx, fy, cx, cy] = camera.intrinsics;
+    camera.intrinsics = {fy, fx, camera.size.height - 1 - cy, cx};
+    std::swap(camera.size.width, camera.size.height);
+  }
+  return camera;
 }
 
 bool HaveSameShape(cv::Size a, cv::Size b) {
@@ -62,18 +73,20 @@ absl::StatusOr<cv::Mat1f> FitToImage(const cv::Mat1f& depth, const Image& image,
 }  // namespace
 
 absl::StatusOr<std::string> ReadImageFile(const PairFiles& files) {
-  if (!files.record) return ReadPairFile(files.image);
-  ASSIGN_OR_RETURN(const cv::Mat3b image,
-                   About(files.Name(), ReadNyuImage(files.image, *files.record)));
-  return EncodeImage(".bmp", image);
+  ASSIGN_OR_RETURN(std::string bytes, files.read_image ? About(files.Name(), files.read_image())
+                                                       : ReadPairFile(files.image));
+  if (files.quarter_turns == 0) return bytes;
+  ASSIGN_OR_RETURN(const Image stored, About(files.Name(), DecodeImage(bytes)));
+  return EncodeImage(".bmp", Turned(stored.pixels, files.quarter_turns));
 }
 
 absl::StatusOr<Image> DecodePairImage(const PairFiles& files, std::string_view bytes,
                                       cv::Size enough) {
   ASSIGN_OR_RETURN(Image image, About(files.Name(), DecodeStill(bytes, {.enough = enough})));
-  if (!files.intrinsics) return image;
-  RETURN_IF_ERROR(About(files.Name(), CheckIntrinsics(*files.intrinsics, image.size())));
-  return WithCamera(std::move(image), CameraOf(files));
+  const GivenCamera camera = CameraOf(files);
+  if (!camera.calibration) return image;
+  RETURN_IF_ERROR(About(files.Name(), CheckCalibration(*camera.calibration, image.size())));
+  return WithCamera(std::move(image), camera);
 }
 
 absl::StatusOr<Pair> ReadPair(const PairFiles& files, std::optional<double> depth_units_per_metre) {
@@ -82,18 +95,16 @@ absl::StatusOr<Pair> ReadPair(const PairFiles& files, std::optional<double> dept
   ASSIGN_OR_RETURN(const Image image, DecodePairImage(files, pair.image_file, kFrameGrid.size()));
   pair.frame = MakeFrame(image);
   pair.picture = FindPicture(image.pixels);
-  ASSIGN_OR_RETURN(
-      const cv::Mat1f depth,
-      depth_units_per_metre
-          ? ReadDepth(files.depth, depth_units_per_metre, files.record)
-          : ReadDepth(files.depth, files.units_per_metre, files.record, files.rotated_bits));
-  ASSIGN_OR_RETURN(pair.depth_m, About(files.Name(), FitToImage(depth, image, pair.picture)));
+  ASSIGN_OR_RETURN(const PairDepth depth, ReadPairDepth(files, depth_units_per_metre));
+  pair.units_per_metre = depth.units_per_metre;
+  ASSIGN_OR_RETURN(pair.depth_m,
+                   About(files.Name(), FitToImage(depth.metres, image, pair.picture)));
   return pair;
 }
 
 GivenCamera CameraOf(const PairFiles& files, const GivenCamera& given) {
-  if (!given.empty() || !files.intrinsics) return given;
-  return {.calibration = CameraCalibration{*files.intrinsics}};
+  if (!given.empty() || !files.calibration) return given;
+  return {.calibration = TurnedCamera(*files.calibration, files.quarter_turns)};
 }
 
 Pair Rectified(Pair pair) {

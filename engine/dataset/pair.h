@@ -15,6 +15,7 @@ struct Pair {
   Frame frame;
   cv::Mat1f depth_m;  // Depth is upright, at its own resolution, and 0 where it is missing.
   cv::Rect picture;   // The region inside any letterbox bars, in the frame's pixels.
+  double units_per_metre = 0;  // The unit in which the depth file was read.
 };
 
 // The next three functions name the file in their errors.

@@ -1,16 +1,16 @@
 #include "engine/dataset/units.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <map>
 #include <set>
-#include <sstream>
 
 #include <absl/strings/match.h>
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_format.h>
 #include <nlohmann/json.hpp>
+
+#include "engine/dataset/layouts/sidecars.h"
 
 namespace fathom {
 namespace {
@@ -23,11 +23,6 @@ struct Unit {
   double per_metre = 0;
   bool rotated_bits = false;
 };
-
-bool Exists(const fs::path& path) {
-  std::error_code unreadable;
-  return fs::exists(path, unreadable);
-}
 
 // Reads each JSON file once for all the pairs that it describes.
 class Sidecars {
@@ -55,40 +50,39 @@ class Sidecars {
   fs::path last_;
 };
 
-// Reads a 3x3 camera matrix, row by row, from a text file.
-std::optional<Intrinsics> ReadCameraMatrix(const fs::path& file) {
-  std::istringstream text(ReadFile(file, 1 << 16).value_or(""));
-  std::array<double, 9> matrix{};
-  for (double& value : matrix) text >> value;
-  if (!text || matrix[0] <= 0 || matrix[4] <= 0) return std::nullopt;
-  return Intrinsics{matrix[0], matrix[4], matrix[2], matrix[5]};
+std::optional<CameraCalibration> CameraIfAny(const fs::path& matrix_file) {
+  const absl::StatusOr<CameraCalibration> camera = ReadCameraMatrix(matrix_file);
+  return camera.ok() ? std::optional(*camera) : std::nullopt;
 }
 
 // Returns the unit that a sidecar JSON file states, if any. `depth` must be an absolute path.
-Unit StatedUnit(const fs::path& depth, Sidecars& sidecars, std::optional<Intrinsics>& lens) {
+Unit StatedUnit(const fs::path& depth, Sidecars& sidecars, std::optional<CameraCalibration>& lens) {
   const fs::path folder = depth.parent_path();
   const Json* json = sidecars.Find(folder, "cam_params.json");
   if (json != nullptr && json->contains("/camera/scale"_json_pointer)) {
     const Json& camera = json->at("camera");
     if (camera.value("fx", 0.0) > 0 && camera.value("fy", 0.0) > 0)
-      lens = {camera.at("fx"), camera.at("fy"), camera.value("cx", 0.0), camera.value("cy", 0.0)};
-    return {"cam_params.json", camera.at("scale")};
+      lens = CameraCalibration{
+          {camera.at("fx"), camera.at("fy"), camera.value("cx", 0.0), camera.value("cy", 0.0)},
+          {camera.value("w", 0), camera.value("h", 0)}};
+    return {"Replica's cam_params.json", camera.at("scale")};
   }
   // BOP gives millimetres per unit for each image, keyed by the image's number.
   json = sidecars.Find(folder, "scene_camera.json");
   if (int number = 0; json != nullptr && absl::SimpleAtoi(depth.stem().string(), &number)) {
-    return {"scene_camera.json", 1000 / json->at(absl::StrCat(number)).value("depth_scale", 1.0)};
+    return {"BOP's scene_camera.json",
+            1000 / json->at(absl::StrCat(number)).value("depth_scale", 1.0)};
   }
   // Instant NGP's format gives metres per unit.
   json = sidecars.Find(folder, "transforms.json");
   if (json != nullptr && json->contains("integer_depth_scale"))
-    return {"transforms.json", 1 / json->at("integer_depth_scale").get<double>()};
+    return {"Instant NGP's transforms.json", 1 / json->at("integer_depth_scale").get<double>()};
   return {};
 }
 
 // Recognises data sets by their file names, and returns the unit that their documentation gives.
 Unit ConventionalUnit(const fs::path& depth, const fs::path& image,
-                      std::optional<Intrinsics>& lens) {
+                      std::optional<CameraCalibration>& lens) {
   const fs::path folder = depth.parent_path();
   const fs::path above = folder.parent_path();
   const std::string name = depth.filename();
@@ -97,7 +91,7 @@ Unit ConventionalUnit(const fs::path& depth, const fs::path& image,
   };
   if (path_has("/groundtruth_depth/") || path_has("/velodyne_raw/") || path_has("/proj_depth/") ||
       absl::StrContains(name, "_sync_groundtruth_depth_")) {
-    lens = ReadCameraMatrix(above / "intrinsics" / image.filename().replace_extension(".txt"));
+    lens = CameraIfAny(above / "intrinsics" / image.filename().replace_extension(".txt"));
     return {"KITTI", 256};
   }
   if (path_has("/frames/depth/Camera_") || path_has("/vkitti_1.3.1_depthgt/"))
@@ -106,18 +100,13 @@ Unit ConventionalUnit(const fs::path& depth, const fs::path& image,
   if (folder.filename() == "results" && name.starts_with("depth") && Exists(above / "traj.txt"))
     return {"Replica", 6553.5};
   if (IsSunSample(above)) {
-    lens = ReadCameraMatrix(above / "intrinsics.txt");
+    lens = CameraIfAny(above / "intrinsics.txt");
     return {"SUN RGB-D", 1000, true};
   }
   return {};
 }
 
 }  // namespace
-
-bool IsSunSample(const fs::path& folder) {
-  return Exists(folder / "depth_bfx") ||
-         (Exists(folder / "intrinsics.txt") && Exists(folder / "scene.txt"));
-}
 
 absl::Status CheckDepthScale(std::span<const PairFiles> pairs,
                              std::optional<double> units_per_metre) {
@@ -145,7 +134,7 @@ absl::Status FindUnits(Dataset& dataset) {
     // All of these data sets store PNG, so a map in another format has been converted.
     if (pair.units_per_metre || Extension(pair.depth) != ".png") continue;
     const fs::path depth = fs::absolute(pair.depth).lexically_normal();
-    std::optional<Intrinsics> lens;
+    std::optional<CameraCalibration> lens;
     Unit unit;
     try {
       unit = StatedUnit(depth, sidecars, lens);
@@ -159,7 +148,8 @@ absl::Status FindUnits(Dataset& dataset) {
         About(sidecars.last().string(), CheckRange("units a metre", unit.per_metre, 1e-3, 1e9)));
     pair.units_per_metre = unit.per_metre;
     pair.rotated_bits = unit.rotated_bits;
-    if (!pair.intrinsics) pair.intrinsics = lens;
+    if (!pair.calibration) pair.calibration = lens;
+    dataset.layouts.emplace(unit.source);
     notes.insert(absl::StrFormat(
         "%s: depth is read as in %s, at %g units a metre%s, unless --depth-scale is given",
         dataset.folder.string(), unit.source, unit.per_metre,

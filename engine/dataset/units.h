@@ -17,7 +17,4 @@ absl::Status FindUnits(Dataset& dataset);
 absl::Status CheckDepthScale(std::span<const PairFiles> pairs,
                              std::optional<double> units_per_metre);
 
-// Returns whether `folder` is one SUN RGB-D sample, which has its own image/ and depth/.
-bool IsSunSample(const fs::path& folder);
-
 }  // namespace fathom

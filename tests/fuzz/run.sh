@@ -7,8 +7,8 @@ cd "$(dirname "$0")/../.."
 source tools/dev/clang.sh
 work=$PWD/build/fuzz
 prefix=$PWD/.env/build
-sources=(tests/fuzz/{main,targets}.cc engine/base/bearer_tokens.cc engine/dataset/csv.cc
-  engine/io/camera/*.cc engine/io/formats/{depth_header,npy}.cc engine/io/image/*.cc
+sources=(tests/fuzz/{main,targets}.cc engine/base/bearer_tokens.cc engine/dataset/layouts/csv.cc
+  engine/io/bag/*.cc engine/io/camera/*.cc engine/io/formats/{depth_header,npy}.cc engine/io/image/*.cc
   engine/io/tensors/{byte_source,reader,safetensors,table}.cc
   engine/model/format1.cc engine/stages/backbone/config.cc server/http/form.cc)
 # The ABI flag and NDEBUG_SANITIZER match the libraries, which GCC built without sanitizers.
@@ -22,7 +22,7 @@ printf '%s\n' "${sources[@]}" | xargs -P "$(nproc)" -I {} ccache clang "${flags[
 objects=("${sources[@]/#/$work/}")
 clang "${flags[@]}" "${objects[@]/%/.o}" build/engine/libfathom_{engine,base}.a -o "$work/fuzzer" \
   -L"$prefix/lib" -Wl,-rpath,"$prefix/lib",--as-needed "$prefix"/lib/libabsl_*.so \
-  -lopencv_{core,imgproc,imgcodecs} -l{crypto,heif,hwy,isal,jpeg,lcms2,tiff,webp,webpdemux,yaml-cpp,z}
+  -lopencv_{core,imgproc,imgcodecs} -l{crypto,heif,hwy,isal,jpeg,lcms2,lz4,tiff,webp,webpdemux,yaml-cpp,z,zstd}
 
 declare -A runs
 for corpus in "$work"/corpus/*; do

@@ -7,6 +7,7 @@
 #include "engine/io/results/ledger.h"
 #include "engine/model/format.h"
 #include "engine/model/parameters.h"
+#include "tests/engine/io/bag_files.h"
 #include "tests/engine/io/image_files.h"
 #include "tests/fuzz/targets.h"
 #include "tests/support/random_backbone.h"
@@ -21,6 +22,12 @@ std::string Section(std::string name, uint64_t rows, uint64_t row_bytes) {
   return absl::StrCat(name, BytesOf(&rows), BytesOf(&row_bytes), std::string(rows * row_bytes, 1));
 }
 
+std::string TinyBag(const std::string& compression) {
+  BagWriter bag(compression);
+  for (const char* topic : {"/a", "/b", "/a"}) bag.Add(topic, "Image", "message");
+  return bag.File();
+}
+
 std::map<std::string_view, std::vector<std::string>> Seeds() {
   const TempDir temp;
   const ModelParameters parameters{.coarse_depths = {{}},
@@ -28,6 +35,7 @@ std::map<std::string_view, std::vector<std::string>> Seeds() {
   const Model tiny{std::make_shared<ModelParameters>(parameters), "{}"};
   Must(WriteModel(tiny, temp.path(), Precision::kHalf));
   const cv::Mat image = Noise({9, 7}, CV_8UC3, 1);
+  const cv::Mat depth = Noise({5, 4}, CV_16U, 1, 0, 9);
   return {
       {"camera",
        {"K: [9, 0, 4, 0, 9, 3, 0, 0, 1]\nd:\n- 0.1\n- 0\n- 0\n- 0\ndistortion_model: fisheye\n"
@@ -47,7 +55,14 @@ std::map<std::string_view, std::vector<std::string>> Seeds() {
         Tiff(Noise({5, 3}, CV_16UC2, 1)), WithChunk(Encoded(".png", image), "cICP", {9, 16, 0, 1}),
         WithMetadata(".png", image, ExifBlock({}, {}), SavedProfile(cmsCreate_sRGBProfile()))}},
       {"ledger", {FormatEntry({"a\n.npy", "fathom estimate", 5, 6, {"../\xe9.jpg", 7, 8}})}},
+      {"mcap", {TinyBag(""), TinyBag("unchunked"), TinyBag("zstd"), TinyBag("lz4")}},
       {"npy", {NpyHeader({2, 3}) + std::string(24, '\0')}},
+      {"ros",
+       {RosMessage(1, "a").Image("rgb8", image), RosMessage(1, "a").Image("16UC1", depth, true),
+        RosMessage(1, "a").CameraInfo({9, 7}, {9, 9, 4, 3}, 0.1),
+        RosMessage(1, "a").Compressed("32FC1; compressedDepth rvl",
+                                      LittleEndian(0, 9.0f, 1.0f) + EncodeRvl(depth)),
+        RosMessage(1, "a").Compressed("16UC1; png", Encoded(".png", depth))}},
       {"safetensors", {AsSafetensors({{"a", Matrix::Ones(2, 2)}})}},
       {"format1",
        {std::string("FATHOMDB\1\0\0\0", 12) + Section("lenses", 2, 12) + Section("scenes", 2, 4)}},

@@ -1,7 +1,11 @@
 #include "tests/fuzz/targets.h"
 
+#include <sstream>
+
 #include "engine/base/bearer_tokens.h"
-#include "engine/dataset/csv.h"
+#include "engine/dataset/layouts/csv.h"
+#include "engine/io/bag/mcap.h"
+#include "engine/io/bag/ros_images.h"
 #include "engine/io/camera/camera_file.h"
 #include "engine/io/formats/depth_header.h"
 #include "engine/io/formats/npy.h"
@@ -26,6 +30,23 @@ bool ParseCsv(std::string_view bytes) {
 bool ParseImage(std::string_view bytes) {
   const bool has_header = ReadHeader(bytes).ok();
   return DecodeImage(bytes, {.max_pixels = 1 << 16}).ok() && has_header;
+}
+
+bool ParseMcap(std::string_view bytes) {
+  std::istringstream file{std::string(bytes)};
+  std::vector<McapLocation> locations;
+  const auto damage = ScanMcap(
+      file, [&](const McapMessage& message) { locations.push_back(message.location); }, 1 << 16);
+  return damage.ok() && !locations.empty() && ReadMcapMessage(file, locations.back()).ok();
+}
+
+bool ParseRosMessage(std::string_view bytes) {
+  bool valid = ParseRosCameraInfo(bytes).ok();
+  for (const RosType type : {RosType::kImage, RosType::kCompressedImage}) {
+    const absl::StatusOr<RosImage> image = ParseRosImage(bytes, type);
+    if (image.ok()) valid |= RosDepthValues(*image, 1 << 16).ok() || RosImageFile(*image).ok();
+  }
+  return valid;
 }
 
 // The first line is the Content-Type.
@@ -80,7 +101,9 @@ constexpr auto kTargets = std::to_array<FuzzTarget>({
     {"form", ParseFormAfterItsType},
     {"image", ParseImage},
     {"ledger", [](std::string_view bytes) { return ParseEntry(bytes).has_value(); }},
+    {"mcap", ParseMcap},
     {"npy", [](std::string_view bytes) { return DecodeNpy(bytes).ok(); }},
+    {"ros", ParseRosMessage},
     {"safetensors", ParseTensors},
     {"format1", ParseFormat1},
     {"format2", ParseFormat2},

@@ -16,7 +16,7 @@ TEST(TrainingSet, GivesThePictureInsideBarsWithItsDepthAndItsLens) {
   depth.colRange(80, 400) = 2000;
   const PairFiles files{.image = temp.Write("a.jpg", Encoded(".jpg", image)),
                         .depth = temp.Write("a.png", Encoded(".png", depth)),
-                        .intrinsics = Intrinsics{500, 500}};
+                        .calibration = CameraCalibration{{500, 500}}};
   TrainingSet set{.pairs = {{files}}};
   const Pair pair = Must(set.Read(0));
   EXPECT_EQ(LargestDifference(pair.depth_m, cv::Mat1f(240, 320, 2.0f)), 0);

@@ -14,8 +14,8 @@ find_package(prometheus-cpp CONFIG REQUIRED)
 find_package(TIFF REQUIRED)
 find_package(yaml-cpp CONFIG REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(fathom_formats REQUIRED IMPORTED_TARGET lcms2>=2.14 libheif>=1.19 libwebp
-                  libwebpdemux zlib)
+pkg_check_modules(fathom_formats REQUIRED IMPORTED_TARGET lcms2>=2.14 libheif>=1.19 liblz4 libwebp
+                  libwebpdemux libzstd OpenEXR>=3.1 zlib)
 pkg_check_modules(fathom_isal REQUIRED IMPORTED_TARGET libisal)
 # The pkg-config file of matio names one that conda-forge lacks.
 find_library(fathom_matio matio REQUIRED)

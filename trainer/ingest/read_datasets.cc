@@ -5,6 +5,7 @@
 
 #include "engine/dataset/alignment.h"
 #include "engine/dataset/units.h"
+#include "trainer/ingest/thinning.h"
 
 namespace fathom {
 namespace {
@@ -52,6 +53,15 @@ absl::Status CheckDataset(const TrainingSet& set, int dataset, int listed,
                    " pairs can be used; the last problem was ", problems.back()));
 }
 
+void Thin(const IngestOptions& options, const Workers& workers, Dataset& dataset,
+          TrainingSet& set) {
+  const Thinned thinned = ThinRuns(dataset, options.depth_units_per_metre, workers);
+  if (thinned.frames == 0) return;
+  set.thinned_out += thinned.frames - thinned.kept;
+  options.warn(absl::StrCat(dataset.folder.string(), ": kept ", thinned.kept, " of ",
+                            thinned.frames, " consecutive frames; --all-frames keeps them all"));
+}
+
 }  // namespace
 
 absl::StatusOr<TrainingSet> ReadDatasets(const IngestOptions& options, const Workers& workers,
@@ -68,8 +78,9 @@ absl::StatusOr<TrainingSet> ReadDatasets(const IngestOptions& options, const Wor
   std::set<std::string> images;
   std::vector<PairFiles> all_files;
   for (const fs::path& folder : set.folders) {
-    ASSIGN_OR_RETURN(const Dataset dataset, OpenDataset(folder, Split::kTrain));
+    ASSIGN_OR_RETURN(Dataset dataset, options.Open(folder));
     std::ranges::for_each(dataset.notes, options.warn);
+    if (!options.all_frames) Thin(options, workers, dataset, set);
     all_files.insert(all_files.end(), dataset.pairs.begin(), dataset.pairs.end());
     RETURN_IF_ERROR(CheckDepthScale(all_files, set.depth_units_per_metre));
     report(dataset.problems);

@@ -24,7 +24,8 @@ struct TrainingSet {
   std::vector<TrainingPair> pairs;
   std::optional<double> depth_units_per_metre;
   GivenCamera camera;
-  int left_out = 0;  // This counts the pairs or files that were unreadable or unmatched.
+  int left_out = 0;     // This counts the pairs or files that were unreadable or unmatched.
+  int thinned_out = 0;  // This counts the frames of long runs that added nothing.
 
   // Both functions crop away any bars and rectify, as the server does before it estimates depth.
   absl::StatusOr<Pair> Read(int pair) const;

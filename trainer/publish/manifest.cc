@@ -95,6 +95,10 @@ std::string MakeManifest(const TrainingSet& set, const ModelParameters& model, c
                    {"clusters", model.index.centroids.size()},
                    {"settings", Settings(set, model, decodings)},
                    {"notes", Notes(model, set.left_out)}};
+  if (set.thinned_out > 0) {
+    manifest["notes"].push_back(
+        absl::StrCat("thinned out of long runs of consecutive frames: ", set.thinned_out));
+  }
   if (const int seen = std::ranges::count(decodings.unseen, false); seen > 0) {
     manifest["notes"].push_back(
         absl::StrCat("the backbone's adapters were tuned on ", seen,

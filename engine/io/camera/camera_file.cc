@@ -6,8 +6,6 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 
-#include "engine/io/camera/fields.h"
-
 namespace fathom {
 namespace {
 
@@ -107,8 +105,7 @@ absl::Status CropToRegion(const FileFields& fields, CameraCalibration& calibrati
 
 }  // namespace
 
-absl::StatusOr<CameraCalibration> ParseCameraFile(std::string_view text) {
-  ASSIGN_OR_RETURN(const FileFields fields, ParseFields(text));
+absl::StatusOr<CameraCalibration> CalibrationOf(const FileFields& fields) {
   CameraCalibration calibration;
   ASSIGN_OR_RETURN(calibration.intrinsics, ReadIntrinsics(fields));
   ASSIGN_OR_RETURN(calibration.size, ReadSize(fields));
@@ -118,6 +115,11 @@ absl::StatusOr<CameraCalibration> ParseCameraFile(std::string_view text) {
   RETURN_IF_ERROR(CropToRegion(fields, calibration));
   RETURN_IF_ERROR(GivenCamera{.calibration = calibration}.Check());
   return calibration;
+}
+
+absl::StatusOr<CameraCalibration> ParseCameraFile(std::string_view text) {
+  ASSIGN_OR_RETURN(const FileFields fields, ParseFields(text));
+  return CalibrationOf(fields);
 }
 
 absl::StatusOr<CameraCalibration> ReadCameraFile(const fs::path& path) {

@@ -5,10 +5,12 @@
 
 #include "engine/base/files.h"
 #include "engine/base/given_camera.h"
+#include "engine/io/camera/fields.h"
 
 namespace fathom {
 
-// The result has passed GivenCamera::Check().
+// The results of these two have passed GivenCamera::Check().
+absl::StatusOr<CameraCalibration> CalibrationOf(const FileFields& fields);
 absl::StatusOr<CameraCalibration> ParseCameraFile(std::string_view text);
 
 // Errors name the file.

@@ -7,6 +7,7 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/numbers.h>
 
+#include "engine/io/formats/exr_reader.h"
 #include "engine/io/formats/npy.h"
 
 namespace fathom {
@@ -32,26 +33,31 @@ Header PortableMapHeader(std::string_view bytes) {
 }
 
 // After eight bytes of magic and version, each attribute has a name, a type, a length and a value.
-// An empty name ends the header. The data window is the lowest and the highest x and y.
+// An empty name ends a part's header, and an empty header ends those of a file of several parts. A
+// window is the lowest and the highest x and y. The result is large enough for every window.
 Header ExrHeader(std::string_view bytes) {
   constexpr std::string_view kNull("\0", 1);
   Header header{"EXR"};
+  const bool several_parts = bytes.size() > 5 && (bytes[5] & 0x10) != 0;
   bytes.remove_prefix(std::min<size_t>(8, bytes.size()));
-  for (std::string_view name; !(name = TakeUntil(bytes, kNull)).empty();) {
+  while (true) {
+    std::string_view name = TakeUntil(bytes, kNull);
+    if (name.empty() && several_parts) name = TakeUntil(bytes, kNull);
+    if (name.empty()) return header;
     TakeUntil(bytes, kNull);
     uint32_t length = 0;
     if (bytes.size() < sizeof(length)) return {"EXR"};
     std::memcpy(&length, bytes.data(), sizeof(length));
     bytes.remove_prefix(sizeof(length));
     if (bytes.size() < length) return {"EXR"};
-    if (std::array<int32_t, 4> box{}; name == "dataWindow" && length == sizeof(box)) {
+    if (std::array<int32_t, 4> box{};
+        (name == "dataWindow" || name == "displayWindow") && length == sizeof(box)) {
       std::memcpy(box.data(), bytes.data(), sizeof(box));
       header.width = std::max(header.width, int64_t{box[2]} - box[0] + 1);
       header.height = std::max(header.height, int64_t{box[3]} - box[1] + 1);
     }
     bytes.remove_prefix(length);
   }
-  return header;
 }
 
 }  // namespace
@@ -62,7 +68,7 @@ absl::StatusOr<Header> ReadDepthHeader(std::string_view bytes) {
     ASSIGN_OR_RETURN(const cv::Size size, NpySize(bytes));
     return Header{"npy", size.width, size.height};
   }
-  const bool exr = bytes.starts_with("\x76\x2f\x31\x01");
+  const bool exr = IsExr(bytes);
   const bool portable = bytes.size() > 2 && bytes[0] == 'P' &&
                         std::string_view("2356fF").find(bytes[1]) != std::string_view::npos;
   if (exr || portable) {

@@ -27,6 +27,16 @@ cv::Mat AsInt32(const char* bytes, cv::Size size) {
   return values;
 }
 
+cv::Mat FromLongDouble(const char* bytes, cv::Size size) {
+  cv::Mat1f values(size);
+  for (size_t i = 0; i < values.total(); ++i) {
+    long double value = 0;
+    std::memcpy(&value, bytes + i * sizeof(value), sizeof(value));
+    values[0][i] = std::abs(value) < 1e30L ? static_cast<float>(value) : 0;
+  }
+  return values;
+}
+
 template <int Depth>
 cv::Mat Copy(const char* bytes, cv::Size size) {
   cv::Mat values(size, Depth);
@@ -47,20 +57,24 @@ struct Array {
 
 absl::StatusOr<Array> ParseArray(std::string_view bytes) {
   static const std::map<std::string, Reader> kTypes = {
-      {"u1", Copy<CV_8U>},       {"u2", Copy<CV_16U>},     {"u4", AsInt32<uint32_t>},
-      {"u8", AsInt32<uint64_t>}, {"i1", Copy<CV_8S>},      {"i2", Copy<CV_16S>},
-      {"i4", Copy<CV_32S>},      {"i8", AsInt32<int64_t>}, {"f2", Copy<CV_16F>},
-      {"f4", Copy<CV_32F>},      {"f8", Copy<CV_64F>}};
-  static const std::regex kType("'descr': '([<>|])(..)'");
-  static const std::regex kShape(R"('shape': \(([1-9]\d{0,5}), ([1-9]\d{0,5})(, 1)?\))");
+      {"u1", Copy<CV_8U>},       {"u2", Copy<CV_16U>},
+      {"u4", AsInt32<uint32_t>}, {"u8", AsInt32<uint64_t>},
+      {"i1", Copy<CV_8S>},       {"i2", Copy<CV_16S>},
+      {"i4", Copy<CV_32S>},      {"i8", AsInt32<int64_t>},
+      {"f2", Copy<CV_16F>},      {"f4", Copy<CV_32F>},
+      {"f8", Copy<CV_64F>},      {absl::StrCat("f", sizeof(long double)), FromLongDouble}};
+  static const std::regex kType(R"('descr': ?'([<>|=])(.\d\d?)')");
+  static const std::regex kShape(
+      R"('shape': ?\((?:1, ?){0,2}?([1-9]\d{0,5}), ?([1-9]\d{0,5})(?:, ?1)?,? ?\))");
 
-  // NumPy writes later versions only for headers over 64 KiB, which a plain array never has.
-  if (bytes.size() < kPreambleBytes || bytes[6] != 1) {
-    return absl::InvalidArgumentError("damaged, or not version 1 of the npy format");
+  // Later versions differ only in a 32-bit length. A plain array's header never needs its top half.
+  const size_t preamble_bytes = kPreambleBytes + (bytes.size() > 6 && bytes[6] > 1 ? 2 : 0);
+  if (bytes.size() < preamble_bytes || bytes[6] < 1 || bytes[6] > 3) {
+    return absl::InvalidArgumentError("damaged, or not version 1, 2 or 3 of the npy format");
   }
   uint16_t header_bytes = 0;
   std::memcpy(&header_bytes, &bytes[8], sizeof(header_bytes));
-  const std::string header(bytes.substr(kPreambleBytes, header_bytes));
+  const std::string header(bytes.substr(preamble_bytes, header_bytes));
   std::smatch type;
   std::smatch shape;
   if (!std::regex_search(header, type, kType) || !kTypes.contains(type[2]) ||
@@ -72,8 +86,8 @@ absl::StatusOr<Array> ParseArray(std::string_view bytes) {
   const bool transposed = absl::StrContains(header, "'fortran_order': True");
   const int rows = std::stoi(shape[transposed ? 2 : 1]);
   const int columns = std::stoi(shape[transposed ? 1 : 2]);
-  const int value_bytes = type.str(2)[1] - '0';
-  bytes.remove_prefix(kPreambleBytes + header.size());
+  const int value_bytes = std::stoi(type.str(2).substr(1));
+  bytes.remove_prefix(preamble_bytes + header.size());
   if (bytes.size() != int64_t{rows} * columns * value_bytes) {
     return absl::InvalidArgumentError("damaged or truncated npy");
   }

@@ -16,8 +16,8 @@ inline bool IsNpy(std::string_view bytes) { return bytes.starts_with("\x93NUMPY"
 // Returns the header for a float32 array of `size`. The caller writes the rows after it.
 std::string NpyHeader(cv::Size size);
 
-// Decodes floats or integers, in either byte order, with the shape (height, width) or (height,
-// width, 1).
+// Decodes floats or integers, in either byte order, with the shape (height, width). Axes of length
+// 1 may come before and after those two.
 absl::StatusOr<cv::Mat> DecodeNpy(std::string_view bytes);
 
 // Returns the size that DecodeNpy() would give, without copying the values.

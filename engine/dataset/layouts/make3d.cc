@@ -1,29 +1,14 @@
-#include "engine/dataset/make3d.h"
+#include "engine/dataset/layouts/make3d.h"
 
 #include <array>
 
-#include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 
-#include "engine/dataset/layouts.h"
-#include "engine/dataset/mat_file.h"
+#include "engine/dataset/layouts/layouts.h"
+#include "engine/dataset/layouts/mat_file.h"
 
 namespace fathom {
 namespace {
-
-std::vector<Keyed> Named(const std::vector<fs::path>& files,
-                         std::initializer_list<std::string_view> prefixes,
-                         std::string_view extension) {
-  std::vector<Keyed> named;
-  for (const fs::path& file : files) {
-    const std::string stem = absl::AsciiStrToLower(file.stem().string());
-    for (const std::string_view prefix : prefixes) {
-      if (stem.starts_with(prefix) && Extension(file) == extension)
-        named.push_back({stem.substr(prefix.size()), file});
-    }
-  }
-  return named;
-}
 
 // Returns the mean of the lower half of the rows minus the mean of the upper half.
 double VerticalTrend(const cv::Mat& values) {
@@ -34,14 +19,15 @@ double VerticalTrend(const cv::Mat& values) {
 
 }  // namespace
 
-absl::StatusOr<bool> ReadMake3d(const Folder& folder, Split split, Dataset& dataset) {
+absl::StatusOr<bool> ReadMake3d(const Folder& folder, const DatasetOptions& options,
+                                Dataset& dataset) {
   // The archives unpack to these folders. The user may give their parent, or an image folder
   // itself.
   constexpr std::string_view kTrain = "Train400Img";
   constexpr std::string_view kTest = "Test134";
   fs::path images = fs::canonical(folder.path);
   if (!folder.Find({kTrain, kTest}).empty()) {
-    const std::string_view half = split == Split::kTrain ? kTrain : kTest;
+    const std::string_view half = options.split == Split::kTrain ? kTrain : kTest;
     images = folder.Find({half});
     if (images.empty())
       return absl::NotFoundError(
@@ -56,10 +42,11 @@ absl::StatusOr<bool> ReadMake3d(const Folder& folder, Split split, Dataset& data
       return absl::NotFoundError(absl::StrCat(
           images.string(), " needs ", test ? "Gridlaserdata" : "Train400Depth", " beside it"));
   }
-  const std::vector<Keyed> maps = Named(depths.empty() ? folder.files : ListFiles(depths).files,
-                                        {"depth_sph_corr-", "depth-"}, ".mat");
+  const std::vector<Keyed> maps =
+      KeyedAfter({"depth_sph_corr-", "depth-"},
+                 depths.empty() ? folder.files : ListFiles(depths).files, {".mat"});
   const std::vector<Keyed> photos =
-      Named(depths.empty() ? folder.files : ListFiles(images).files, {"img-"}, ".jpg");
+      KeyedAfter({"img-"}, depths.empty() ? folder.files : ListFiles(images).files, {".jpg"});
   if (maps.empty() || photos.empty()) return false;
   MatchByKey(photos, maps, dataset);
   return true;

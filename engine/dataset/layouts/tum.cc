@@ -7,18 +7,12 @@
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_split.h>
 
-#include "engine/dataset/layouts.h"
+#include "engine/dataset/layouts/layouts.h"
 
 namespace fathom {
 namespace {
 
 constexpr double kUnitsPerMetre = 5000;
-constexpr double kMaxSecondsApart = 0.02;  // The benchmark's own tool uses this limit.
-
-struct Stamped {
-  double seconds;
-  fs::path file;
-};
 
 absl::StatusOr<std::vector<Stamped>> ReadList(const fs::path& list) {
   ASSIGN_OR_RETURN(const std::string text, ReadFile(list));
@@ -42,18 +36,10 @@ absl::StatusOr<std::vector<Stamped>> ReadList(const fs::path& list) {
   return entries;
 }
 
-const Stamped& Nearest(const std::vector<Stamped>& entries, double seconds) {
-  const auto after = std::ranges::lower_bound(entries, seconds, {}, &Stamped::seconds);
-  if (after == entries.begin()) return *after;
-  return after == entries.end() || seconds - after[-1].seconds <= after->seconds - seconds
-             ? after[-1]
-             : *after;
-}
-
 }  // namespace
 
-// Both cameras drop frames, so an unmatched frame is not reported as a problem.
-absl::StatusOr<bool> ReadTum(const Folder& folder, Split /*split*/, Dataset& dataset) {
+absl::StatusOr<bool> ReadTum(const Folder& folder, const DatasetOptions& /*options*/,
+                             Dataset& dataset) {
   const fs::path image_list = folder.Find({"rgb.txt"});
   const fs::path depth_list = folder.Find({"depth.txt"});
   if (image_list.empty() || depth_list.empty()) return false;
@@ -62,19 +48,10 @@ absl::StatusOr<bool> ReadTum(const Folder& folder, Split /*split*/, Dataset& dat
   if (images.empty() || depths.empty()) return false;
   dataset.notes.push_back(absl::StrCat(folder.path.string(), ": read as TUM, at ", kUnitsPerMetre,
                                        " units a metre unless --depth-scale is given"));
-  const size_t before = dataset.pairs.size();
-  for (const Stamped& image : images) {
-    const Stamped& depth = Nearest(depths, image.seconds);
-    if (std::abs(depth.seconds - image.seconds) <= kMaxSecondsApart &&
-        &Nearest(images, depth.seconds) == &image) {
-      dataset.pairs.push_back(
-          {.image = image.file, .depth = depth.file, .units_per_metre = kUnitsPerMetre});
-    }
-  }
-  if (dataset.pairs.size() == before) {
-    dataset.problems.push_back(absl::StrCat(image_list.string(), ": no image is within ",
-                                            kMaxSecondsApart, " s of a depth map"));
-  }
+  MatchByTime(image_list, images, depths, dataset,
+              [](PairFiles& pair, const Stamped& /*image*/, const Stamped& /*depth*/) {
+                pair.units_per_metre = kUnitsPerMetre;
+              });
   return true;
 }
 

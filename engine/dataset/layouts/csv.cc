@@ -1,4 +1,4 @@
-#include "engine/dataset/csv.h"
+#include "engine/dataset/layouts/csv.h"
 
 #include <algorithm>
 #include <optional>

@@ -1,4 +1,4 @@
-#include "engine/dataset/mat_file.h"
+#include "engine/dataset/layouts/mat_file.h"
 
 #include <fstream>
 #include <map>

@@ -6,9 +6,10 @@
 
 #include <absl/strings/str_join.h>
 
-#include "engine/dataset/depth_file.h"
-#include "engine/dataset/layouts.h"
-#include "engine/dataset/units.h"
+#include "engine/dataset/layouts/layouts.h"
+#include "engine/dataset/layouts/sidecars.h"
+#include "engine/io/formats/mark.h"
+#include "engine/io/image/image.h"
 
 namespace fathom {
 namespace {
@@ -52,16 +53,47 @@ std::set<std::string> KeysOf(const std::vector<Keyed>& files) {
   return keys;
 }
 
+// Returns the files in order of time, or none unless every name ends in a Unix time. The size of
+// such a number tells seconds from milliseconds, microseconds and nanoseconds.
+std::vector<Stamped> ByUnixTime(const std::vector<Keyed>& files) {
+  std::vector<Stamped> stamped;
+  for (const Keyed& file : files) {
+    double seconds = NumberAtEnd(file.file).value_or(0);
+    for (int step = 0; step < 3 && seconds >= 1e12; ++step) seconds /= 1000;
+    if (seconds < 1e9 || seconds > 4e9) return {};
+    stamped.push_back({seconds, file.file});
+  }
+  std::ranges::stable_sort(stamped, {}, &Stamped::seconds);
+  return stamped;
+}
+
+// Matches by key or, if most keys differ because they are time stamps, by time.
+void MatchByName(const fs::path& folder, const std::vector<Keyed>& images,
+                 const std::vector<Keyed>& depths, Dataset& dataset) {
+  const std::set<std::string> keys = KeysOf(depths);
+  const size_t matched =
+      std::ranges::count_if(images, [&](const Keyed& image) { return keys.contains(image.key); });
+  const std::array stamped = {ByUnixTime(images), ByUnixTime(depths)};
+  if (2 * matched > std::min(images.size(), depths.size()) || stamped[0].empty() ||
+      stamped[1].empty()) {
+    MatchByKey(images, depths, dataset);
+    return;
+  }
+  dataset.notes.push_back(folder.string() + ": paired by the nearest time in the files' names");
+  MatchByTime(folder, stamped[0], stamped[1], dataset);
+}
+
 }  // namespace
 
-absl::StatusOr<bool> ReadParallelFolders(const Folder& folder, Split split, Dataset& dataset) {
+absl::StatusOr<bool> ReadParallelFolders(const Folder& folder, const DatasetOptions& options,
+                                         Dataset& dataset) {
   const fs::path image_folder = folder.Find(
       {"rgb", "rgbs", "color", "colors", "colour", "colours", "image", "images", "img", "imgs"});
   const fs::path depth_folder = folder.Find(
       {"depth", "depths", "depth_map", "depth_maps", "depthmap", "depthmaps", "groundtruth_depth"});
   if (!fs::is_directory(image_folder) || !fs::is_directory(depth_folder)) return false;
-  std::array sides = {ByStem(image_folder, split, ImagesAmong, dataset),
-                      ByStem(depth_folder, split, DepthsAmong, dataset)};
+  std::array sides = {ByStem(image_folder, options.split, ImagesAmong, dataset),
+                      ByStem(depth_folder, options.split, DepthsAmong, dataset)};
   // The image and the depth map of a SUN RGB-D sample can have unrelated names.
   if (sides[0].size() == 1 && sides[1].size() == 1 && IsSunSample(folder.path))
     sides[1][0].key = sides[0][0].key;
@@ -73,11 +105,12 @@ absl::StatusOr<bool> ReadParallelFolders(const Folder& folder, Split split, Data
       if (!stems[1 - side].contains(file.key)) file.key = KeyOf(file.key + ".extension") + "/";
     }
   }
-  MatchByKey(sides[0], sides[1], dataset);
+  MatchByName(folder.path, sides[0], sides[1], dataset);
   return true;
 }
 
-absl::StatusOr<bool> ReadPairedFiles(const Folder& folder, Split /*split*/, Dataset& dataset) {
+absl::StatusOr<bool> ReadPairedFiles(const Folder& folder, const DatasetOptions& /*options*/,
+                                     Dataset& dataset) {
   std::vector<Keyed> images;
   std::vector<Keyed> depths;
   const auto says_depth = [](const fs::path& file) {
@@ -87,10 +120,11 @@ absl::StatusOr<bool> ReadPairedFiles(const Folder& folder, Split /*split*/, Data
     if (says_depth(file)) depths.push_back({KeyOf(file), file});
   }
   for (const fs::path& file : ImagesAmong(folder.files)) {
-    if (!says_depth(file)) images.push_back({KeyOf(file), file});
+    // A picture that Fathom wrote here, such as a contact sheet, is no part of the recording.
+    if (!says_depth(file) && !IsMarkedPng(file)) images.push_back({KeyOf(file), file});
   }
   if (images.empty() || depths.empty()) return false;
-  MatchByKey(images, depths, dataset);
+  MatchByName(folder.path, images, depths, dataset);
   return true;
 }
 
