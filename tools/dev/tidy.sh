@@ -8,7 +8,7 @@ source tools/dev/clang.sh
 # The build's commands, for Clang, which needs precompiled headers of its own. One SIMD target is enough
 # to read the code; the compiler builds them all.
 mkdir -p build/tidy
-sed -E -e "s|(\"command\": \")[^ ]+|\1$(type -P clang) ${clang_flags[*]} -DHWY_COMPILE_ONLY_STATIC|" \
+sed -E -e "s|(\"command\": \")[^ ]+|\1$(type -P clang) ${clang_flags[*]} -DHWY_COMPILE_ONLY_STATIC -Wno-unknown-warning-option|" \
   -e 's|-x c\+\+-header -include [^ ]+ -o [^ ]+ -c ([^ ]+)\.cxx|-fpch-instantiate-templates -x c++-header -Xclang -include -Xclang \1 \1.cxx -o \1.clang|' \
   -e 's|-include ([^ ]+cmake_pch.hxx)|-include-pch \1.clang|' \
   build/compile_commands.json >build/tidy/compile_commands.json
