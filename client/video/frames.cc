@@ -19,7 +19,7 @@ constexpr double kToTheEnd = std::numeric_limits<double>::infinity();
 
 struct FrameIndex {
   std::vector<int64_t> times;  // Each frame's presentation time, in order, in the track's ticks.
-  std::vector<int> key_frames;
+  std::string is_key;          // Each frame has a byte, which is 1 for a key frame.
   int track = 0;
   cv::Size size;
 };
@@ -39,7 +39,7 @@ FrameIndex IndexFrames(const fs::path& path) {
     is_key[packet->pts] = (packet->flags & AV_PKT_FLAG_KEY) != 0;
   }
   for (const auto& [time, key] : is_key) {
-    if (key) index.key_frames.push_back(index.times.size());
+    index.is_key += static_cast<char>(key);
     index.times.push_back(time);
   }
   return index;
@@ -55,11 +55,11 @@ class FrameSeeker {
 
   cv::Mat3b Decode(const fs::path& path, int number) {
     // Opening the file again costs about as much as decoding this many frames.
-    constexpr int kSeekCost = 16;
+    constexpr int kSeekCost = 10;
     const FrameIndex& index = IndexOf(path);
     if (number >= index.times.size()) throw std::runtime_error("the video has no such frame");
-    const auto next_key = std::ranges::upper_bound(index.key_frames, number);
-    const int key = next_key == index.key_frames.begin() ? 0 : next_key[-1];
+    int key = number;
+    while (key > 0 && index.is_key[key] == 0) --key;
     // The reader is taken out of its member, so that an exception discards it.
     std::unique_ptr<VideoReader> reader = std::move(reader_);
     if (reader == nullptr || path != path_ || number <= last_ || key > last_ + kSeekCost) {
@@ -119,7 +119,7 @@ absl::StatusOr<std::string> AnswerFrameRequest(const std::string& request, Frame
     return absl::InvalidArgumentError("not a request for a frame");
   const FrameIndex& index = seeker.IndexOf(path);
   reply = {static_cast<int32_t>(index.times.size()), index.size.width, index.size.height};
-  if (number < 0) return "";
+  if (number < 0) return index.is_key;
   const cv::Mat3b picture = seeker.Decode(path, number);
   return extension == ".jpg" ? EncodeImage(extension, picture, {cv::IMWRITE_JPEG_QUALITY, 97})
                              : EncodeImage(extension, picture);

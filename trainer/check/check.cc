@@ -18,7 +18,6 @@
 namespace fathom {
 namespace {
 
-// The tests of alignment and of runs sample the same frames, so a video's are decoded only once.
 constexpr int kSampledPairs = 16;
 
 void PrintRow(std::string_view label, std::string_view text) {
@@ -111,11 +110,15 @@ absl::Status CheckOneDataset(const Dataset& dataset, const IngestOptions& option
            absl::StrCat(dataset.pairs.size(),
                         left_out == 0 ? "" : absl::StrCat(", and ", left_out, " left out")));
   RETURN_IF_ERROR(CheckDepthScale(dataset.pairs, options.depth_units_per_metre));
-  const Findings findings = ReadSample(dataset, options, tiles);
+  const int count = dataset.pairs.size();
+  Dataset quick{.folder = dataset.folder};
+  for (const int i : KeyFramesIfEnough(dataset, EvenSample(count, count), kSampledPairs))
+    quick.pairs.push_back(dataset.pairs[i]);
+  const Findings findings = ReadSample(quick, options, tiles);
   if (absl::IsFailedPrecondition(findings.fault) || findings.readable.pairs.empty())
     return findings.fault;
   PrintFindings(findings);
-  const int sampled = std::min<int>(dataset.pairs.size(), kSampledPairs);
+  const int sampled = std::min(count, kSampledPairs);
   const int unreadable = sampled - findings.readable.pairs.size();
   if (2 * unreadable > sampled || (options.strict && unreadable + left_out > 0)) {
     return absl::InvalidArgumentError(absl::StrCat(
@@ -123,7 +126,7 @@ absl::Status CheckOneDataset(const Dataset& dataset, const IngestOptions& option
   }
   if (!options.all_frames) PrintRuns(dataset, options);
   return options.allow_misaligned ? absl::OkStatus()
-                                  : CheckAlignment(dataset, options.depth_units_per_metre);
+                                  : CheckAlignment(quick, options.depth_units_per_metre);
 }
 
 }  // namespace

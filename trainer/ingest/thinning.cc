@@ -14,11 +14,12 @@ namespace {
 
 constexpr Grid kThumbnailGrid{32, 24};
 // A cell has changed if its brightness relative to the image's, or its log depth, moves this far.
-constexpr float kChangedBrightness = 0.12f;
-constexpr float kChangedLogDepth = 0.06f;
-// These two are shares of the cells. Unrelated photographs differ in nearly all of them.
-constexpr float kNovelShare = 0.1f;
-constexpr float kMaxConsecutiveShare = 0.5f;
+constexpr float kChangedBrightness = 0.25f;
+constexpr float kChangedLogDepth = 0.15f;
+// These two are shares of the cells. A quick turn changes about a fifth of them in 1/30 s, and
+// unrelated photographs of rooms differ in over four fifths.
+constexpr float kNovelShare = 0.2f;
+constexpr float kMaxConsecutiveShare = 0.4f;
 
 struct Thumbnail {
   std::array<float, kThumbnailGrid.cells()> brightness;
@@ -53,6 +54,7 @@ float ChangedShare(const Thumbnail& a, const Thumbnail& b) {
 bool AreConsecutiveFrames(const Dataset& dataset, const std::vector<int>& frames,
                           std::optional<double> units) {
   constexpr int kProbes = 16;
+  if (std::ranges::any_of(frames, [&](int i) { return dataset.pairs[i].inter_frame; })) return true;
   int alike = 0;
   int unlike = 0;
   for (const int i : EvenSample(frames.size(), kProbes)) {
@@ -91,6 +93,13 @@ std::vector<int> NovelFrames(const Dataset& dataset, const std::vector<int>& can
 
 }  // namespace
 
+std::vector<int> KeyFramesIfEnough(const Dataset& dataset, const std::vector<int>& pairs,
+                                   int enough) {
+  std::vector<int> key_frames = pairs;
+  std::erase_if(key_frames, [&](int i) { return dataset.pairs[i].inter_frame; });
+  return key_frames.size() >= enough ? key_frames : pairs;
+}
+
 std::vector<FrameRun> FindRuns(const Dataset& dataset,
                                std::optional<double> depth_units_per_metre) {
   std::map<std::pair<std::string, std::string>, std::vector<int>> groups;
@@ -113,8 +122,10 @@ std::vector<FrameRun> FindRuns(const Dataset& dataset,
   constexpr double kMaxSharedStride = 15;
   const double stride = std::clamp<double>(1.0 * total / kMaxRunFrames, 1, kMaxSharedStride);
   for (FrameRun& run : runs) {
-    run.candidates =
-        EvenSample(run.frames, std::min(cvRound(run.frames.size() / stride), kMaxRunFrames));
+    // Reading any other frames of a long video means decoding all of it.
+    constexpr int kEnoughKeyFrames = 200;
+    run.candidates = EvenSample(KeyFramesIfEnough(dataset, run.frames, kEnoughKeyFrames),
+                                std::min(cvRound(run.frames.size() / stride), kMaxRunFrames));
   }
   return runs;
 }

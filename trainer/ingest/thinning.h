@@ -20,6 +20,10 @@ struct FrameRun {
       candidates;  // An even sample of those, from which the frames to keep are chosen.
 };
 
+// Returns `pairs` without those that are slow to reach in a video, if that leaves `enough`.
+std::vector<int> KeyFramesIfEnough(const Dataset& dataset, const std::vector<int>& pairs,
+                                   int enough);
+
 // Finds the long runs. A run is the pairs of one folder and scene, if most look like the next one.
 std::vector<FrameRun> FindRuns(const Dataset& dataset, std::optional<double> depth_units_per_metre);
 

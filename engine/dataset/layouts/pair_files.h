@@ -25,6 +25,8 @@ struct PairFiles {
   fs::path mask;              // Depth is no measurement where this optional picture is black.
   int quarter_turns = 0;      // This many clockwise turns make the image and the depth upright.
   bool rotated_bits = false;  // The depth's 16 bits are rotated left by 3.
+  // The image is a video's frame that can be decoded only after others, and so is slow to reach.
+  bool inter_frame = false;
 
   // A layout sets these where `image` or `depth` is not an ordinary file of its kind. They are
   // thread-safe, and return an encoded image and the depth's values as they are stored.

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include <absl/strings/match.h>
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_replace.h>
 #include <absl/strings/str_split.h>
@@ -23,10 +24,12 @@ fs::path ListedPath(const fs::path& folder, std::string_view name) {
 
 std::vector<double> ParseNumbers(std::string_view text) {
   constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+  // A spreadsheet that separates with semicolons may write decimal commas.
+  const std::string plain = absl::StrReplaceAll(absl::StripPrefix(text, kByteOrderMark),
+                                                {{",", absl::StrContains(text, ';') ? "." : " "}});
   std::vector<double> numbers;
   for (const std::string_view word :
-       absl::StrSplit(absl::StripPrefix(text, kByteOrderMark), absl::ByAnyChar(" \t\r\n,;\""),
-                      absl::SkipEmpty())) {
+       absl::StrSplit(plain, absl::ByAnyChar(" \t\r\n;\""), absl::SkipEmpty())) {
     if (!absl::SimpleAtod(word, &numbers.emplace_back()) || !std::isfinite(numbers.back()))
       return {};
   }

@@ -74,6 +74,7 @@ absl::StatusOr<bool> ReadStrayScanner(const Folder& folder, const DatasetOptions
              CameraCalibration{lens, odometry.quarter_turns == 0 ? cv::Size() : frames->size()},
          .mask = !confidence.empty() && Exists(mask) ? mask : fs::path(),
          .quarter_turns = odometry.quarter_turns,
+         .inter_frame = !frames->IsKeyFrame(frame),
          .read_image = [frames, frame] { return frames->Read(frame); }});
   }
   if (beyond > 0) {

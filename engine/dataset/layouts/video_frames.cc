@@ -20,7 +20,7 @@ class FrameDecoder {
  public:
   struct Answer {
     FrameReply reply;
-    std::string picture;
+    std::string body;
   };
 
   FrameDecoder() = default;
@@ -125,7 +125,7 @@ class FrameDecoder {
     }
     cache_.clear();
     const int64_t offset = cache_.seekp(0, std::ios::end).tellp();
-    if (cache_ << answer.picture << std::flush) cached_[request] = {offset, answer.reply};
+    if (cache_ << answer.body << std::flush) cached_[request] = {offset, answer.reply};
     cache_.clear();
   }
 
@@ -144,12 +144,13 @@ absl::StatusOr<std::shared_ptr<VideoFrames>> VideoFrames::Open(const fs::path& v
   frames->cache_ = cache;
   ASSIGN_OR_RETURN(const auto answer, frames->decoder_->Ask(frames->video_, -1, /*cache=*/false));
   frames->about_ = answer.reply;
+  frames->is_key_ = answer.body;
   return frames;
 }
 
 absl::StatusOr<std::string> VideoFrames::Read(int frame) const {
   ASSIGN_OR_RETURN(auto answer, decoder_->Ask(video_, frame, cache_));
-  return std::move(answer.picture);
+  return std::move(answer.body);
 }
 
 }  // namespace fathom

@@ -2,8 +2,9 @@
 // all of this process's videos.
 //
 // `fathom-video frames` answers requests on its standard input until that is closed:
-//   request  "FRAME EXTENSION PATH" and a null byte, where a FRAME of -1 asks for no picture
-//   reply    a FrameReply, and then the picture in the extension's format, or an error's text
+//   request  "FRAME EXTENSION PATH" and a null byte, where a FRAME of -1 asks for the key frames
+//   reply    a FrameReply, and then the picture in the extension's format, a byte for each frame
+//            that is 1 for a key frame, or an error's text
 #pragma once
 
 #include <cstdint>
@@ -33,6 +34,7 @@ class VideoFrames {
   static absl::StatusOr<std::shared_ptr<VideoFrames>> Open(const fs::path& video, bool cache);
 
   int count() const { return about_.frames; }
+  bool IsKeyFrame(int frame) const { return is_key_.at(frame) != 0; }
   cv::Size size() const { return {about_.width, about_.height}; }
 
   // Returns the frame as an encoded image.
@@ -43,6 +45,7 @@ class VideoFrames {
   fs::path video_;
   bool cache_ = false;
   FrameReply about_{};
+  std::string is_key_;
 };
 
 }  // namespace fathom

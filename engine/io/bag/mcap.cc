@@ -17,7 +17,14 @@ constexpr std::string_view kMcapMagic = "\x89MCAP0\r\n";
 constexpr uint64_t kRecordHeaderBytes = 9;  // An opcode and a 64-bit length.
 constexpr uint64_t kPeekBytes = 1024;
 
-enum Opcode : uint8_t { kFooter = 2, kSchema, kChannel, kMessage, kChunk, kDataEnd = 15 };
+enum Opcode : uint8_t {
+  kFooter = 2,
+  kSchema = 3,
+  kChannel = 4,
+  kMessage = 5,
+  kChunk = 6,
+  kDataEnd = 15
+};
 
 // A fault that no later part of the file can mend, unlike damage to one record.
 struct Unsupported : std::runtime_error {

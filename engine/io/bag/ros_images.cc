@@ -85,9 +85,9 @@ absl::StatusOr<cv::Mat> DecodeCompressedDepth(const RosImage& image, int64_t max
   fields.Read<int32_t>();
   const auto a = fields.Read<float>();
   const auto b = fields.Read<float>();
-  ASSIGN_OR_RETURN(const cv::Mat stored, absl::StrContains(image.encoding, "rvl")
-                                             ? DecodeRvl(fields, max_pixels)
-                                             : DecodeDepthPng(fields.rest(), max_pixels));
+  ASSIGN_OR_RETURN(cv::Mat stored, absl::StrContains(image.encoding, "rvl")
+                                       ? DecodeRvl(fields, max_pixels)
+                                       : DecodeDepthPng(fields.rest(), max_pixels));
   if (PixelEncoding(image) != "32FC1") return stored;
   cv::Mat1f metres(stored);
   for (float& value : metres) value = value > 0 ? a / (value - b) : 0;

@@ -27,12 +27,14 @@ cv::Mat AsInt32(const char* bytes, cv::Size size) {
   return values;
 }
 
+using LongDouble = long double;  // NOLINT(google-runtime-float): NumPy's type is the platform's.
+
 cv::Mat FromLongDouble(const char* bytes, cv::Size size) {
   cv::Mat1f values(size);
   for (size_t i = 0; i < values.total(); ++i) {
-    long double value = 0;
+    LongDouble value = 0;
     std::memcpy(&value, bytes + i * sizeof(value), sizeof(value));
-    values[0][i] = std::abs(value) < 1e30L ? static_cast<float>(value) : 0;
+    values[0][i] = std::abs(value) < 1e30 ? static_cast<float>(value) : 0;
   }
   return values;
 }
@@ -62,7 +64,7 @@ absl::StatusOr<Array> ParseArray(std::string_view bytes) {
       {"i1", Copy<CV_8S>},       {"i2", Copy<CV_16S>},
       {"i4", Copy<CV_32S>},      {"i8", AsInt32<int64_t>},
       {"f2", Copy<CV_16F>},      {"f4", Copy<CV_32F>},
-      {"f8", Copy<CV_64F>},      {absl::StrCat("f", sizeof(long double)), FromLongDouble}};
+      {"f8", Copy<CV_64F>},      {absl::StrCat("f", sizeof(LongDouble)), FromLongDouble}};
   static const std::regex kType(R"('descr': ?'([<>|=])(.\d\d?)')");
   static const std::regex kShape(
       R"('shape': ?\((?:1, ?){0,2}?([1-9]\d{0,5}), ?([1-9]\d{0,5})(?:, ?1)?,? ?\))");

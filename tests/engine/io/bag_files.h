@@ -87,7 +87,7 @@ inline std::string EncodeRvl(const cv::Mat1w& values) {
     add(first - at);
     add(end - first);
     for (at = first; at != end; last = *at++)
-      add(*at >= last ? 2 * (*at - last) : 2 * (last - *at) - 1);
+      add(std::cmp_greater_equal(*at, last) ? 2 * (*at - last) : 2 * (last - *at) - 1);
   }
   std::vector<uint32_t> words((nibbles.size() + 7) / 8);
   for (size_t i = 0; i < nibbles.size(); ++i) words[i / 8] |= nibbles[i] << (28 - i % 8 * 4);
