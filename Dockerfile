@@ -8,7 +8,10 @@ COPY dev environment.yml ./
 COPY tools/dev tools/dev
 RUN ./dev setup
 COPY . .
-RUN ./dev build && deploy/stage.sh build/bin /image
+RUN ./dev build
+# WITH=fathom-video adds that program, and FFmpeg, which is under the GPL.
+ARG WITH
+RUN deploy/stage.sh build/bin /image $WITH
 
 FROM scratch
 COPY --from=build /image /

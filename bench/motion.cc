@@ -31,10 +31,20 @@ double LogDifference(const cv::Mat1f& a, const cv::Mat1f& b) {
   return (Flat(a) / Flat(b)).log().abs().mean();
 }
 
+// Marks the pixels within 4 of where depth jumps by a tenth.
+cv::Mat1b NearOutlines(const cv::Mat1f& depth_m) {
+  cv::Mat1f jumps;
+  cv::morphologyEx(depth_m, jumps, cv::MORPH_GRADIENT, cv::Mat1b::ones(2, 2));
+  cv::Mat1b near;
+  cv::dilate(jumps > 0.1 * depth_m, near, cv::Mat1b::ones(9, 9));
+  return near;
+}
+
 // Compares a synthesised eye view with a true rendering from that eye. The default strength and
 // convergence determine the baseline between the eyes and the horizontal shift of their views.
 void MeasureTrueViews() {
   std::vector<double> decibels;
+  std::vector<double> at_outlines;
   for (int seed = 1000; seed < 1020; ++seed) {
     const Room room = MakeRoom(seed);
     const Viewpoint viewpoint = MakeViewpoint(room, seed);
@@ -45,18 +55,21 @@ void MeasureTrueViews() {
     const double pixels_per_dioptre = 0.01 * viewpoint.size.width / (1 / near_m - 1 / far_m);
     const double slide = std::ceil(pixels_per_dioptre / far_m);
     const cv::Mat3b pair = RenderStereo(
-        {middle.image, middle.depth_m, ViewRange(near_m, far_m)},
+        {.image = middle.image, .depth_m = middle.depth_m, .range = ViewRange(near_m, far_m), .exact = true},
         {.convergence = (slide - pixels_per_dioptre / far_m) / (0.01 * viewpoint.size.width)});
-    const cv::Mat3b truth =
+    const Rendering truth =
         Render(room, Sidestep(viewpoint, -pixels_per_dioptre / FocalPixels(viewpoint.size.width,
-                                                                           viewpoint.fov_degrees)))
-            .image;
-    decibels.push_back(
-        cv::PSNR(pair.colRange(0, truth.cols - slide), truth.colRange(slide, truth.cols)));
+                                                                           viewpoint.fov_degrees)));
+    const cv::Range shared(slide, truth.image.cols);
+    const cv::Mat3b eye = pair.colRange(0, shared.size());
+    decibels.push_back(cv::PSNR(eye, truth.image.colRange(shared)));
+    const cv::Mat1b outlines = NearOutlines(truth.depth_m).colRange(shared);
+    const double error = cv::norm(eye, truth.image.colRange(shared), cv::NORM_L2SQR, outlines);
+    if (error > 0) at_outlines.push_back(10 * std::log10(3 * 255.0 * 255 * cv::countNonZero(outlines) / error));
   }
   std::cout << absl::StrFormat(
-      "PSNR against the true view, in 20 rooms: median %.1f dB, least %.1f\n",
-      Quantile(decibels, 0.5), Quantile(decibels, 0));
+      "PSNR against the true view, in 20 rooms: median %.1f dB, least %.1f; near outlines, %.1f\n",
+      Quantile(decibels, 0.5), Quantile(decibels, 0), Quantile(at_outlines, 0.5));
 }
 
 void TimeRendering(const Model& model, const fs::path& folder) {

@@ -181,14 +181,22 @@ video() {
   "${one_core[@]}" fathom-motion --photos "$data/nyu/val/rgb" --frames "$frames"
   heading "tum/val as a stream"
   fathom-motion --recording "$data/tum/val" --models "$work/tum"
+  local timed=(time --format '%e s, %M KiB at the peak')
   heading "Converting 720p, once and ten times over"
   for loops in 0 9; do
     ffmpeg -v error -y -stream_loop $loops -i "$clip" -c copy "$work/clip.mp4"
     for method in fast accurate; do
-      command time --format '%e s, %M KiB at the peak' fathom stereo "$work/clip.mp4" --out "$work/stereo.mp4" \
-        --method $method 2>&1 | tail -n 2
+      command "${timed[@]}" fathom stereo "$work/clip.mp4" --out "$work/stereo.mp4" --method $method 2>&1 | tail -n 2
     done
   done
+  heading "Converting Tears of Steel"
+  command "${timed[@]}" fathom stereo "$data/clips/tears_of_steel.webm" --out "$work/stereo.mp4" 2>&1 | tail -n 2
+  heading "1080p HLG to half-sbs, and then FFmpeg's own transcode"
+  local hevc=(-c:v libx265 -preset superfast -crf 18 -x265-params log-level=none)
+  ffmpeg -v error -y -i "$clip" -an "${hevc[@]}" -vf \
+    scale=1920:1080,format=yuv420p10,setparams=color_trc=arib-std-b67:color_primaries=bt2020:colorspace=bt2020nc "$work/hlg.mov"
+  command "${timed[@]}" fathom stereo "$work/hlg.mov" --out "$work/stereo.mp4" --layout half-sbs 2>&1 | tail -n 2
+  command "${timed[@]}" ffmpeg -v error -y -i "$work/hlg.mov" "${hevc[@]}" "$work/clip.mp4"
 }
 
 operations() { "$root/bench/operations.sh" "$work/nyu" "$data/nyu/val/rgb" "$work"; }

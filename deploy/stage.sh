@@ -1,9 +1,10 @@
 #!/usr/bin/env bash
-# stage.sh BIN ROOT: makes ROOT a whole root file system for the programs in BIN.
+# stage.sh BIN ROOT [PROGRAM...]: makes ROOT a whole root file system for the usual programs in BIN, and those named.
 set -euo pipefail
 bin=$1
 root=$2
 programs=("$bin"/{fathom,fathom-server,fathom-train})
+for name in "${@:3}"; do programs+=("$bin/$name"); done
 
 mkdir -p "$root"/{etc/ssl/certs,usr/{bin,lib,share/fathom}}
 ln -s usr/lib "$root/lib"

@@ -10,6 +10,8 @@ target_link_libraries(
          opencv_core
   PRIVATE OpenSSL::Crypto PkgConfig::fathom_isal)
 unite(fathom_base)
+# The tests of threads link their own copy of this file.
+set_source_files_properties(base/parallel.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
 list(REMOVE_ITEM sources ${base_sources})

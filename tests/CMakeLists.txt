@@ -23,6 +23,8 @@ file(GLOB support CONFIGURE_DEPENDS support/*.cc)
 add_library(test_support STATIC ${support})
 target_link_libraries(test_support PUBLIC fathom_program GTest::gmock hwy::hwy)
 unite(test_support)
+# A benchmark links this library with a main() of its own.
+set_source_files_properties(support/main.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_compile_options(test_support PUBLIC -O1) # Tests spend their time in the product.
 target_compile_definitions(
   test_support PRIVATE FATHOM_BIN="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" FATHOM_ROOMS="${rooms}"

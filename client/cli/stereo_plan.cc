@@ -32,10 +32,9 @@ bool IsNamedAsStereo(const Input& input) {
 }
 
 std::string FilmExtensionFor(const fs::path& video) {
-  if (IsAmong(kFilmExtensions, video)) return Extension(video);
   // Discs and broadcasts often have picture subtitles, which only Matroska holds.
-  constexpr auto kBroadcasts = std::to_array<std::string_view>({".ts", ".m2ts", ".vob"});
-  return IsAmong(kBroadcasts, video) ? ".mkv" : ".mp4";
+  constexpr auto kDiscs = std::to_array<std::string_view>({".mkv", ".ts", ".m2ts", ".vob"});
+  return IsAmong(kDiscs, video) ? ".mkv" : ".mp4";
 }
 
 std::string PictureExtensionFor(const fs::path& image, bool may_be_hdr) {

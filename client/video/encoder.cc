@@ -56,12 +56,17 @@ void AddSideData(AVPacketSideDataType type, std::span<const uint8_t> data, AVCod
   std::ranges::copy(data, copy->data);
 }
 
-// The container gets its own flag, and x264 writes one for each frame that has this side data.
-void FlagAsStereo(AVStereo3DType packing, AVCodecParameters& track, AVFrame& frame) {
-  AVStereo3D* stereo = av_stereo3d_create_side_data(&frame);
-  if (stereo == nullptr) throw std::bad_alloc();
-  stereo->type = packing;
-  AddSideData(AV_PKT_DATA_STEREO3D, {reinterpret_cast<const uint8_t*>(stereo), sizeof(*stereo)}, track);
+// QuickTime has no flag, so there x264 marks each frame. FFmpeg fails on a file that has both.
+void FlagAsStereo(AVStereo3DType packing, const Muxer& muxer, AVCodecParameters& track, AVFrame& frame) {
+  // With any other view, the MP4 muxer would also claim that this is Apple's spatial video.
+  const AVStereo3D stereo{.type = packing, .view = AV_STEREO3D_VIEW_UNSPEC};
+  if (!muxer.IsQuickTime()) {
+    AddSideData(AV_PKT_DATA_STEREO3D, {reinterpret_cast<const uint8_t*>(&stereo), sizeof(stereo)}, track);
+    return;
+  }
+  AVStereo3D* mark = av_stereo3d_create_side_data(&frame);
+  if (mark == nullptr) throw std::bad_alloc();
+  *mark = stereo;
 }
 
 }  // namespace
@@ -100,7 +105,7 @@ VideoEncoder::VideoEncoder(const VideoReader& source, const PictureFormat& forma
   frame_->height = encoder.height;
   frame_->sample_aspect_ratio = display.pixel_aspect;
   Check(av_frame_get_buffer(frame_.get(), 0), "encoding");
-  if (format.packing != AV_STEREO3D_2D) FlagAsStereo(format.packing, *track_->codecpar, *frame_);
+  if (format.packing != AV_STEREO3D_2D) FlagAsStereo(format.packing, muxer, *track_->codecpar, *frame_);
 }
 
 void VideoEncoder::Write(const cv::Mat& picture, Timing timing, const PacketSink& sink) {

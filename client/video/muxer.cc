@@ -56,8 +56,6 @@ Muxer::Muxer(const fs::path& path, const AVFormatContext& source, const Stretch&
   CopyChapters(source, stretch, *file);
 }
 
-bool Muxer::IsMatroska() const { return std::string_view(format().name) == "matroska"; }
-
 AVStream& Muxer::Add(const AVStream& source) {
   AVStream* track = avformat_new_stream(file_.get(), nullptr);
   if (track == nullptr) throw std::bad_alloc();

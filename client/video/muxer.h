@@ -17,7 +17,8 @@ class Muxer {
   Muxer(const fs::path& path, const AVFormatContext& source, const Stretch& stretch);
 
   const fs::path& hidden() const { return draft_.partial().hidden(); }
-  bool IsMatroska() const;
+  bool IsMatroska() const { return std::string_view(format().name) == "matroska"; }
+  bool IsQuickTime() const { return std::string_view(format().name) == "mov"; }
   const AVOutputFormat& format() const { return *file_->oformat; }
 
   // Adds a track with the codec, language, title and flags of `source`.

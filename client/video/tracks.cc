@@ -49,7 +49,7 @@ bool CanCopy(AVCodecID codec, const Muxer& muxer) {
   // FFmpeg would put more codecs in MP4 and MOV, such as Vorbis, but hardly any player reads them.
   std::vector played = {AV_CODEC_ID_AAC,  AV_CODEC_ID_AC3, AV_CODEC_ID_EAC3,    AV_CODEC_ID_MP3,
                         AV_CODEC_ID_ALAC, AV_CODEC_ID_DTS, AV_CODEC_ID_MOV_TEXT};
-  if (std::string_view(muxer.format().name) == "mov") {
+  if (muxer.IsQuickTime()) {
     played.insert(played.end(), {AV_CODEC_ID_PCM_S16LE, AV_CODEC_ID_PCM_S16BE,
                                  AV_CODEC_ID_PCM_S24LE, AV_CODEC_ID_PCM_S24BE});
   } else {

@@ -10,12 +10,11 @@ HWY_BEFORE_NAMESPACE();
 namespace fathom::HWY_NAMESPACE {
 namespace {
 
-// Limited range has the same levels in 10 bits as in 8, times four.
+// Levels in 10 bits are those in 8, times four. That holds for FFmpeg's RGB too, whose white is 1020.
 template <class Sample>
 struct Depth {
   static constexpr hn::Rebind<Sample, decltype(kF)> kSamples{};
   static constexpr float kStep = sizeof(Sample) == 1 ? 1 : 4;
-  static constexpr float kGain = kStep / (256 * kStep - 1);
 };
 
 template <class Sample>
@@ -48,14 +47,14 @@ HWY_INLINE void Separate(const cv::Mat& picture, int x, int y, cv::Vec3f weights
   const Floats red = hn::ConvertTo(kF, hn::PromoteTo(kI, bgr[2]));
   const Floats luma =
       hn::MulAdd(blue, All(weights[0]), hn::MulAdd(green, All(weights[1]), red * All(weights[2])));
-  StoreLevels<Sample>(hn::MulAdd(luma, All(219 * Levels::kGain), All(16 * Levels::kStep)), x, y, plane);
+  StoreLevels<Sample>(hn::MulAdd(luma, All(219 / 255.0f), All(16 * Levels::kStep)), x, y, plane);
   chroma = {chroma[0] + blue - luma, chroma[1] + red - luma};
 }
 
 template <class Sample, int kSide>
 void ConvertBy(const cv::Mat& picture, cv::Vec3f weights, std::array<cv::Mat, 3>& planes) {
   using Levels = Depth<Sample>;
-  const std::array gains = {112 * Levels::kGain / (1 - weights[0]), 112 * Levels::kGain / (1 - weights[2])};
+  const std::array gains = {112 / 255.0f / (1 - weights[0]), 112 / 255.0f / (1 - weights[2])};
   for (int y = 0; y < planes[1].rows; ++y) {
     for (int x = 0; x < planes[1].cols; x += kLanes) {
       std::array<Floats, 2> left = {All(0), All(0)};

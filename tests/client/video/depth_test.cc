@@ -28,7 +28,7 @@ TEST_F(VideoDepth, EachFrameHasItsFilesAndTheFirstFramesEvidence) {
   ASSERT_EQ(lines.size(), 12);
   EXPECT_EQ(lines[11]["seconds"], 1.1);
   EXPECT_EQ(lines[11]["evidence"]["carried"], true);
-  EXPECT_EQ(lines[11]["files"]["grey8"], temp / "out/in/000011.grey8.png");
+  EXPECT_EQ(lines[11]["files"]["grey8"], (temp / "out/in/000011.grey8.png").string());
   EXPECT_NEAR(DepthAt("out/in/000003.npy")(200, 160), 7, 1);
   EXPECT_THAT(Must(ReadFile(temp / "out/in/frames.csv")), HasSubstr("\n11,1.100000,0,"));
 
@@ -44,7 +44,7 @@ TEST_F(VideoDepth, ASequenceIsSteadyInTheOrderOfItsNumbersAndGoesOnPastABadFrame
   const Finished run = Execute(Estimate("@in --out @steady --format npy --sequence --json"));
   EXPECT_THAT(run.err, AllOf(HasSubstr("3.png"), HasSubstr("1 of the inputs failed")));
   ASSERT_EQ(run.JsonLines().size(), 11);
-  EXPECT_EQ(run.JsonLines().back()["image"], temp / "in/12.png");
+  EXPECT_EQ(run.JsonLines().back()["image"], (temp / "in/12.png").string());
   EXPECT_LT(Flicker("steady/11.npy", "steady/12.npy"), 0.5 * Flicker("apart/11.npy", "apart/12.npy"));
 }
 

@@ -49,6 +49,20 @@ TEST(Eyes, MatchAPlainSearchAndMirrorEachOther) {
   });
 }
 
+TEST(Eyes, TenBitsAreEightWithFinerSteps) {
+  const cv::Mat3b image = Noise({131, 7}, CV_8UC3, 1);
+  const cv::Mat1f shift = Noise({131, 7}, CV_32F, 2, -4, 4);
+  cv::Mat deep;
+  image.convertTo(deep, CV_16U, 1023 / 255.0);
+  OnEveryInstructionSet([&] {
+    cv::Mat left(deep.size(), deep.type());
+    RenderEyes(deep, shift, left, left.clone());
+    EXPECT_EQ(cv::norm(left, cv::NORM_INF), 1023);
+    left.convertTo(left, CV_8U, 255 / 1023.0);
+    EXPECT_LE(LargestDifference(left, Eyes(image, shift)[0]), 1);
+  });
+}
+
 TEST(Eyes, SeeWhatACameraBesideTheFirstSees) {
   constexpr float kAside = 0.03f;
   for (int seed = 0; seed < 3; ++seed) {
@@ -89,6 +103,11 @@ TEST_F(Card, MovesWholeAndLeavesOnlyBackground) {
   EXPECT_EQ(RedIn(RenderStereo(scene, {Layout::kSbs, 4, 0}).colRange(0, 1000)),
             card + cv::Point(20, 0));
   EXPECT_EQ(RedIn(RenderStereo(scene, {Layout::kSbs, 4, 1}).colRange(0, 1000)), card);
+}
+
+TEST_F(Card, StaysWholeThoughItsEstimatedOutlineIsRagged) {
+  for (int y = card.y; y < card.br().y; y += 2) scene.depth_m(cv::Rect(card.x, y, 3, 1)) = 5;
+  EXPECT_EQ(RedIn(RenderStereo(scene).colRange(0, 1000)), card + cv::Point(5, 0));
 }
 
 TEST_F(Card, EachLayoutHasTheLeftEyeFirst) {
