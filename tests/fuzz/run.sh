@@ -20,9 +20,11 @@ FATHOM_SEEDS=$work/corpus build/tests/engine_tests --gtest_filter='Parsers.*' >/
 (cd "$work" && dirname "${sources[@]}" | xargs mkdir -p)
 printf '%s\n' "${sources[@]}" | xargs -P "$(nproc)" -I {} ccache clang "${flags[@]}" -c {} -o "$work/{}.o"
 objects=("${sources[@]/#/$work/}")
+# The libraries hold each folder as one object, and so define the parsers again. The first definition,
+# which is the instrumented one, is used.
 clang "${flags[@]}" "${objects[@]/%/.o}" build/engine/libfathom_{engine,base}.a -o "$work/fuzzer" \
-  -L"$prefix/lib" -Wl,-rpath,"$prefix/lib",--as-needed "$prefix"/lib/libabsl_*.so \
-  -lopencv_{core,imgproc,imgcodecs} -l{crypto,heif,hwy,isal,jpeg,lcms2,lz4,tiff,webp,webpdemux,yaml-cpp,z,zstd}
+  -L"$prefix/lib" -Wl,-rpath,"$prefix/lib",--as-needed,--allow-multiple-definition "$prefix"/lib/libabsl_*.so \
+  -lopencv_{core,imgproc,imgcodecs} -l{crypto,curl,dnnl,heif,hwy,Iex,isal,jpeg,lcms2,lz4,OpenEXR,tiff,webp,webpdemux,yaml-cpp,z,zstd}
 
 declare -A runs
 for corpus in "$work"/corpus/*; do
