@@ -55,7 +55,10 @@ void MeasureTrueViews() {
     const double pixels_per_dioptre = 0.01 * viewpoint.size.width / (1 / near_m - 1 / far_m);
     const double slide = std::ceil(pixels_per_dioptre / far_m);
     const cv::Mat3b pair = RenderStereo(
-        {.image = middle.image, .depth_m = middle.depth_m, .range = ViewRange(near_m, far_m), .exact = true},
+        {.image = middle.image,
+         .depth_m = middle.depth_m,
+         .range = ViewRange(near_m, far_m),
+         .exact = true},
         {.convergence = (slide - pixels_per_dioptre / far_m) / (0.01 * viewpoint.size.width)});
     const Rendering truth =
         Render(room, Sidestep(viewpoint, -pixels_per_dioptre / FocalPixels(viewpoint.size.width,
@@ -65,7 +68,8 @@ void MeasureTrueViews() {
     decibels.push_back(cv::PSNR(eye, truth.image.colRange(shared)));
     const cv::Mat1b outlines = NearOutlines(truth.depth_m).colRange(shared);
     const double error = cv::norm(eye, truth.image.colRange(shared), cv::NORM_L2SQR, outlines);
-    if (error > 0) at_outlines.push_back(10 * std::log10(3 * 255.0 * 255 * cv::countNonZero(outlines) / error));
+    if (error > 0)
+      at_outlines.push_back(10 * std::log10(3 * 255.0 * 255 * cv::countNonZero(outlines) / error));
   }
   std::cout << absl::StrFormat(
       "PSNR against the true view, in 20 rooms: median %.1f dB, least %.1f; near outlines, %.1f\n",

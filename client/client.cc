@@ -138,7 +138,8 @@ Client::Reply Client::Estimate(const v1::EstimateDepthRequest& request) const {
     if (status.ok()) return reply;
     if (ServerWasLost(status) && retries-- > 0) continue;
     const auto wait = options_.retry_when_busy ? RetryHint(waiter.context) : std::nullopt;
-    if (!wait || std::chrono::system_clock::now() + *wait >= deadline || !Pause(*wait)) return FromGrpc(status);
+    if (!wait || std::chrono::system_clock::now() + *wait >= deadline || !Pause(*wait))
+      return FromGrpc(status);
   }
 }
 
@@ -251,8 +252,8 @@ Client::FrameExchange Client::OpenStream(const v1::StreamSettings& settings) con
 absl::StatusOr<v1::GetModelInfoResponse> Client::ModelInfo() const {
   Waiter waiter(*this, Deadline());
   v1::GetModelInfoResponse reply;
-  RETURN_IF_ERROR(
-      FromGrpc(waiter.Finish(*stub_->AsyncGetModelInfo(&waiter.context, {}, &waiter.queue), reply)));
+  RETURN_IF_ERROR(FromGrpc(
+      waiter.Finish(*stub_->AsyncGetModelInfo(&waiter.context, {}, &waiter.queue), reply)));
   return reply;
 }
 

@@ -26,7 +26,8 @@ Encoded AsNpy(const v1::Map& map) {
 
 Encoded AsPreview(const Result& result) {
   ASSIGN_OR_RETURN(const cv::Mat1f depth_m, FloatsOf(result.reply.depth()));
-  return EncodedFile{MarkPng(EncodePreview(depth_m, result.range ? *result.range : RangeOf(depth_m)))};
+  return EncodedFile{
+      MarkPng(EncodePreview(depth_m, result.range ? *result.range : RangeOf(depth_m)))};
 }
 
 Encoded AsPng16(const Result& result) {
@@ -39,7 +40,8 @@ Encoded AsPng16(const Result& result) {
 template <int Bits>
 Encoded AsGrey(const Result& result) {
   ASSIGN_OR_RETURN(const cv::Mat1f depth_m, FloatsOf(result.reply.depth()));
-  return EncodedFile{MarkPng(EncodeGrey(depth_m, result.range ? *result.range : FullRangeOf(depth_m), Bits))};
+  return EncodedFile{
+      MarkPng(EncodeGrey(depth_m, result.range ? *result.range : FullRangeOf(depth_m), Bits))};
 }
 
 Encoded AsExr(const Result& result) {

@@ -197,7 +197,8 @@ std::vector<RequestOption> StereoAndStreamOptions() {
          StereoOf(settings).mutable_depth()->set_file(text);
          return absl::OkStatus();
        }},
-      {"depth-scale", kForStereo, "UNITS_PER_METRE", "Units of that map (default: 1000 for integers, 1 for floats)",
+      {"depth-scale", kForStereo, "UNITS_PER_METRE",
+       "Units of that map (default: 1000 for integers, 1 for floats)",
        [](Text text, Settings& settings) {
          ASSIGN_OR_RETURN(const double units, ParseUnits(text));
          StereoOf(settings).mutable_depth()->set_units_per_metre(units);
@@ -287,15 +288,18 @@ std::string OptionName(std::string_view typed) {
 absl::Status SetOptions(const NamedValues& options, int uses, v1::StreamSettings& settings) {
   std::set<Text> given;
   for (const auto& [typed, text] : options) {
-    const auto option = std::ranges::find_if(RequestOptions(), [uses, name = OptionName(typed)](const RequestOption& row) {
-      return row.name == name && (row.uses & uses) != 0;
-    });
+    const auto option = std::ranges::find_if(
+        RequestOptions(), [uses, name = OptionName(typed)](const RequestOption& row) {
+          return row.name == name && (row.uses & uses) != 0;
+        });
     if (option == RequestOptions().end()) return UnknownOption(typed, uses);
     if (!given.insert(option->name).second && !option->repeats)
       return absl::InvalidArgumentError(absl::StrCat(typed, " is given twice"));
     RETURN_IF_ERROR(About(typed, option->set(text, settings)));
   }
   // A program may well state its sensor's unit on a frame for which the sensor gave no map.
+  if (settings.each_frame().has_stereo() && !given.contains("depth"))
+    StereoOf(settings).clear_depth();
   if (given.contains("hint-scale") && !given.contains("hint")) {
     v1::Evidence& evidence = *settings.mutable_each_frame()->mutable_evidence();
     evidence.clear_hint();

@@ -76,7 +76,8 @@ absl::StatusOr<Work> FindWork(std::string_view command, const CommandFlags& flag
   return work;
 }
 
-absl::Status RunCommand(std::string_view command, CommandFlags& flags, const Work& work, const VideoSupport* video) {
+absl::Status RunCommand(std::string_view command, CommandFlags& flags, const Work& work,
+                        const VideoSupport* video) {
   CommonFlags& common = flags.common;
   ASSIGN_OR_RETURN(const GivenCamera camera, common.camera.Read());
   ASSIGN_OR_RETURN(const Client client, Connect(common, flags.stereo.depth.empty()));
@@ -90,8 +91,8 @@ absl::Status RunCommand(std::string_view command, CommandFlags& flags, const Wor
        {security.token_file, security.files.authority, security.files.certificate,
         security.files.key, fs::path(common.backbone), common.camera.file})
     outputs.Protect(input);
-  const Context context{client, request,       common.options, camera,
-                        model,  common.models, common.json, outputs, video};
+  const Context context{client,        request,     common.options, camera, model,
+                        common.models, common.json, outputs,        video};
   if (command == "estimate") return RunEstimate(context, flags.estimate, work.estimate);
   if (command == "stereo") return RunStereo(context, flags.stereo, work.stereo);
   if (command == "eval") return RunEval(context, flags.eval);

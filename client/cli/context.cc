@@ -34,16 +34,18 @@ template <class Work>
 auto WithVideo(const VideoSupport* video, const fs::path& path, const Work& work) {
   using Outcome = absl::StatusOr<decltype(work())>;
   return About(path.string(), CatchAs(absl::StatusCode::kInvalidArgument, [&]() -> Outcome {
-    if (video != nullptr) return work();
-    return absl::FailedPreconditionError(
-        "video needs the program fathom-video, which this installation lacks; ./dev install and "
-        "the conda package have it, and the Python package does not");
-  }));
+                 if (video != nullptr) return work();
+                 return absl::FailedPreconditionError(
+                     "video needs the program fathom-video, which this installation lacks; ./dev "
+                     "install and "
+                     "the conda package have it, and the Python package does not");
+               }));
 }
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<FrameReader>> Context::ReadVideo(const fs::path& path, const VideoFlags& flags) const {
+absl::StatusOr<std::unique_ptr<FrameReader>> Context::ReadVideo(const fs::path& path,
+                                                                const VideoFlags& flags) const {
   return WithVideo(video, path, [&] { return video->read(path, flags); });
 }
 

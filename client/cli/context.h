@@ -25,7 +25,8 @@ struct Context {
   const VideoSupport* video;  // This is null in a program without FFmpeg.
 
   // Each of these fails, naming the program that is needed, if `video` is null.
-  absl::StatusOr<std::unique_ptr<FrameReader>> ReadVideo(const fs::path& path, const VideoFlags& flags) const;
+  absl::StatusOr<std::unique_ptr<FrameReader>> ReadVideo(const fs::path& path,
+                                                         const VideoFlags& flags) const;
   absl::StatusOr<FilmReport> WriteFilm(const Film& film) const;
 
   // Returns `request` for the depth of `image` at its own size.

@@ -39,7 +39,8 @@ void DropOwnCopies(std::vector<fs::path>& maps) {
 
 }  // namespace
 
-absl::StatusOr<DepthMaps> DepthMaps::Find(std::string_view flag, const fs::path& path, std::span<const Input> images) {
+absl::StatusOr<DepthMaps> DepthMaps::Find(std::string_view flag, const fs::path& path,
+                                          std::span<const Input> images) {
   DepthMaps maps;
   maps.path_ = path;
   maps.hints_ = flag == "--hint";
@@ -58,7 +59,8 @@ absl::StatusOr<DepthMaps> DepthMaps::Find(std::string_view flag, const fs::path&
     const bool grey = !maps.hints_ && std::ranges::count(kGreyTypes, Extension(file)) > 0;
     if (!grey && std::ranges::count(kMapTypes, Extension(file)) == 0) continue;
     maps.files_.push_back(file);
-    if (HasSuffixOf(file, "preview") || HasSuffixOf(file, kChangedFormat) || HasSuffixOf(file, kUncertaintyFormat))
+    if (HasSuffixOf(file, "preview") || HasSuffixOf(file, kChangedFormat) ||
+        HasSuffixOf(file, kUncertaintyFormat))
       continue;
     fs::path place = WithoutExtension(file.lexically_relative(path));
     if (!maps.hints_ && IsOwnGreyMap(file)) place.replace_extension();
@@ -84,7 +86,8 @@ absl::StatusOr<fs::path> DepthMaps::MapOf(const Input& image) const {
   look_up(by_place_, image.relative);
   look_up(by_place_, WithoutExtension(image.relative));
   const auto namesakes = images_by_stem_.find(image.path.stem());
-  if (namesakes == images_by_stem_.end() || namesakes->second == 1) look_up(by_stem_, image.path.stem());
+  if (namesakes == images_by_stem_.end() || namesakes->second == 1)
+    look_up(by_stem_, image.path.stem());
   DropOwnCopies(maps);
   if (maps.size() == 1) return maps.front();
   const std::string_view role = hints_ ? "hint" : "depth";
@@ -93,8 +96,8 @@ absl::StatusOr<fs::path> DepthMaps::MapOf(const Input& image) const {
                                             (path_ / WithoutExtension(image.relative)).string(),
                                             ".*"));
   }
-  return absl::InvalidArgumentError(absl::StrCat("both ", maps[0].string(), " and ",
-                                                 maps[1].string(), " could be its ", role, "; keep one"));
+  return absl::InvalidArgumentError(absl::StrCat(
+      "both ", maps[0].string(), " and ", maps[1].string(), " could be its ", role, "; keep one"));
 }
 
 absl::Status DepthMaps::Read(const Input& image, v1::Hint& map) const {
@@ -103,7 +106,8 @@ absl::Status DepthMaps::Read(const Input& image, v1::Hint& map) const {
   if (!IsMatFile(map.file())) return absl::OkStatus();
   ASSIGN_OR_RETURN(const cv::Mat1f depth_m, ReadDepth(file, {}));
   map.clear_units_per_metre();  // A .mat file is in metres, whatever the flags say.
-  map.set_file(NpyHeader(depth_m.size()).append(depth_m.ptr<char>(), sizeof(float) * depth_m.total()));
+  map.set_file(
+      NpyHeader(depth_m.size()).append(depth_m.ptr<char>(), sizeof(float) * depth_m.total()));
   return absl::OkStatus();
 }
 
@@ -117,7 +121,8 @@ std::vector<fs::path> DepthMaps::FramesOf(const Input& video) const {
     for (auto entry = by_place_.begin(); entry != by_place_.end();) {
       const fs::path& place = entry->first;
       std::vector<fs::path> maps;
-      for (; entry != by_place_.end() && entry->first == place; ++entry) maps.push_back(entry->second);
+      for (; entry != by_place_.end() && entry->first == place; ++entry)
+        maps.push_back(entry->second);
       if (place.parent_path() != folder) continue;
       DropOwnCopies(maps);
       frames.push_back(maps.front());

@@ -13,7 +13,8 @@ namespace fathom {
 class DepthMaps {
  public:
   // `path` is a map, a folder of maps, or empty. Messages name `flag`, which is --hint or --depth.
-  static absl::StatusOr<DepthMaps> Find(std::string_view flag, const fs::path& path, std::span<const Input> images);
+  static absl::StatusOr<DepthMaps> Find(std::string_view flag, const fs::path& path,
+                                        std::span<const Input> images);
 
   bool empty() const { return path_.empty(); }
   bool is_folder() const { return folder_; }

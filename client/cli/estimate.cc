@@ -7,7 +7,8 @@
 namespace fathom {
 namespace {
 
-absl::Status EstimateStill(EstimateBatch& batch, const Input& input, const OutputName& name, std::string bytes) {
+absl::Status EstimateStill(EstimateBatch& batch, const Input& input, const OutputName& name,
+                           std::string bytes) {
   if (batch.formats().empty())
     return absl::InvalidArgumentError("a grey video needs a video, or images with --sequence");
   const ResultFiles files = batch.FilesOf(input.path, name);
@@ -27,22 +28,27 @@ absl::Status EstimateStill(EstimateBatch& batch, const Input& input, const Outpu
   return absl::OkStatus();
 }
 
-void EstimateStills(EstimateBatch& batch, std::span<const Input> images, std::span<const OutputName> names) {
-  const Workers workers{BatchConcurrency(), /*show_progress=*/images.size() > 1 && !batch.context().json};
+void EstimateStills(EstimateBatch& batch, std::span<const Input> images,
+                    std::span<const OutputName> names) {
+  const Workers workers{BatchConcurrency(),
+                        /*show_progress=*/images.size() > 1 && !batch.context().json};
   workers.Run("Estimating", images.size(), [&](int i) {
     batch.Try([&]() -> absl::Status {
       ASSIGN_OR_RETURN(std::string bytes, ReadFile(images[i].path));
-      return About(images[i].path.string(), EstimateStill(batch, images[i], names[i], std::move(bytes)));
+      return About(images[i].path.string(),
+                   EstimateStill(batch, images[i], names[i], std::move(bytes)));
     });
   });
 }
 
-void EstimateSequences(EstimateBatch& batch, std::span<const Input> images, std::span<const OutputName> names) {
+void EstimateSequences(EstimateBatch& batch, std::span<const Input> images,
+                       std::span<const OutputName> names) {
   std::map<fs::path, std::vector<NamedImage>> folders;
   for (size_t i = 0; i < images.size(); ++i)
     folders[images[i].path.parent_path()].push_back({images[i], names[i]});
   for (auto& [folder, frames] : folders) {
-    std::ranges::sort(frames, InNumberOrder, [](const NamedImage& frame) { return frame.input.path; });
+    std::ranges::sort(frames, InNumberOrder,
+                      [](const NamedImage& frame) { return frame.input.path; });
     EstimateSequence(batch, frames);
   }
 }
@@ -58,15 +64,17 @@ absl::Status RunEstimate(const Context& context, const EstimateFlags& flags, con
   for (const fs::path& map : hints.files()) context.outputs.Protect(map);
   EstimateBatch batch(context, flags, hints);
   // A grey video has no row among the formats, and any row serves to keep names apart.
-  const std::vector<OutputName> names = NameOutputs(
-      all, batch.formats().empty() ? OutputFormats().first(1) : batch.formats(), flags.out, context.outputs);
+  const std::vector<OutputName> names =
+      NameOutputs(all, batch.formats().empty() ? OutputFormats().first(1) : batch.formats(),
+                  flags.out, context.outputs);
   for (const absl::Status& problem : inputs.problems) batch.Try([&] { return problem; });
   if (inputs.videos_passed_over > 0) {
-    PrintProblem(absl::StrCat("Passing over the videos among the images (", inputs.videos_passed_over,
-                              "); give --videos for their depth too"));
+    PrintProblem(absl::StrCat("Passing over the videos among the images (",
+                              inputs.videos_passed_over, "); give --videos for their depth too"));
   }
   (flags.sequence ? EstimateSequences : EstimateStills)(batch, inputs.images, names);
-  for (size_t i = inputs.images.size(); i < all.size(); ++i) EstimateVideo(batch, {all[i], names[i]});
+  for (size_t i = inputs.images.size(); i < all.size(); ++i)
+    EstimateVideo(batch, {all[i], names[i]});
   return batch.Finish();
 }
 

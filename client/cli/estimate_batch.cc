@@ -18,7 +18,8 @@ EstimateBatch::EstimateBatch(Context context, const EstimateFlags& flags, const 
 }
 
 void EstimateBatch::Report(const fs::path& image, const OutputName& name,
-                           const v1::EstimateDepthResponse& reply, const nlohmann::ordered_json& more) {
+                           const v1::EstimateDepthResponse& reply,
+                           const nlohmann::ordered_json& more) {
   ++done_;
   scales_.Add(reply);
   if (name.name_taken_by) {
@@ -45,7 +46,8 @@ void EstimateBatch::ReportFilm(const Film& film, const FilmReport& report) const
   }
   nlohmann::ordered_json line = {{"image", film.clip.path.string()}};
   line.update(Summarise(report.first));
-  line.update({{"width", report.size.width}, {"height", report.size.height}, {"frames", report.frames}});
+  line.update(
+      {{"width", report.size.width}, {"height", report.size.height}, {"frames", report.frames}});
   line["files"][kGreyVideoFormat] = film.out.string();
   PrintJson(line);
 }

@@ -23,10 +23,12 @@ struct SentFrame {
 };
 
 // Fills in the next frame's picture and evidence, or returns nothing after the last.
-using FrameSupply = std::function<absl::StatusOr<std::optional<SentFrame>>(v1::StreamDepthRequest&)>;
+using FrameSupply =
+    std::function<absl::StatusOr<std::optional<SentFrame>>(v1::StreamDepthRequest&)>;
 using FrameDone = std::function<void(const SentFrame&, const v1::StreamDepthResponse&)>;
 
-absl::Status StreamAndWrite(EstimateBatch& batch, double pixel_aspect, const FrameSupply& supply, const FrameDone& done) {
+absl::Status StreamAndWrite(EstimateBatch& batch, double pixel_aspect, const FrameSupply& supply,
+                            const FrameDone& done) {
   const Context& context = batch.context();
   v1::StreamSettings settings = context.stream;
   settings.set_pixel_aspect(pixel_aspect);
@@ -62,7 +64,8 @@ absl::Status StreamAndWrite(EstimateBatch& batch, double pixel_aspect, const Fra
 }
 
 // Points, lengths and a single map describe the first frame. In a folder, any frame may have a map.
-absl::Status AddFrameEvidence(const EstimateBatch& batch, const Input& frame, bool first, v1::StreamDepthRequest& request) {
+absl::Status AddFrameEvidence(const EstimateBatch& batch, const Input& frame, bool first,
+                              v1::StreamDepthRequest& request) {
   v1::Evidence evidence = batch.context().request.evidence();
   evidence.clear_camera_height_m();
   if (!first) {
@@ -81,7 +84,11 @@ absl::Status AddFrameEvidence(const EstimateBatch& batch, const Input& frame, bo
 
 absl::Status WriteGreyVideo(EstimateBatch& batch, const Clip& clip, fs::path base) {
   if (!batch.flags().formats.contains(std::string(kGreyVideoFormat))) return absl::OkStatus();
-  const Film film{.clip = clip, .out = base += kGreyVideoSuffix, .flags = batch.flags().video, .origin = StampOf(clip.path), .grey = true};
+  const Film film{.clip = clip,
+                  .out = base += kGreyVideoSuffix,
+                  .flags = batch.flags().video,
+                  .origin = StampOf(clip.path),
+                  .grey = true};
   const std::optional<Origin> last = batch.context().outputs.LastOriginOf(film.out);
   if (batch.flags().skip_existing && last && last->image_crc32c == film.origin.image_crc32c) {
     batch.Skip();
@@ -93,27 +100,33 @@ absl::Status WriteGreyVideo(EstimateBatch& batch, const Clip& clip, fs::path bas
 }
 
 // Counts the frames that it has finished in `done`. If it fails, the next one is at fault.
-absl::Status StreamImages(EstimateBatch& batch, std::span<const NamedImage> frames, size_t& done, Progress& progress) {
+absl::Status StreamImages(EstimateBatch& batch, std::span<const NamedImage> frames, size_t& done,
+                          Progress& progress) {
   bool begun = false;
   size_t next = done;
-  const auto supply = [&](v1::StreamDepthRequest& request) -> absl::StatusOr<std::optional<SentFrame>> {
+  const auto supply =
+      [&](v1::StreamDepthRequest& request) -> absl::StatusOr<std::optional<SentFrame>> {
     for (; next < frames.size(); ++next) {
       const auto& [input, name] = frames[next];
       request.Clear();
       ASSIGN_OR_RETURN(*request.mutable_image(), ReadFile(input.path));
       RETURN_IF_ERROR(AddFrameEvidence(batch, input, next == 0, request));
       const auto checksums = InputChecksums::Of(request.image(), request.evidence());
-      begun = begun || !batch.flags().skip_existing || !batch.FilesOf(input.path, name).AreComplete(checksums);
+      begun = begun || !batch.flags().skip_existing ||
+              !batch.FilesOf(input.path, name).AreComplete(checksums);
       if (begun) {
         ++next;
-        return SentFrame{input.path, name, checksums, [file = request.image()] { return DecodeImage(file); }};
+        return SentFrame{input.path, name, checksums,
+                         [file = request.image()] { return DecodeImage(file); }};
       }
       batch.Skip();
       ++done;
     }
     return std::nullopt;
   };
-  return StreamAndWrite(batch, 1, supply, [&](const SentFrame&, const v1::StreamDepthResponse&) { progress.Reach(++done); });
+  return StreamAndWrite(batch, 1, supply, [&](const SentFrame&, const v1::StreamDepthResponse&) {
+    progress.Reach(++done);
+  });
 }
 
 std::string FrameName(int64_t index) { return absl::StrFormat("%06d", index); }
@@ -145,13 +158,15 @@ absl::Status StreamVideo(EstimateBatch& batch, const NamedImage& video, FrameRea
   }
   if (std::error_code absent; last && !outputs.overwrite() && fs::exists(last->image, absent) &&
                               !fs::equivalent(last->image, video.input.path, absent)) {
-    return absl::AlreadyExistsError(absl::StrCat("its results would take the place of those of ", last->image.string(),
-                   "; give both videos in one run, or --overwrite, or write somewhere else"));
+    return absl::AlreadyExistsError(
+        absl::StrCat("its results would take the place of those of ", last->image.string(),
+                     "; give both videos in one run, or --overwrite, or write somewhere else"));
   }
   RETURN_IF_ERROR(outputs.Remove(folder / kFrameTable));
 
   int64_t frames = 0;
-  const auto supply = [&](v1::StreamDepthRequest& request) -> absl::StatusOr<std::optional<SentFrame>> {
+  const auto supply =
+      [&](v1::StreamDepthRequest& request) -> absl::StatusOr<std::optional<SentFrame>> {
     const std::optional<FrameReader::Frame> frame = reader.Next();
     if (!frame) return std::nullopt;
     frame->pixels.copyTo(AllocateBgr(frame->pixels.size(), *request.mutable_pixels()));
@@ -159,16 +174,24 @@ absl::Status StreamVideo(EstimateBatch& batch, const NamedImage& video, FrameRea
     const Input as_image{file, fs::path(video.input.relative).replace_extension() / file};
     RETURN_IF_ERROR(AddFrameEvidence(batch, as_image, frames == 0, request));
     const auto image = [pixels = frame->pixels] { return Image{pixels, {pixels.size()}}; };
-    return SentFrame{video.input.path, {folder / FrameName(frames++)}, {origin.image_crc32c}, image, frame->seconds};
+    return SentFrame{video.input.path,
+                     {folder / FrameName(frames++)},
+                     {origin.image_crc32c},
+                     image,
+                     frame->seconds};
   };
   std::string table = "frame,seconds,cut,scale,near_m,far_m\n";
   const int seconds = std::ceil(reader.seconds());
   Progress progress("Estimating, seconds", seconds);
-  RETURN_IF_ERROR(StreamAndWrite(batch, reader.pixel_aspect(), supply, [&](const SentFrame& sent, const v1::StreamDepthResponse& reply) {
-    const double time = sent.seconds.value_or(0);
-    absl::StrAppendFormat(&table, "%d,%.6f,%d,%s,%g,%g\n", reply.frame_index(), time, reply.cut(), ScaleName(reply.result()), reply.near_m(), reply.far_m());
-    progress.Reach(time - batch.flags().video.start_seconds);
-  }));
+  RETURN_IF_ERROR(StreamAndWrite(batch, reader.pixel_aspect(), supply,
+                                 [&](const SentFrame& sent, const v1::StreamDepthResponse& reply) {
+                                   const double time = sent.seconds.value_or(0);
+                                   absl::StrAppendFormat(&table, "%d,%.6f,%d,%s,%g,%g\n",
+                                                         reply.frame_index(), time, reply.cut(),
+                                                         ScaleName(reply.result()), reply.near_m(),
+                                                         reply.far_m());
+                                   progress.Reach(time - batch.flags().video.start_seconds);
+                                 }));
   progress.Reach(seconds);
   if (frames == 0) return absl::InvalidArgumentError("it has no frame to estimate");
   RETURN_IF_ERROR(RemoveFramesFrom(frames, folder, outputs));

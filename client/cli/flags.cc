@@ -89,7 +89,8 @@ void AddVideoFlags(CLI::App& command, CommonFlags& common, VideoFlags& flags) {
       ->transform(
           CLI::IsMember({"ultrafast", "superfast", "veryfast", "faster", "fast", "medium", "slow"},
                         CLI::ignore_case));
-  command.add_option("--codec", flags.codec, "Default: h264, or hevc for HDR and beyond 4096 pixels")
+  command
+      .add_option("--codec", flags.codec, "Default: h264, or hevc for HDR and beyond 4096 pixels")
       ->transform(CLI::IsMember({"h264", "hevc"}, CLI::ignore_case));
   AddRequestFlags(command, {"key-interval", "unsteady"}, common);
 }
@@ -113,8 +114,10 @@ void AddEstimate(CLI::App& app, CommonFlags& common, EstimateFlags& flags) {
   AddOverwrite(command, common.overwrite);
   AddEvidenceFlags(command, flags.hint, common);
   AddVideoFlags(command, common, flags.video);
-  command.add_flag("--videos", flags.videos, "Also take the videos and animations in folders of images");
-  command.add_flag("--sequence", flags.sequence, "Each folder's images are frames, in the order of their numbers");
+  command.add_flag("--videos", flags.videos,
+                   "Also take the videos and animations in folders of images");
+  command.add_flag("--sequence", flags.sequence,
+                   "Each folder's images are frames, in the order of their numbers");
   command.add_option("--frame-rate", flags.video.frame_rate, "Of a sequence's grey video")
       ->capture_default_str()
       ->check(Between(0.01, 1000));
@@ -124,18 +127,22 @@ void AddStereo(CLI::App& app, CommonFlags& common, StereoFlags& flags) {
   CLI::App& command = AddCommand(app, "stereo", "Converts photographs and videos to 3D",
                                  "film.mp4 --out 3d/", common);
   command.add_option("INPUT", flags.input, "An image, a video, or a folder to walk")->required();
-  AddPath(command, "--out", flags.out, "A picture, a video, or a folder (default: beside the input)")
+  AddPath(command, "--out", flags.out,
+          "A picture, a video, or a folder (default: beside the input)")
       ->type_name("FILE|DIR");
   AddRequestFlags(command, {"layout", "strength", "convergence", "sdr"}, common);
   command.add_flag("--skip-existing", flags.skip_existing, "Pass over inputs that have results");
   AddOverwrite(command, common.overwrite);
   command.option_defaults()->group("Your own depth");
-  AddPath(command, "--depth", flags.depth, "A map, a grey video, or a folder of maps")->type_name("FILE|FOLDER");
-  AddDepthScale(command, flags.depth_units_per_metre, "Its units (default: 1000 for integers, 1 for floats)");
+  AddPath(command, "--depth", flags.depth, "A map, a grey video, or a folder of maps")
+      ->type_name("FILE|FOLDER");
+  AddDepthScale(command, flags.depth_units_per_metre,
+                "Its units (default: 1000 for integers, 1 for floats)");
   command.get_option("--depth-scale")->needs("--depth");
   AddRequestFlag(command, "depth-is-grey", common.options)->needs("--depth");
   AddVideoFlags(command, common, flags.video);
-  command.add_flag("--no-stereo-flag", flags.video.no_stereo_flag, "Do not mark the video as stereo");
+  command.add_flag("--no-stereo-flag", flags.video.no_stereo_flag,
+                   "Do not mark the video as stereo");
 }
 
 void AddEval(CLI::App& app, CommonFlags& common, EvalFlags& flags) {

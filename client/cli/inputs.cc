@@ -49,7 +49,8 @@ Inputs Expand(const fs::path& argument, Videos videos) {
         .push_back({file, file.lexically_relative(argument)});
   }
   for (const fs::path& file : listing.files) {
-    if (videos == Videos::kNone || !HasVideoExtension(file) || file.native().ends_with(kGreyVideoSuffix))
+    if (videos == Videos::kNone || !HasVideoExtension(file) ||
+        file.native().ends_with(kGreyVideoSuffix))
       continue;
     if (videos == Videos::kAll || inputs.images.empty()) {
       inputs.videos.push_back({file, file.lexically_relative(argument)});

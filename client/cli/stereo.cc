@@ -82,10 +82,12 @@ class StereoBatch {
     RETURN_IF_ERROR(context_.outputs.Check(job.out));
     RETURN_IF_ERROR(CreateFolders(fs::absolute(job.out).parent_path()));
     constexpr std::string_view kForVideo = "for a video, --out must end in .mp4 or .mkv";
-    const std::string subject =
-        HasImageExtension(input) ? input.string() : absl::StrCat(input.string(), " (", kForVideo, ")");
+    const std::string subject = HasImageExtension(input)
+                                    ? input.string()
+                                    : absl::StrCat(input.string(), " (", kForVideo, ")");
     ASSIGN_OR_RETURN(std::string file, ReadFile(input));
-    ASSIGN_OR_RETURN(const v1::EstimateDepthResponse reply, About(subject, Render(job, std::move(file))));
+    ASSIGN_OR_RETURN(const v1::EstimateDepthResponse reply,
+                     About(subject, Render(job, std::move(file))));
     const v1::Picture& picture = reply.stereo();
     std::string encoded;
     if (picture.encoding() == v1::PICTURE_ENCODING_BGR) {
@@ -96,40 +98,50 @@ class StereoBatch {
     RETURN_IF_ERROR(draft.Write({encoded.empty() ? picture.data() : encoded}));
     RETURN_IF_ERROR(context_.outputs.Commit(draft, origin));
     if (reply.first_frame_only())
-      PrintProblem(absl::StrCat(input.string(), ": this is the first of several frames; ", kForVideo));
+      PrintProblem(
+          absl::StrCat(input.string(), ": this is the first of several frames; ", kForVideo));
     Report(job, reply, {picture.width(), picture.height()}, std::nullopt);
     return absl::OkStatus();
   }
 
   absl::Status ConvertVideo(const StereoJob& job, const Origin& origin) {
-    Film film{.clip = {job.input.path},
-              .out = job.out,
-              .flags = flags_.video,
-              .origin = origin,
-              .depth = {flags_.depth, maps_.FramesOf(job.input)},
-              .depth_options = {flags_.depth_units_per_metre, context_.request.stereo().depth_is_grey()}};
+    Film film{
+        .clip = {job.input.path},
+        .out = job.out,
+        .flags = flags_.video,
+        .origin = origin,
+        .depth = {flags_.depth, maps_.FramesOf(job.input)},
+        .depth_options = {flags_.depth_units_per_metre, context_.request.stereo().depth_is_grey()}};
     if (maps_.is_folder() && film.depth.frames.empty()) {
-      return absl::NotFoundError(
-          absl::StrCat(job.input.path.string(), ": ", flags_.depth.string(), " has no maps of its frames"));
+      return absl::NotFoundError(absl::StrCat(job.input.path.string(), ": ", flags_.depth.string(),
+                                              " has no maps of its frames"));
     }
     ASSIGN_OR_RETURN(const FilmReport report, context_.WriteFilm(film));
     Report(job, report.first, report.size, report.frames);
     return About(job.input.path.string(), report.damage);
   }
 
-  void Report(const StereoJob& job, const v1::EstimateDepthResponse& first, cv::Size size, std::optional<int64_t> frames) {
+  void Report(const StereoJob& job, const v1::EstimateDepthResponse& first, cv::Size size,
+              std::optional<int64_t> frames) {
     ++done_;
-    const std::string_view layout = kLayoutNames[static_cast<int>(
-        ReadStereoOptions(context_.request.stereo()).layout)];
+    const std::string_view layout =
+        kLayoutNames[static_cast<int>(ReadStereoOptions(context_.request.stereo()).layout)];
     if (context_.json) {
       nlohmann::ordered_json line = {{"image", job.input.path.string()}};
       line.update(Summarise(first));
-      line.update({{"width", size.width}, {"height", size.height}, {"file", job.out.string()}, {"layout", layout}, {"frames", frames.value_or(1)}});
+      line.update({{"width", size.width},
+                   {"height", size.height},
+                   {"file", job.out.string()},
+                   {"layout", layout},
+                   {"frames", frames.value_or(1)}});
       PrintJson(line);
     } else if (!folder_ || frames) {
-      std::cout << "Wrote " << Printable(job.out.string()) << ": " << size.width << "x" << size.height
-                << ", " << layout << (frames ? absl::StrCat(", ", *frames, " frames") : "")
-                << (maps_.empty() ? absl::StrCat(", by ", Name(first.method())) : ", from your depth") << "\n";
+      std::cout << "Wrote " << Printable(job.out.string()) << ": " << size.width << "x"
+                << size.height << ", " << layout
+                << (frames ? absl::StrCat(", ", *frames, " frames") : "")
+                << (maps_.empty() ? absl::StrCat(", by ", Name(first.method()))
+                                  : ", from your depth")
+                << "\n";
     }
   }
 

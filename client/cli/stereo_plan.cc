@@ -46,13 +46,15 @@ std::string PictureExtensionFor(const fs::path& image, bool may_be_hdr) {
 }
 
 // Inputs whose results would share a name keep their own extensions in it.
-void NameResults(const Inputs& inputs, const fs::path& folder, const v1::Stereo& stereo, StereoPlan& plan) {
+void NameResults(const Inputs& inputs, const fs::path& folder, const v1::Stereo& stereo,
+                 StereoPlan& plan) {
   const Layout layout = ReadStereoOptions(stereo).layout;
   const auto name = [&](fs::path base, const std::string& extension) {
     return folder / (base += absl::StrCat(kLayoutSuffixes[static_cast<int>(layout)], extension));
   };
   std::map<fs::path, int> uses;
-  const auto add = [&](const Input& input, const std::string& extension, std::vector<StereoJob>& jobs) {
+  const auto add = [&](const Input& input, const std::string& extension,
+                       std::vector<StereoJob>& jobs) {
     jobs.push_back({input, name(fs::path(input.relative).replace_extension(), extension)});
     ++uses[jobs.back().out];
   };
@@ -68,7 +70,8 @@ void NameResults(const Inputs& inputs, const fs::path& folder, const v1::Stereo&
 
 }  // namespace
 
-absl::StatusOr<StereoPlan> PlanStereo(const fs::path& input, const fs::path& out, const v1::Stereo& stereo) {
+absl::StatusOr<StereoPlan> PlanStereo(const fs::path& input, const fs::path& out,
+                                      const v1::Stereo& stereo) {
   if (access(input.c_str(), R_OK) != 0) return SystemError(input);
   StereoPlan plan{.folder = fs::is_directory(input)};
   std::error_code absent;
@@ -80,9 +83,10 @@ absl::StatusOr<StereoPlan> PlanStereo(const fs::path& input, const fs::path& out
     return plan;
   }
   if (!plan.folder && out.has_extension() && !fs::is_directory(out, absent)) {
-    return absl::InvalidArgumentError(absl::StrCat(
-        "--out must end in one of ", absl::StrJoin(kPictureExtensions, " "), " for a photograph, or ",
-        absl::StrJoin(kFilmExtensions, " "), " for a video, or in / for a folder"));
+    return absl::InvalidArgumentError(
+        absl::StrCat("--out must end in one of ", absl::StrJoin(kPictureExtensions, " "),
+                     " for a photograph, or ", absl::StrJoin(kFilmExtensions, " "),
+                     " for a video, or in / for a folder"));
   }
   Inputs inputs = FindInputs({input}, Videos::kAll);
   plan.problems = inputs.problems;

@@ -146,14 +146,15 @@ absl::StatusOr<bool> Save(const Reply& reply, const fs::path& path, std::string_
                           bool overwrite) {
   Outputs outputs({"fathom for Python", overwrite});
   for (const fs::path& input : inputs) outputs.Protect(input);
-  RETURN_IF_ERROR(outputs.Check(path));
   ASSIGN_OR_RETURN(const EncodedFile file, reply.Encode(format, image));
   const absl::Status written = [&] {
+    RETURN_IF_ERROR(outputs.Check(path));
     RETURN_IF_ERROR(CreateFolders(fs::absolute(path).parent_path()));
     const Draft draft(path);
     RETURN_IF_ERROR(draft.Write({file.bytes, file.values}));
     return outputs.Commit(draft);
   }();
+  if (absl::IsAlreadyExists(written)) return written;
   // Python raises this code as an OSError.
   if (!written.ok()) return absl::DataLossError(written.message());
   return true;
@@ -209,14 +210,12 @@ struct Stream {
 };
 
 void BindService(nb::module_& module) {
-  nb::class_<Stream>(module, "Stream")
-      .def("next", &Stream::Next)
-      .def("close", [](Stream& self) {
-        WithoutGil([&]() -> absl::StatusOr<bool> {
-          self.next = nullptr;
-          return true;
-        });
-      });
+  nb::class_<Stream>(module, "Stream").def("next", &Stream::Next).def("close", [](Stream& self) {
+    WithoutGil([&]() -> absl::StatusOr<bool> {
+      self.next = nullptr;
+      return true;
+    });
+  });
   const auto use = [](bool stereo) { return stereo ? kForStereo : kForDepth; };
   nb::class_<BlockingService>(module, "Service")
       .def("answer",
@@ -264,7 +263,8 @@ auto OpenRemote(const std::string& target, bool tls, const fs::path& authority,
   const Security security{tls, {certificate, key, authority}, server_name, token_file};
   const ClientOptions options{
       .timeout = std::chrono::milliseconds(std::llround(timeout_seconds * 1e3)),
-      .bearer_token = token, .interrupted = SignalRaised};
+      .bearer_token = token,
+      .interrupted = SignalRaised};
   return WithoutGil([&] { return RemoteService(target, security, options); });
 }
 

@@ -106,7 +106,9 @@ absl::StatusOr<std::unique_ptr<BlockingService>> LocalService(
   return std::make_unique<Local>(models.Current());
 }
 
-absl::StatusOr<std::unique_ptr<BlockingService>> RemoteService(const std::string& target, const Security& security, const ClientOptions& options) {
+absl::StatusOr<std::unique_ptr<BlockingService>> RemoteService(const std::string& target,
+                                                               const Security& security,
+                                                               const ClientOptions& options) {
   RETURN_IF_ERROR(CheckNotForked());
   ASSIGN_OR_RETURN(Client client, ConnectSecurely(target, security, options));
   return std::make_unique<Remote>(std::move(client));

@@ -45,6 +45,8 @@ class BlockingService {
 absl::StatusOr<std::unique_ptr<BlockingService>> LocalService(
     const ModelOptions& options, const std::function<void(const absl::Status&)>& on_refusal);
 
-absl::StatusOr<std::unique_ptr<BlockingService>> RemoteService(const std::string& target, const Security& security, const ClientOptions& options);
+absl::StatusOr<std::unique_ptr<BlockingService>> RemoteService(const std::string& target,
+                                                               const Security& security,
+                                                               const ClientOptions& options);
 
 }  // namespace fathom

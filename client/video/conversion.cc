@@ -22,11 +22,14 @@ StereoOptions OptionsOf(const v1::Stereo& stereo, const Film& film) {
 }
 
 void RefuseStereo(const VideoReader& source) {
-  const std::span<const uint8_t> flag = source.SideData(AV_PKT_DATA_STEREO3D, AV_FRAME_DATA_STEREO3D);
-  const AVStereo3DType type = flag.empty() ? AV_STEREO3D_2D : reinterpret_cast<const AVStereo3D*>(flag.data())->type;
+  const std::span<const uint8_t> flag =
+      source.SideData(AV_PKT_DATA_STEREO3D, AV_FRAME_DATA_STEREO3D);
+  const AVStereo3DType type =
+      flag.empty() ? AV_STEREO3D_2D : reinterpret_cast<const AVStereo3D*>(flag.data())->type;
   const bool multiview = (source.video().disposition & AV_DISPOSITION_MULTILAYER) != 0;
   if (!multiview && (type == AV_STEREO3D_2D || type == AV_STEREO3D_UNSPEC)) return;
-  throw std::runtime_error(absl::StrCat("it is stereo already (", multiview ? "spatial video" : av_stereo3d_type_name(type), ")"));
+  throw std::runtime_error(absl::StrCat(
+      "it is stereo already (", multiview ? "spatial video" : av_stereo3d_type_name(type), ")"));
 }
 
 // Subsampled chroma needs even sides. An anaglyph needs its chroma whole.
@@ -52,8 +55,9 @@ cv::Size SizeForDepth(cv::Size frame) {
 }
 
 std::string SettingsText(const Context& context, const Film& film) {
-  return absl::StrCat(context.request.SerializeAsString(), context.stream.SerializeAsString(), context.model.manifest_json(),
-                      StampOf(film.depth.path).image_crc32c, " ", film.depth_options.units_per_metre.value_or(0));
+  return absl::StrCat(context.request.SerializeAsString(), context.stream.SerializeAsString(),
+                      context.model.manifest_json(), StampOf(film.depth.path).image_crc32c, " ",
+                      film.depth_options.units_per_metre.value_or(0));
 }
 
 // The service gets small copies of the frames, and returns their depth. The frames themselves stay
@@ -64,7 +68,8 @@ class Conversion {
       : context_(context),
         film_(film),
         options_(OptionsOf(context.request.stereo(), film)),
-        reader_(OpenSource(film.clip, film.flags.frame_rate), film.flags.start_seconds, film.flags.end_seconds),
+        reader_(OpenSource(film.clip, film.flags.frame_rate), film.flags.start_seconds,
+                film.flags.end_seconds),
         to_sdr_(reader_.display()),
         format_(FormatFor(reader_, film, options_.layout, context.request.stereo().sdr())),
         writer_(reader_, film, format_, SettingsText(context, film)),
@@ -74,12 +79,14 @@ class Conversion {
   FilmReport Run() {
     film_.depth.path.empty() ? RunOnEstimates() : RunOnOwnDepth();
     if (writer_.frames() == 0) {
-      throw std::runtime_error(film_.flags.start_seconds > 0 ? "it has no frame between --start and --end"
-                                                             : "no frame could be decoded");
+      throw std::runtime_error(film_.flags.start_seconds > 0
+                                   ? "it has no frame between --start and --end"
+                                   : "no frame could be decoded");
     }
     writer_.Finish(context_.outputs);
     progress_.Reach(seconds_);
-    return {first_.value_or(v1::EstimateDepthResponse()), format_.display.size, writer_.frames(), DamageIn(writer_.damaged_packets())};
+    return {first_.value_or(v1::EstimateDepthResponse()), format_.display.size, writer_.frames(),
+            DamageIn(writer_.damaged_packets())};
   }
 
  private:
@@ -94,7 +101,8 @@ class Conversion {
     const WithoutIpp without_ipp;
     cv::Mat pixels;
     MergePlanes(*frame, pixels);
-    if (const cv::Size more = EyeSizeOf(pixels.size(), options_.layout) - pixels.size(); more != cv::Size())
+    if (const cv::Size more = EyeSizeOf(pixels.size(), options_.layout) - pixels.size();
+        more != cv::Size())
       cv::copyMakeBorder(pixels, pixels, 0, more.height, 0, more.width, cv::BORDER_REPLICATE);
     // A grey video shows none of the frame's colours.
     if (!format_.display.hdr() && !film_.grey) pixels = to_sdr_(pixels);
@@ -139,8 +147,10 @@ class Conversion {
     each_frame.clear_uncertainty();
     each_frame.clear_changed();
     // Intrinsics in the frame's own pixels must say so, to be scaled to its small copy.
-    GivenCamera camera = context_.camera.empty() ? OrThrow(ReadCamera(context_.model)) : context_.camera;
-    if (camera.calibration && camera.calibration->size.empty()) camera.calibration->size = reader_.display().size;
+    GivenCamera camera =
+        context_.camera.empty() ? OrThrow(ReadCamera(context_.model)) : context_.camera;
+    if (camera.calibration && camera.calibration->size.empty())
+      camera.calibration->size = reader_.display().size;
     WriteCamera(camera, each_frame);
     Check(context_.client.Stream(
         settings, [this](v1::StreamDepthRequest& request) { return Send(request); },
@@ -165,13 +175,18 @@ class Conversion {
     const v1::EstimateDepthResponse& result = reply.result();
     ASSIGN_OR_RETURN(const cv::Mat1f depth_m, FloatsOf(result.depth()));
     const v1::Window& content = result.content();
-    const cv::Rect inside = cv::Rect(content.x(), content.y(), content.width(), content.height()) & cv::Rect({}, depth_m.size());
+    const cv::Rect inside = cv::Rect(content.x(), content.y(), content.width(), content.height()) &
+                            cv::Rect({}, depth_m.size());
     if (inside.empty()) return absl::InternalError("the server sent depth without a picture");
-    Render({picture.pixels, depth_m(inside), {reply.near_m(), reply.far_m()}, ScaleRect(inside, depth_m.size(), picture.pixels.size())},
+    Render({picture.pixels,
+            depth_m(inside),
+            {reply.near_m(), reply.far_m()},
+            ScaleRect(inside, depth_m.size(), picture.pixels.size())},
            picture.timing);
     if (!first_) first_ = result;
     if (result.model_version() != first_->model_version()) {
-      PrintProblem(absl::StrCat("A new server goes on from frame ", writer_.frames(), " with model version ", result.model_version()));
+      PrintProblem(absl::StrCat("A new server goes on from frame ", writer_.frames(),
+                                " with model version ", result.model_version()));
       first_->set_model_version(result.model_version());
     }
     return absl::OkStatus();

@@ -15,10 +15,11 @@ namespace {
 // Phones record profile 8, whose base layer is plain HLG. That of profile 5 has no meaning alone.
 void RefuseBareDolbyVision(const AVCodecParameters& video) {
   const AVPacketSideData* record = SideDataOf(video, AV_PKT_DATA_DOVI_CONF);
-  if (record == nullptr ||
-      reinterpret_cast<const AVDOVIDecoderConfigurationRecord*>(record->data)->dv_bl_signal_compatibility_id != 0)
+  if (record == nullptr || reinterpret_cast<const AVDOVIDecoderConfigurationRecord*>(record->data)
+                                   ->dv_bl_signal_compatibility_id != 0)
     return;
-  throw std::runtime_error("it is Dolby Vision with no HDR10, HLG or SDR layer; export it as one of those");
+  throw std::runtime_error(
+      "it is Dolby Vision with no HDR10, HLG or SDR layer; export it as one of those");
 }
 
 AVColorSpace MatrixOf(const AVCodecParameters& video) {
@@ -45,7 +46,8 @@ DisplayFormat DisplayFormatOf(AVFormatContext& file, AVStream& video) {
                         MatrixOf(stored),
                         stored.color_primaries,
                         stored.color_trc};
-  if (display.hdr() && display.primaries == AVCOL_PRI_UNSPECIFIED) display.primaries = AVCOL_PRI_BT2020;
+  if (display.hdr() && display.primaries == AVCOL_PRI_UNSPECIFIED)
+    display.primaries = AVCOL_PRI_BT2020;
   if (display.pixel_aspect.num <= 0) display.pixel_aspect = {1, 1};
 
   // The filters are indexed by EXIF orientation. Index 0 is for a matrix that matches no
@@ -64,10 +66,10 @@ DisplayFormat DisplayFormatOf(AVFormatContext& file, AVStream& video) {
   }
   // The default flags would darken the picture by a level or two.
   const bool interlaced = stored.field_order > AV_FIELD_PROGRESSIVE;
-  display.to_upright_rgb =
-      absl::StrCat(interlaced ? "bwdif=mode=send_frame:deint=interlaced," : "",
-                   kTurns.at(orientation), "scale=", display.size.width, ":", display.size.height,
-                   ":flags=bilinear+accurate_rnd+full_chroma_int,format=gbrp", display.hdr() ? "10" : "");
+  display.to_upright_rgb = absl::StrCat(
+      interlaced ? "bwdif=mode=send_frame:deint=interlaced," : "", kTurns.at(orientation),
+      "scale=", display.size.width, ":", display.size.height,
+      ":flags=bilinear+accurate_rnd+full_chroma_int,format=gbrp", display.hdr() ? "10" : "");
   return display;
 }
 
@@ -79,8 +81,10 @@ DisplayFormat DisplayFormat::AsSdr() const {
 ToneMapper::ToneMapper(const DisplayFormat& display) {
   if (!display.hdr()) return;
   // One curve for the whole film can't flicker. Its peak is 1000 cd/m2, as for most HDR video.
-  const cv::Mat peak(1, 1, CV_16UC3, cv::Scalar::all(display.transfer == AVCOL_TRC_SMPTE2084 ? 769 : 1023));
-  convert_ = OrThrow(ConverterToSrgb({.primaries = display.primaries, .transfer = display.transfer, .bits = kHdrBits}, peak));
+  const cv::Mat peak(1, 1, CV_16UC3,
+                     cv::Scalar::all(display.transfer == AVCOL_TRC_SMPTE2084 ? 769 : 1023));
+  convert_ = OrThrow(ConverterToSrgb(
+      {.primaries = display.primaries, .transfer = display.transfer, .bits = kHdrBits}, peak));
 }
 
 cv::Mat3b ToneMapper::operator()(const cv::Mat& picture) const {

@@ -29,11 +29,13 @@ class VideoEncoder {
   using PacketSink = std::function<void(AVPacket&)>;
 
   // Adds its track to `muxer`.
-  VideoEncoder(const VideoReader& source, const PictureFormat& format, const VideoFlags& flags, Muxer& muxer);
+  VideoEncoder(const VideoReader& source, const PictureFormat& format, const VideoFlags& flags,
+               Muxer& muxer);
 
   const AVStream& track() const { return *track_; }
   std::string_view header() const {
-    return {reinterpret_cast<const char*>(encoder_->extradata), static_cast<size_t>(encoder_->extradata_size)};
+    return {reinterpret_cast<const char*>(encoder_->extradata),
+            static_cast<size_t>(encoder_->extradata_size)};
   }
 
   void Write(const cv::Mat& picture, Timing timing, const PacketSink& sink);

@@ -108,8 +108,10 @@ void EncodeEach(AVCodecContext& encoder, const AVFrame* frame, const Take& take)
 }
 
 inline cv::Mat PlaneOf(const AVFrame& frame, int index, cv::Size size) {
-  const bool deep = av_pix_fmt_desc_get(static_cast<AVPixelFormat>(frame.format))->comp[0].depth > 8;
-  return {size, deep ? CV_16U : CV_8U, frame.data[index], static_cast<size_t>(frame.linesize[index])};
+  const bool deep =
+      av_pix_fmt_desc_get(static_cast<AVPixelFormat>(frame.format))->comp[0].depth > 8;
+  return {size, deep ? CV_16U : CV_8U, frame.data[index],
+          static_cast<size_t>(frame.linesize[index])};
 }
 
 // Interleaves a frame's green, blue and red planes into `bgr`, which is made if it does not fit.
@@ -118,7 +120,8 @@ inline void MergePlanes(const AVFrame& frame, cv::Mat& bgr) {
   cv::merge(std::vector{plane(1), plane(0), plane(2)}, bgr);
 }
 
-inline const AVPacketSideData* SideDataOf(const AVCodecParameters& track, AVPacketSideDataType type) {
+inline const AVPacketSideData* SideDataOf(const AVCodecParameters& track,
+                                          AVPacketSideDataType type) {
   return av_packet_side_data_get(track.coded_side_data, track.nb_coded_side_data, type);
 }
 

@@ -10,13 +10,15 @@ namespace {
 
 uint32_t ChecksumOf(const Film& film, std::string_view settings, std::string_view header) {
   const VideoFlags& flags = film.flags;
-  return Crc32c(absl::StrFormat("%d %a %a %a %s %a %d %s %s", film.origin.image_crc32c, flags.start_seconds, flags.end_seconds,
-                                flags.crf, flags.preset, flags.frame_rate, flags.no_stereo_flag, settings, header));
+  return Crc32c(absl::StrFormat("%d %a %a %a %s %a %d %s %s", film.origin.image_crc32c,
+                                flags.start_seconds, flags.end_seconds, flags.crf, flags.preset,
+                                flags.frame_rate, flags.no_stereo_flag, settings, header));
 }
 
 }  // namespace
 
-FilmWriter::FilmWriter(VideoReader& source, const Film& film, const PictureFormat& format, std::string_view settings)
+FilmWriter::FilmWriter(VideoReader& source, const Film& film, const PictureFormat& format,
+                       std::string_view settings)
     : source_(source),
       film_(film),
       muxer_(film.out, source.file(), source.stretch()),
@@ -36,7 +38,8 @@ void FilmWriter::Resume() {
   });
   if (!pts) return;
   source_.SkipTo(*pts, carry_);
-  PrintProblem(absl::StrFormat("Resuming %s at %.1f s", film_.out.string(), source_.SecondsAt(*pts)));
+  PrintProblem(
+      absl::StrFormat("Resuming %s at %.1f s", film_.out.string(), source_.SecondsAt(*pts)));
 }
 
 void FilmWriter::Mux(AVPacket& packet) {

@@ -12,7 +12,8 @@ namespace fathom {
 class FilmWriter {
  public:
   // `settings` holds all else that the pictures depend on.
-  FilmWriter(VideoReader& source, const Film& film, const PictureFormat& format, std::string_view settings);
+  FilmWriter(VideoReader& source, const Film& film, const PictureFormat& format,
+             std::string_view settings);
 
   // One thread may call Next() while another calls Write().
   Owned<AVFrame> Next() { return source_.Next(carry_); }

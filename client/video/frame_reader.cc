@@ -8,7 +8,9 @@ namespace {
 class SdrReader final : public FrameReader {
  public:
   SdrReader(const fs::path& path, const VideoFlags& flags)
-      : reader_(path, flags.start_seconds, flags.end_seconds), to_sdr_(reader_.display()), start_seconds_(flags.start_seconds) {}
+      : reader_(path, flags.start_seconds, flags.end_seconds),
+        to_sdr_(reader_.display()),
+        start_seconds_(flags.start_seconds) {}
 
   std::optional<Frame> Next() override {
     const Owned<AVFrame> frame = reader_.Next([](AVPacket&) {});

@@ -26,7 +26,8 @@ void CopyChapters(const AVFormatContext& source, const Stretch& stretch, AVForma
 // Copies the tags, except those that describe the old file's encoding.
 void CopyTags(const AVDictionary* from, AVDictionary** to) {
   av_dict_copy(to, from, 0);
-  for (const char* stale : {"encoder", "duration", "bps", "number_of_", "_statistics_", "stereo_mode", "major_brand", "minor_version", "compatible_brands"}) {
+  for (const char* stale : {"encoder", "duration", "bps", "number_of_", "_statistics_",
+                            "stereo_mode", "major_brand", "minor_version", "compatible_brands"}) {
     while (const AVDictionaryEntry* tag = av_dict_get(*to, stale, nullptr, AV_DICT_IGNORE_SUFFIX)) {
       av_dict_set(to, std::string(tag->key).c_str(), nullptr, 0);
     }
@@ -48,8 +49,10 @@ Muxer::Muxer(const fs::path& path, const AVFormatContext& source, const Stretch&
   Check(avio_open(&file->pb, url.c_str(), AVIO_FLAG_WRITE), subject_);
   if (!IsMatroska()) {
     // QuickTime's own tags, such as a phone's place and time, fit only the newer kind of metadata.
-    const bool keyed = av_dict_get(source.metadata, "com.", nullptr, AV_DICT_IGNORE_SUFFIX) != nullptr;
-    av_opt_set(file->priv_data, "movflags", keyed ? "+faststart+prefer_icc+use_metadata_tags" : "+faststart+prefer_icc", 0);
+    const bool keyed =
+        av_dict_get(source.metadata, "com.", nullptr, AV_DICT_IGNORE_SUFFIX) != nullptr;
+    av_opt_set(file->priv_data, "movflags",
+               keyed ? "+faststart+prefer_icc+use_metadata_tags" : "+faststart+prefer_icc", 0);
     file->strict_std_compliance = FF_COMPLIANCE_UNOFFICIAL;  // This allows MP4's stereo box.
   }
   CopyTags(source.metadata, &file->metadata);

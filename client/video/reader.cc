@@ -62,16 +62,20 @@ void VideoReader::Peek() {
   const auto take = [&](const AVFrame& frame) {
     if (!std::exchange(found, true)) Check(av_frame_copy_props(first_.get(), &frame), "decoding");
   };
-  for (Owned<AVPacket> packet; !found && peeked_.size() < kMaxPackets && read_(*(packet = Own(av_packet_alloc())));) {
+  for (Owned<AVPacket> packet;
+       !found && peeked_.size() < kMaxPackets && read_(*(packet = Own(av_packet_alloc())));) {
     if (packet->stream_index == video_->index) DecodeEach(*decoder, packet.get(), take);
     peeked_.push_back(std::move(packet));
   }
   if (!found) DecodeEach(*decoder, nullptr, take);
 }
 
-std::span<const uint8_t> VideoReader::SideData(AVPacketSideDataType in_container, AVFrameSideDataType in_frame) const {
-  if (const AVPacketSideData* data = SideDataOf(*video_->codecpar, in_container)) return {data->data, data->size};
-  if (const AVFrameSideData* data = av_frame_get_side_data(first_.get(), in_frame)) return {data->data, data->size};
+std::span<const uint8_t> VideoReader::SideData(AVPacketSideDataType in_container,
+                                               AVFrameSideDataType in_frame) const {
+  if (const AVPacketSideData* data = SideDataOf(*video_->codecpar, in_container))
+    return {data->data, data->size};
+  if (const AVFrameSideData* data = av_frame_get_side_data(first_.get(), in_frame))
+    return {data->data, data->size};
   return {};
 }
 

@@ -27,8 +27,8 @@ class VideoReader {
   VideoReader(const std::filesystem::path& path, double start, double end)
       : VideoReader(OpenSource({path}), start, end) {}
 
-  // Returns the next upright frame as green, blue and red planes, of 10 bits for HDR and otherwise 8, timed from the origin, or null
-  // after the last frame. Packets of other tracks go to `other`.
+  // Returns the next upright frame as green, blue and red planes, of 10 bits for HDR and otherwise
+  // 8, timed from the origin, or null after the last frame. Packets of other tracks go to `other`.
   Owned<AVFrame> Next(const std::function<void(AVPacket&)>& other);
 
   // Reads on to the output time `pts` without decoding, so that Next() begins there. It must come
@@ -36,7 +36,8 @@ class VideoReader {
   void SkipTo(int64_t pts, const std::function<void(AVPacket&)>& other);
 
   // Returns the side data of this type that the container or the first frame has, if any.
-  std::span<const uint8_t> SideData(AVPacketSideDataType in_container, AVFrameSideDataType in_frame) const;
+  std::span<const uint8_t> SideData(AVPacketSideDataType in_container,
+                                    AVFrameSideDataType in_frame) const;
 
   AVFormatContext& file() const { return *file_; }
   const AVStream& video() const { return *video_; }

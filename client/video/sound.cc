@@ -32,7 +32,8 @@ class ConvertedSound final : public Track {
     encoder->sample_fmt = FitsAac(channels) ? AV_SAMPLE_FMT_FLTP : AV_SAMPLE_FMT_S32;
     encoder->bit_rate = kBitsPerChannel * channels;
     // Players know AAC's 5.1 only with its surround speakers at the back.
-    if (FitsAac(channels) && (decoder.ch_layout.order == AV_CHANNEL_ORDER_UNSPEC || channels == 6)) {
+    if (FitsAac(channels) &&
+        (decoder.ch_layout.order == AV_CHANNEL_ORDER_UNSPEC || channels == 6)) {
       av_channel_layout_default(&encoder->ch_layout, channels);
     } else {
       Check(av_channel_layout_copy(&encoder->ch_layout, &decoder.ch_layout), "sound");
@@ -43,8 +44,9 @@ class ConvertedSound final : public Track {
   static std::string ChainFor(const AVCodecContext& encoder) {
     // PCM takes frames of any length, and gives its own as 0.
     return absl::StrFormat("aresample=async=1,aformat=f=%s:r=%d:cl=%s,asetnsamples=n=%d:p=%d",
-                           av_get_sample_fmt_name(encoder.sample_fmt), encoder.sample_rate, NameOf(encoder.ch_layout),
-                           std::max(encoder.frame_size, 1024), encoder.frame_size > 0);
+                           av_get_sample_fmt_name(encoder.sample_fmt), encoder.sample_rate,
+                           NameOf(encoder.ch_layout), std::max(encoder.frame_size, 1024),
+                           encoder.frame_size > 0);
   }
 
   // The filter fills the place of a damaged packet with silence.

@@ -12,7 +12,8 @@ namespace fathom {
 namespace {
 
 // Describes a track of raw frames that lasts for `ticks` of `time_base`.
-Owned<AVFormatContext> RawVideo(cv::Size size, AVPixelFormat format, AVRational time_base, int64_t ticks, int64_t frames) {
+Owned<AVFormatContext> RawVideo(cv::Size size, AVPixelFormat format, AVRational time_base,
+                                int64_t ticks, int64_t frames) {
   Owned<AVFormatContext> file = Own(avformat_alloc_context());
   AVStream* video = avformat_new_stream(file.get(), nullptr);
   if (video == nullptr) throw std::bad_alloc();
@@ -22,7 +23,8 @@ Owned<AVFormatContext> RawVideo(cv::Size size, AVPixelFormat format, AVRational 
   video->codecpar->width = size.width;
   video->codecpar->height = size.height;
   video->time_base = time_base;
-  video->avg_frame_rate = video->r_frame_rate = av_d2q(frames / (ticks * av_q2d(time_base)), 1 << 16);
+  video->avg_frame_rate = video->r_frame_rate =
+      av_d2q(frames / (ticks * av_q2d(time_base)), 1 << 16);
   file->duration = av_rescale_q(ticks, time_base, AV_TIME_BASE_Q);
   return file;
 }
@@ -44,11 +46,13 @@ Source OpenWebp(const fs::path& path) {
   WebPAnimDecoderOptionsInit(&options);
   options.color_mode = MODE_bgrA;  // Premultiplying shows what is transparent as black.
   const WebPData data{reinterpret_cast<const uint8_t*>(bytes->data()), bytes->size()};
-  const std::shared_ptr<WebPAnimDecoder> decoder(WebPAnimDecoderNew(&data, &options), WebPAnimDecoderDelete);
+  const std::shared_ptr<WebPAnimDecoder> decoder(WebPAnimDecoderNew(&data, &options),
+                                                 WebPAnimDecoderDelete);
   if (decoder == nullptr) throw std::runtime_error("damaged or truncated WebP");
   std::vector<int64_t> starts = {0};
   WebPIterator frame;
-  for (int number = 1; WebPDemuxGetFrame(WebPAnimDecoderGetDemuxer(decoder.get()), number, &frame) != 0; ++number) {
+  for (int number = 1;
+       WebPDemuxGetFrame(WebPAnimDecoderGetDemuxer(decoder.get()), number, &frame) != 0; ++number) {
     // Browsers show a frame of 10 ms or less for 100 ms.
     starts.push_back(starts.back() + (frame.duration > 10 ? frame.duration : 100));
     WebPDemuxReleaseIterator(&frame);
@@ -60,7 +64,8 @@ Source OpenWebp(const fs::path& path) {
             uint8_t* pixels = nullptr;
             if (int end = 0; WebPAnimDecoderGetNext(decoder.get(), &pixels, &end) == 0)
               throw std::runtime_error("damaged or truncated WebP");
-            FillPacket(cv::Mat(size, CV_8UC4, pixels), starts[i - 1], starts[i] - starts[i - 1], packet);
+            FillPacket(cv::Mat(size, CV_8UC4, pixels), starts[i - 1], starts[i] - starts[i - 1],
+                       packet);
             return true;
           }};
 }
@@ -70,7 +75,8 @@ Source OpenImages(const std::vector<fs::path>& frames, double frame_rate) {
     return OrThrow(About(path.string(), DecodeImage(OrThrow(ReadFile(path))))).pixels;
   };
   const cv::Size size = decode(frames.front()).size();
-  return {RawVideo(size, AV_PIX_FMT_BGR24, av_inv_q(av_d2q(frame_rate, 1 << 16)), frames.size(), frames.size()),
+  return {RawVideo(size, AV_PIX_FMT_BGR24, av_inv_q(av_d2q(frame_rate, 1 << 16)), frames.size(),
+                   frames.size()),
           [decode, frames, size, i = size_t{0}](AVPacket& packet) mutable {
             if (i == frames.size()) return false;
             FillPacket(ResizeImage(decode(frames[i]), size), i, 1, packet);
@@ -93,7 +99,9 @@ Source OpenSource(const Clip& clip, double frame_rate) {
         "not a video, or a damaged one");
   Owned<AVFormatContext> file(opened);
   Check(avformat_find_stream_info(opened, nullptr), "a damaged video");
-  return {std::move(file), [opened](AVPacket& packet) { return Received(av_read_frame(opened, &packet), "reading"); }};
+  return {std::move(file), [opened](AVPacket& packet) {
+            return Received(av_read_frame(opened, &packet), "reading");
+          }};
 }
 
 }  // namespace fathom

@@ -10,7 +10,8 @@ HWY_BEFORE_NAMESPACE();
 namespace fathom::HWY_NAMESPACE {
 namespace {
 
-// Levels in 10 bits are those in 8, times four. That holds for FFmpeg's RGB too, whose white is 1020.
+// Levels in 10 bits are those in 8, times four. That holds for FFmpeg's RGB too, whose white is
+// 1020.
 template <class Sample>
 struct Depth {
   static constexpr hn::Rebind<Sample, decltype(kF)> kSamples{};
@@ -61,14 +62,16 @@ void ConvertBy(const cv::Mat& picture, cv::Vec3f weights, std::array<cv::Mat, 3>
       std::array<Floats, 2> right = left;
       for (int row = kSide * y; row < kSide * (y + 1); ++row) {
         Separate<Sample>(picture, kSide * x, row, weights, planes[0], left);
-        if (kSide == 2) Separate<Sample>(picture, kSide * x + kLanes, row, weights, planes[0], right);
+        if (kSide == 2)
+          Separate<Sample>(picture, kSide * x + kLanes, row, weights, planes[0], right);
       }
       HWY_UNROLL(2)
       for (int c = 0; c < 2; ++c) {
         const Floats mean = kSide == 1 ? left[c]
                                        : All(0.25f) * (hn::ConcatEven(kF, right[c], left[c]) +
                                                        hn::ConcatOdd(kF, right[c], left[c]));
-        StoreLevels<Sample>(hn::MulAdd(mean, All(gains[c]), All(128 * Levels::kStep)), x, y, planes[1 + c]);
+        StoreLevels<Sample>(hn::MulAdd(mean, All(gains[c]), All(128 * Levels::kStep)), x, y,
+                            planes[1 + c]);
       }
     }
   }
@@ -78,7 +81,8 @@ void Convert(const cv::Mat& picture, const cv::Vec3f& weights, std::array<cv::Ma
   if (planes[1].cols == picture.cols) {
     ConvertBy<uint8_t, 1>(picture, weights, planes);
   } else {
-    (picture.depth() == CV_8U ? ConvertBy<uint8_t, 2> : ConvertBy<uint16_t, 2>)(picture, weights, planes);
+    (picture.depth() == CV_8U ? ConvertBy<uint8_t, 2> : ConvertBy<uint16_t, 2>)(picture, weights,
+                                                                                planes);
   }
 }
 
@@ -89,8 +93,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace fathom {
 
-void ToYuv(const cv::Mat& picture, const cv::Vec3f& weights,
-           const std::array<cv::Mat, 3>& planes) {
+void ToYuv(const cv::Mat& picture, const cv::Vec3f& weights, const std::array<cv::Mat, 3>& planes) {
   FATHOM_DISPATCH(Convert, picture, weights, planes);
 }
 

@@ -35,7 +35,8 @@ template <class Sample, int kChannel>
 HWY_INLINE hn::Vec<decltype(kSamples<Sample>)> Blend(const std::array<Ints, 4>& taps,
                                                      const std::array<Floats, 4>& weights) {
   const auto level = [&](int i) HWY_ATTR {
-    return hn::ConvertTo(kF, hn::ShiftRight<kChannel * kChannelBits>(taps[i]) & hn::Set(kI, kLargest));
+    return hn::ConvertTo(kF,
+                         hn::ShiftRight<kChannel * kChannelBits>(taps[i]) & hn::Set(kI, kLargest));
   };
   Ints blended = hn::NearestInt(hn::MulAdd(level(0), weights[0], level(1) * weights[1]) +
                                 hn::MulAdd(level(2), weights[2], level(3) * weights[3]));
@@ -68,9 +69,10 @@ class RowRenderer {
       }
       std::array<hn::Vec<decltype(kSamples<Sample>)>, 3> bgr;
       hn::LoadInterleaved3(kSamples<Sample>, from->val, bgr[0], bgr[1], bgr[2]);
-      hn::StoreU(hn::Or3(hn::PromoteTo(kI, bgr[0]), hn::ShiftLeft<kChannelBits>(hn::PromoteTo(kI, bgr[1])),
-                         hn::ShiftLeft<2 * kChannelBits>(hn::PromoteTo(kI, bgr[2]))),
-                 kI, &colours_[margin_ + x]);
+      hn::StoreU(
+          hn::Or3(hn::PromoteTo(kI, bgr[0]), hn::ShiftLeft<kChannelBits>(hn::PromoteTo(kI, bgr[1])),
+                  hn::ShiftLeft<2 * kChannelBits>(hn::PromoteTo(kI, bgr[2]))),
+          kI, &colours_[margin_ + x]);
     }
     std::copy_n(shifts, width_, &shifts_[margin_]);
     RepeatEnds(colours_);
@@ -169,8 +171,10 @@ void RenderRowsOf(const cv::Mat& image, const cv::Mat1f& shift, cv::Mat left, cv
   }
 }
 
-void RenderRows(const cv::Mat& image, const cv::Mat1f& shift, const cv::Mat& left, const cv::Mat& right) {
-  (image.depth() == CV_8U ? RenderRowsOf<uint8_t> : RenderRowsOf<uint16_t>)(image, shift, left, right);
+void RenderRows(const cv::Mat& image, const cv::Mat1f& shift, const cv::Mat& left,
+                const cv::Mat& right) {
+  (image.depth() == CV_8U ? RenderRowsOf<uint8_t> : RenderRowsOf<uint16_t>)(image, shift, left,
+                                                                            right);
 }
 
 }  // namespace
@@ -180,7 +184,8 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace fathom {
 
-void RenderEyes(const cv::Mat& image, const cv::Mat1f& shift, const cv::Mat& left, const cv::Mat& right) {
+void RenderEyes(const cv::Mat& image, const cv::Mat1f& shift, const cv::Mat& left,
+                const cv::Mat& right) {
   FATHOM_DISPATCH(RenderRows, image, shift, left, right);
 }
 

@@ -84,14 +84,15 @@ absl::StatusOr<Scene> SceneWithDepth(const Image& image, const cv::Mat& values,
   const absl::StatusOr<cv::Mat1f> read =
       grey ? GreyToDepth(values) : HintToMetres(values, options.units_per_metre);
   if (!read.ok()) {
-    return absl::InvalidArgumentError(
-        absl::StrCat(absl::StrReplaceAll(read.status().message(), {{"--hint-scale", "--depth-scale"}}),
-                     grey ? "" : "; for inverse depth, give --depth-is-grey"));
+    return absl::InvalidArgumentError(absl::StrCat(
+        absl::StrReplaceAll(read.status().message(), {{"--hint-scale", "--depth-scale"}}),
+        grey ? "" : "; for inverse depth, give --depth-is-grey"));
   }
   if (!cv::hasNonZero(*read)) return absl::InvalidArgumentError("no pixel has a measurement");
   // Where its shape does not say otherwise, the map shows the image as a viewer does.
   Image upright = image;
-  if (!image.exif.SwapsAxes() || read->cols == read->rows || image.size().width == image.size().height)
+  if (!image.exif.SwapsAxes() || read->cols == read->rows ||
+      image.size().width == image.size().height)
     upright.exif = {};
   ASSIGN_OR_RETURN(const cv::Mat1f depth_m, AlignToImage(*read, upright));
   const ViewRange range = grey ? kGreyRange : RangeOf(depth_m);

@@ -99,7 +99,8 @@ Scene Scene::Resized(cv::Size size) const {
                      int64_t{point.y} * size.height / image.rows);
   };
   const cv::Rect inside(moved(picture.tl()), moved(picture.br()));
-  return {ResizePicture(image, size), depth_m, range, inside.empty() ? cv::Rect({}, size) : inside, exact};
+  return {ResizePicture(image, size), depth_m, range, inside.empty() ? cv::Rect({}, size) : inside,
+          exact};
 }
 
 cv::Size StereoSize(cv::Size image, Layout layout) {
@@ -111,7 +112,8 @@ cv::Size StereoSize(cv::Size image, Layout layout) {
 
 void RenderGreyInto(const Scene& scene, cv::Mat out) {
   if (scene.picture.size() != out.size()) out.setTo(0);
-  cv::cvtColor(cv::Mat1b(ResizePlane(Nearness(scene, 255, 0), scene.picture.size())), out(scene.picture), cv::COLOR_GRAY2BGR);
+  cv::cvtColor(cv::Mat1b(ResizePlane(Nearness(scene, 255, 0), scene.picture.size())),
+               out(scene.picture), cv::COLOR_GRAY2BGR);
 }
 
 void RenderStereoInto(const Scene& scene, const StereoOptions& options, const cv::Mat& out) {

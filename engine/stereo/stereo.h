@@ -41,7 +41,8 @@ struct Scene {
   cv::Mat1f depth_m;
   ViewRange range = RangeOf(depth_m);
   cv::Rect picture = {{}, image.size()};  // Pixels outside this region are not shifted.
-  // True if the map's outlines are the image's own, to the pixel, as a renderer's or a sensor's are.
+  // True if the map's outlines are the image's own, to the pixel, as a renderer's or a sensor's
+  // are.
   bool exact = false;
 
   Scene Resized(cv::Size size) const;
@@ -52,7 +53,8 @@ cv::Mat ResizePicture(const cv::Mat& image, cv::Size size);
 
 cv::Size StereoSize(cv::Size image, Layout layout);
 
-// Renders into `out`, which must have the image's type and the size StereoSize(). `options` must have passed Check().
+// Renders into `out`, which must have the image's type and the size StereoSize(). `options` must
+// have passed Check().
 void RenderStereoInto(const Scene& scene, const StereoOptions& options, const cv::Mat& out);
 
 // Renders inverse depth, with near as white, into 8-bit BGR of the image's size.

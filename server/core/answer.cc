@@ -9,7 +9,8 @@ namespace fathom {
 namespace {
 
 // `scene` is null for a still that is not stereo.
-absl::Status Finish(const Model& model, Estimate& estimate, const Scene* scene, const PictureTags& tags, Quality quality,
+absl::Status Finish(const Model& model, Estimate& estimate, const Scene* scene,
+                    const PictureTags& tags, Quality quality,
                     const v1::EstimateDepthRequest& request, Metrics& metrics,
                     v1::EstimateDepthResponse& reply) {
   FillSummary(model, estimate, reply);
@@ -24,11 +25,13 @@ absl::Status Finish(const Model& model, Estimate& estimate, const Scene* scene, 
 }
 
 // Renders from the original colours where the layout and the encoding can keep them.
-PictureTags KeepColours(const Original& original, const v1::Stereo& stereo, const Exif& exif, Scene& scene) {
+PictureTags KeepColours(const Original& original, const v1::Stereo& stereo, const Exif& exif,
+                        Scene& scene) {
   const bool fits = IsHdr(original.colour.transfer)
                         ? stereo.encoding() == v1::PICTURE_ENCODING_AVIF && !stereo.sdr()
                         : stereo.encoding() != v1::PICTURE_ENCODING_BGR;
-  if (original.pixels.empty() || !fits || !HasTwoEyes(ReadStereoOptions(stereo).layout)) return {.exif = exif};
+  if (original.pixels.empty() || !fits || !HasTwoEyes(ReadStereoOptions(stereo).layout))
+    return {.exif = exif};
   scene.image = original.pixels;
   return {original.colour, exif};
 }
@@ -40,7 +43,8 @@ absl::Status AnswerStereo(const Model& model, SentPicture picture,
   const auto decode = [&](std::string_view file, const DecodeOptions& decoding) {
     return DecodeWithOriginal(file, decoding, kHdrBits, original);
   };
-  ASSIGN_OR_RETURN(const Image image, ReadPicture(picture, request, DecodingFor(model, options), decode));
+  ASSIGN_OR_RETURN(const Image image,
+                   ReadPicture(picture, request, DecodingFor(model, options), decode));
   const v1::Stereo& stereo = request.stereo();
   if (stereo.has_depth()) {
     ASSIGN_OR_RETURN(Scene scene, About("the depth map", ReadOwnDepth(stereo, image)));
@@ -58,7 +62,8 @@ absl::Status AnswerStereo(const Model& model, SentPicture picture,
   // A stereo photograph runs as a one-frame stream, because DepthStream handles letterbox bars.
   StreamedFrame frame = DepthStream(model, options).Next(image, times);
   const PictureTags tags = KeepColours(original, stereo, image.exif, frame.scene);
-  return Finish(model, frame.estimate, &frame.scene, tags, options.quality, request, metrics, reply);
+  return Finish(model, frame.estimate, &frame.scene, tags, options.quality, request, metrics,
+                reply);
 }
 
 }  // namespace
@@ -69,7 +74,8 @@ absl::Status AnswerStill(const Model& model, SentPicture picture,
   const StageTimes times;
   ASSIGN_OR_RETURN(options.measurements, ReadEvidence(picture.evidence));
   RETURN_IF_ERROR(CheckOptions(model, options));
-  if (request.has_stereo()) return AnswerStereo(model, picture, request, options, times, metrics, reply);
+  if (request.has_stereo())
+    return AnswerStereo(model, picture, request, options, times, metrics, reply);
   ASSIGN_OR_RETURN(const Image image,
                    ReadPicture(picture, request, DecodingFor(model, options), DecodeStill));
   RETURN_IF_ERROR(CheckFits(options, image.size()));

@@ -29,7 +29,8 @@ absl::StatusOr<Header> HeaderOf(const v1::Hint& hint) {
 
 absl::StatusOr<std::optional<double>> UnitsOf(const v1::Hint& map) {
   if (map.units_per_metre() == 0) return std::nullopt;
-  RETURN_IF_ERROR(CheckRange("units_per_metre", map.units_per_metre(), kMinUnitsPerMetre, kMaxUnitsPerMetre));
+  RETURN_IF_ERROR(
+      CheckRange("units_per_metre", map.units_per_metre(), kMinUnitsPerMetre, kMaxUnitsPerMetre));
   return map.units_per_metre();
 }
 
@@ -65,8 +66,9 @@ absl::StatusOr<int64_t> BytesToUse(const v1::Hint& map, int64_t max_pixels) {
 absl::StatusOr<int64_t> BytesToUse(const v1::Evidence& evidence, int64_t max_pixels) {
   const int64_t listed = kPerMessage * evidence.points_size();
   if (!evidence.has_hint()) return listed;
-  ASSIGN_OR_RETURN(const int64_t map,
-                   About("the hint", BytesToUse(evidence.hint(), std::min(max_pixels, kMaxHintPixels))));
+  ASSIGN_OR_RETURN(
+      const int64_t map,
+      About("the hint", BytesToUse(evidence.hint(), std::min(max_pixels, kMaxHintPixels))));
   return listed + map;
 }
 

@@ -1,4 +1,5 @@
-// Turns a request's evidence and depth maps into the engine's types, and the engine's report into a reply.
+// Turns a request's evidence and depth maps into the engine's types, and the engine's report into a
+// reply.
 #pragma once
 
 #include "engine/base/measurements.h"

@@ -94,8 +94,8 @@ absl::Status FillMaps(const Estimate& estimate, std::optional<ViewRange> shot_ra
                    });
 }
 
-absl::Status FillStereo(const Scene& scene, const PictureTags& tags, const v1::EstimateDepthRequest& request,
-                        v1::EstimateDepthResponse& reply) {
+absl::Status FillStereo(const Scene& scene, const PictureTags& tags,
+                        const v1::EstimateDepthRequest& request, v1::EstimateDepthResponse& reply) {
   ASSIGN_OR_RETURN(const StereoOptions options, ReadStereo(request.stereo()));
   v1::Picture& picture = *reply.mutable_stereo();
   const v1::PictureEncoding asked = request.stereo().encoding();
@@ -113,7 +113,9 @@ absl::Status FillStereo(const Scene& scene, const PictureTags& tags, const v1::E
         const cv::Mat in_message(whole, scene.image.type(), data.data());
         RenderStereoInto(scene.Resized(size), options, in_message);
         if (raw) return absl::OkStatus();
-        ASSIGN_OR_RETURN(data, EncodePicture(absl::StrCat(".", PictureTypeOf(picture.encoding()).name), in_message, tags));
+        ASSIGN_OR_RETURN(data,
+                         EncodePicture(absl::StrCat(".", PictureTypeOf(picture.encoding()).name),
+                                       in_message, tags));
         return absl::OkStatus();
       });
 }

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "engine/estimator.h"
-#include "engine/stereo/stereo.h"
 #include "engine/io/formats/picture_file.h"
+#include "engine/stereo/stereo.h"
 #include "fathom/v1/depth.pb.h"
 
 namespace fathom {
@@ -29,8 +29,8 @@ void FillSummary(const Model& model, const Estimate& estimate, v1::EstimateDepth
 absl::Status FillMaps(const Estimate& estimate, std::optional<ViewRange> shot_range,
                       const v1::EstimateDepthRequest& request, v1::EstimateDepthResponse& reply);
 
-absl::Status FillStereo(const Scene& scene, const PictureTags& tags, const v1::EstimateDepthRequest& request,
-                        v1::EstimateDepthResponse& reply);
+absl::Status FillStereo(const Scene& scene, const PictureTags& tags,
+                        const v1::EstimateDepthRequest& request, v1::EstimateDepthResponse& reply);
 
 // Refuses a reply that protobuf can't serialise, on which gRPC would abort the process.
 absl::Status CheckReplySize(const google::protobuf::Message& reply);

@@ -22,7 +22,9 @@ struct SentPicture {
     if constexpr (requires { message.stereo(); }) depth_bytes = SentBytes(message.stereo().depth());
   }
 
-  int64_t bytes() const { return file.size() + pixel_data.size() + SentBytes(evidence) + depth_bytes; }
+  int64_t bytes() const {
+    return file.size() + pixel_data.size() + SentBytes(evidence) + depth_bytes;
+  }
   bool absent() const { return file.empty() && pixels == nullptr; }
 
   // A caller in the same process may point `file` or `pixel_data` at its own memory, to save a
@@ -56,7 +58,6 @@ using ImageDecoder = std::function<absl::StatusOr<Image>(std::string_view, const
 
 // Decodes the picture no larger than `request` needs. The result may share the message's memory.
 absl::StatusOr<Image> ReadPicture(SentPicture picture, const v1::EstimateDepthRequest& request,
-                                  DecodeOptions options,
-                                  const ImageDecoder& decode = DecodeImage);
+                                  DecodeOptions options, const ImageDecoder& decode = DecodeImage);
 
 }  // namespace fathom

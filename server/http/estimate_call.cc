@@ -70,7 +70,8 @@ absl::StatusOr<HttpResponse> EstimateCall::EncodeAs(std::string_view format) con
   if (format == kJsonFormat) return JsonResponse(Summarise(reply_));
   HttpResponse response;
   if (reply_.has_stereo()) {
-    response.headers = {{"Content-Type", std::string(PictureTypeOf(reply_.stereo().encoding()).media_type)}};
+    response.headers = {
+        {"Content-Type", std::string(PictureTypeOf(reply_.stereo().encoding()).media_type)}};
     response.body = {{"", reply_.stereo().data()}};
     return response;
   }

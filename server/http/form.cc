@@ -32,7 +32,9 @@ absl::StatusOr<FormField> ParseField(std::string_view part) {
     for (const std::string_view line : absl::StrSplit(part.substr(0, end), "\r\n")) {
       if (!absl::StartsWithIgnoreCase(line, "Content-Disposition:")) continue;
       std::string name = ParameterOf(line, "name");
-      if (!name.empty()) return FormField{std::move(name), part.substr(end + 4), !ParameterOf(line, "filename").empty()};
+      if (!name.empty())
+        return FormField{std::move(name), part.substr(end + 4),
+                         !ParameterOf(line, "filename").empty()};
     }
   }
   return absl::InvalidArgumentError("a field of the form has no name");

@@ -20,7 +20,8 @@ absl::Status UnpackForm(HttpRequest& http) {
   std::optional<std::string_view> image;
   for (const auto& [name, value, has_filename] : fields) {
     if (OptionName(name) != "image" && OptionName(name) != "file") {
-      if (OptionName(name) != "hint" && OptionName(name) != "depth" && value.size() > kMaxFieldBytes) {
+      if (OptionName(name) != "hint" && OptionName(name) != "depth" &&
+          value.size() > kMaxFieldBytes) {
         return absl::InvalidArgumentError(absl::StrCat(
             "the field ", Quoted(name), " is over the limit of ", kMaxFieldBytes >> 10, " KiB"));
       }

@@ -29,7 +29,8 @@ bool IsPrivate(const boost::urls::authority_view& host) {
   const std::string name = absl::AsciiStrToLower(host.encoded_host());
   const size_t dot = name.rfind('.');
   return host.host_type() != boost::urls::host_type::name || dot == std::string::npos ||
-         std::set<std::string>{".internal", ".local", ".localhost", ".svc"}.contains(name.substr(dot));
+         std::set<std::string>{".internal", ".local", ".localhost", ".svc"}.contains(
+             name.substr(dot));
 }
 
 }  // namespace

@@ -56,9 +56,8 @@ class AsioServer final : public HttpServer {
     RETURN_IF_ERROR(About("can't serve HTTP on " + options_.address,
                           CatchAs(absl::StatusCode::kUnavailable, [this] { return Bind(); })));
     port_ = acceptor_.local_endpoint().port();
-    ASSIGN_OR_RETURN(
-        Origins origins,
-        About("--http-origins", Origins::Make(options_.origins, tls_ != nullptr)));
+    ASSIGN_OR_RETURN(Origins origins,
+                     About("--http-origins", Origins::Make(options_.origins, tls_ != nullptr)));
     routes_ = std::make_unique<Routes>(service_, std::move(origins), options_.ready);
     context_ = std::make_unique<HttpContext>(options_, service_, *routes_,
                                              [this](int64_t bytes) { CountUpload(bytes); });

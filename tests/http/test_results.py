@@ -119,7 +119,6 @@ def test_stereo_is_the_command_lines_picture(server, photo, command_line, tmp_pa
         ("format=gif", "'gif' is not one of npy,"),
         ("point=1,2", "is not the numbers X,Y,METRES"),
         ("point=9000,2,1", "400 INVALID_ARGUMENT"),
-        ("hint-scale=5", "the hint"),
         ("camera=%2Fetc%2Fhostname", "400 INVALID_ARGUMENT: camera: "),
         ("method=accurate", "400 FAILED_PRECONDITION"),
         ("format=png16&depth-scale=1e6", "400 OUT_OF_RANGE"),

@@ -91,7 +91,8 @@ TEST_F(Serving, EncodingsAgree) {
   EXPECT_EQ(DecodePng(Must(client.Estimate(request)).depth()).type(), CV_8UC3);
   cv::Mat1f nearness;
   cv::normalize(1 / Must(FloatsOf(floats.depth())), nearness, 0, 1, cv::NORM_MINMAX);
-  for (const auto& [encoding, white] : {std::pair(v1::ENCODING_GREY8, 255), {v1::ENCODING_GREY16, 65535}}) {
+  for (const auto& [encoding, white] :
+       {std::pair(v1::ENCODING_GREY8, 255), {v1::ENCODING_GREY16, 65535}}) {
     request.set_encoding(encoding);
     const cv::Mat1f grey = DecodePng(Must(client.Estimate(request)).depth());
     EXPECT_LT(LargestDifference(grey, nearness * white), 0.55);

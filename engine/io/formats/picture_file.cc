@@ -32,18 +32,22 @@ std::string EncodeAvif(const cv::Mat& bgr, const PictureTags& tags) {
   heif_image* image = nullptr;
   CheckHeif(heif_image_create(
       bgr.cols, bgr.rows, heif_colorspace_RGB,
-      bgr.depth() == CV_8U ? heif_chroma_interleaved_RGB : heif_chroma_interleaved_RRGGBB_LE, &image));
+      bgr.depth() == CV_8U ? heif_chroma_interleaved_RGB : heif_chroma_interleaved_RRGGBB_LE,
+      &image));
   const auto own_image = OwnHeif(image, heif_image_release);
-  CheckHeif(heif_image_add_plane(image, heif_channel_interleaved, bgr.cols, bgr.rows, tags.colour.bits));
+  CheckHeif(
+      heif_image_add_plane(image, heif_channel_interleaved, bgr.cols, bgr.rows, tags.colour.bits));
   int step = 0;
   uint8_t* const rgb = heif_image_get_plane(image, heif_channel_interleaved, &step);
   cv::cvtColor(bgr, cv::Mat(bgr.size(), bgr.type(), rgb, step), cv::COLOR_BGR2RGB);
 
   const std::string& icc = tags.colour.icc;
-  if (!icc.empty()) CheckHeif(heif_image_set_raw_color_profile(image, "prof", icc.data(), icc.size()));
+  if (!icc.empty())
+    CheckHeif(heif_image_set_raw_color_profile(image, "prof", icc.data(), icc.size()));
   const auto codes = OwnHeif(heif_nclx_color_profile_alloc(), heif_nclx_color_profile_free);
   CheckHeif(heif_nclx_color_profile_set_color_primaries(codes.get(), tags.colour.primaries));
-  CheckHeif(heif_nclx_color_profile_set_transfer_characteristics(codes.get(), tags.colour.transfer));
+  CheckHeif(
+      heif_nclx_color_profile_set_transfer_characteristics(codes.get(), tags.colour.transfer));
   if (IsHdr(tags.colour.transfer))
     codes->matrix_coefficients = heif_matrix_coefficients_ITU_R_BT_2020_2_non_constant_luminance;
   CheckHeif(heif_image_set_nclx_color_profile(image, codes.get()));
@@ -64,7 +68,8 @@ std::string EncodeAvif(const cv::Mat& bgr, const PictureTags& tags) {
   return file;
 }
 
-std::string EncodeByOpenCv(const std::string& extension, const cv::Mat& bgr, const PictureTags& tags) {
+std::string EncodeByOpenCv(const std::string& extension, const cv::Mat& bgr,
+                           const PictureTags& tags) {
   std::vector<int> kinds;
   std::vector<std::vector<uint8_t>> blocks;
   for (const auto& [kind, block] : {std::pair(cv::IMAGE_METADATA_EXIF, CaptureTimeBlock(tags.exif)),
@@ -89,7 +94,8 @@ absl::StatusOr<std::string> EncodePicture(const std::string& extension, const cv
                                           const PictureTags& tags) {
   return About(absl::StrCat("encoding ", bgr.cols, "x", bgr.rows, " pixels as ", extension),
                CatchAs(absl::StatusCode::kInvalidArgument, [&]() -> absl::StatusOr<std::string> {
-                 return extension == ".avif" ? EncodeAvif(bgr, tags) : EncodeByOpenCv(extension, bgr, tags);
+                 return extension == ".avif" ? EncodeAvif(bgr, tags)
+                                             : EncodeByOpenCv(extension, bgr, tags);
                }));
 }
 

@@ -13,8 +13,8 @@ struct PictureTags {
   Exif exif;
 };
 
-// `extension` is .jpg, .png, .webp or .avif, and only the last takes over 8 bits. JPEG and AVIF keep
-// colour at full resolution, which an anaglyph needs.
+// `extension` is .jpg, .png, .webp or .avif, and only the last takes over 8 bits. JPEG and AVIF
+// keep colour at full resolution, which an anaglyph needs.
 absl::StatusOr<std::string> EncodePicture(const std::string& extension, const cv::Mat& bgr,
                                           const PictureTags& tags);
 

@@ -40,7 +40,9 @@ class Video : public testing::Test {
     return Command({"fathom", "estimate", "--models", Rooms("models")}, arguments);
   }
 
-  json VideoTrack(const std::string& file) const { return Probe("-show_streams " + file)["streams"][0]; }
+  json VideoTrack(const std::string& file) const {
+    return Probe("-show_streams " + file)["streams"][0];
+  }
 
   std::vector<double> Times(const std::string& file, const std::string& track = "v") const {
     std::vector<double> times;

@@ -11,7 +11,8 @@ class VideoDepth : public Video {
  protected:
   // Films a still room with a noisy camera.
   void Film(const std::string& output) const {
-    Ffmpeg("-loop 1 -r 10 -i " + RoomPhoto().string() + " -vf scale=320:240,noise=alls=12:allf=t -frames:v 12 " + output);
+    Ffmpeg("-loop 1 -r 10 -i " + RoomPhoto().string() +
+           " -vf scale=320:240,noise=alls=12:allf=t -frames:v 12 " + output);
   }
 
   cv::Mat1f DepthAt(const std::string& file) const { return Must(ReadDepth(temp / file, {})); }
@@ -24,7 +25,8 @@ class VideoDepth : public Video {
 TEST_F(VideoDepth, EachFrameHasItsFilesAndTheFirstFramesEvidence) {
   Film("@in.mp4");
   const std::vector<json> lines =
-      MustExecute(Estimate("@in.mp4 --out @out --json --format npy,grey8 --point 160,200,7")).JsonLines();
+      MustExecute(Estimate("@in.mp4 --out @out --json --format npy,grey8 --point 160,200,7"))
+          .JsonLines();
   ASSERT_EQ(lines.size(), 12);
   EXPECT_EQ(lines[11]["seconds"], 1.1);
   EXPECT_EQ(lines[11]["evidence"]["carried"], true);
@@ -32,7 +34,8 @@ TEST_F(VideoDepth, EachFrameHasItsFilesAndTheFirstFramesEvidence) {
   EXPECT_NEAR(DepthAt("out/in/000003.npy")(200, 160), 7, 1);
   EXPECT_THAT(Must(ReadFile(temp / "out/in/frames.csv")), HasSubstr("\n11,1.100000,0,"));
 
-  EXPECT_THAT(MustExecute(Estimate("@in.mp4 --out @out --format npy --skip-existing")).out, HasSubstr("1 already there"));
+  EXPECT_THAT(MustExecute(Estimate("@in.mp4 --out @out --format npy --skip-existing")).out,
+              HasSubstr("1 already there"));
   MustExecute(Estimate("@in.mp4 --out @out --format npy --end 0.5"));
   EXPECT_EQ(ListFiles(temp / "out").files.size(), 6);
 }
@@ -45,7 +48,8 @@ TEST_F(VideoDepth, ASequenceIsSteadyInTheOrderOfItsNumbersAndGoesOnPastABadFrame
   EXPECT_THAT(run.err, AllOf(HasSubstr("3.png"), HasSubstr("1 of the inputs failed")));
   ASSERT_EQ(run.JsonLines().size(), 11);
   EXPECT_EQ(run.JsonLines().back()["image"], (temp / "in/12.png").string());
-  EXPECT_LT(Flicker("steady/11.npy", "steady/12.npy"), 0.5 * Flicker("apart/11.npy", "apart/12.npy"));
+  EXPECT_LT(Flicker("steady/11.npy", "steady/12.npy"),
+            0.5 * Flicker("apart/11.npy", "apart/12.npy"));
 }
 
 TEST_F(VideoDepth, AGreyVideoShowsInverseDepth) {
@@ -58,7 +62,8 @@ TEST_F(VideoDepth, AGreyVideoShowsInverseDepth) {
     cv::Mat1b grey;
     cv::extractChannel(FirstFrame(film), grey, 1);
     cv::Mat1f correlation;
-    cv::matchTemplate(cv::Mat1f(grey), cv::Mat1f(1 / DepthAt("out/in/000000.npy")), correlation, cv::TM_CCOEFF_NORMED);
+    cv::matchTemplate(cv::Mat1f(grey), cv::Mat1f(1 / DepthAt("out/in/000000.npy")), correlation,
+                      cv::TM_CCOEFF_NORMED);
     EXPECT_GT(correlation(0), 0.99) << film;
   }
 }
@@ -68,7 +73,8 @@ TEST_F(VideoDepth, VideosAmongPhotographsAreTakenOnRequest) {
   temp.Copy(RoomPhoto(), "in/photo.jpg");
   EXPECT_THAT(MustExecute(Estimate("@in --out @out --format npy")).err, HasSubstr("--videos"));
   EXPECT_FALSE(fs::exists(temp / "out/clip"));
-  EXPECT_EQ(MustExecute(Estimate("@in --out @out --format npy --videos --json")).JsonLines().size(), 13);
+  EXPECT_EQ(MustExecute(Estimate("@in --out @out --format npy --videos --json")).JsonLines().size(),
+            13);
 }
 
 }  // namespace

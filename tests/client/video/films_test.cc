@@ -47,13 +47,15 @@ TEST_F(Video, WhatIsTooWideForH264IsHevc) {
 TEST_F(Video, ResultsAreFlaggedAsStereoAndAreNotConvertedAgain) {
   Ffmpeg(pattern + "-t 0.3 @in.mp4");
   for (const std::string out : {"@out.mkv", "@out.mp4", "@out.mov"}) {
-    for (const auto& [layout, name] : std::map<std::string, std::string>{{"half-sbs", "side by side"}, {"tb", "top and bottom"}}) {
+    for (const auto& [layout, name] : std::map<std::string, std::string>{
+             {"half-sbs", "side by side"}, {"tb", "top and bottom"}}) {
       MustExecute(Stereo(absl::StrCat("@in.mp4 --layout ", layout, " --out ", out)));
       if (out != "@out.mov") {
         EXPECT_THAT(VideoTrack(out).dump(), HasSubstr(name)) << out;
       }
       EXPECT_FALSE(FirstFrame(out).empty());
-      EXPECT_THAT(Execute(Stereo(out + " --out @again.mp4")).err, HasSubstr("stereo already (" + name));
+      EXPECT_THAT(Execute(Stereo(out + " --out @again.mp4")).err,
+                  HasSubstr("stereo already (" + name));
     }
     MustExecute(Stereo("@in.mp4 --no-stereo-flag --out " + out));
     MustExecute(Stereo(out + " --out @again.mp4"));
@@ -63,14 +65,17 @@ TEST_F(Video, ResultsAreFlaggedAsStereoAndAreNotConvertedAgain) {
 }
 
 TEST_F(Video, DatesQuickTimeTagsAndTwelveChannelsSurvive) {
-  Ffmpeg(pattern + "-f lavfi -i aevalsrc=0|0|0|0|0|0|0|0|0|0|0|0.1:d=0.3 -t 0.3 -c:a pcm_s16le -movflags "
+  Ffmpeg(pattern +
+         "-f lavfi -i aevalsrc=0|0|0|0|0|0|0|0|0|0|0|0.1:d=0.3 -t 0.3 -c:a pcm_s16le -movflags "
          "use_metadata_tags -metadata com.apple.quicktime.make=Maker -metadata "
          "creation_time=2021-06-15T10:30:00Z @in.mov");
   for (const std::string out : {"@out.mov", "@out.mp4", "@out.mkv"}) {
     MustExecute(Stereo("@in.mov --out " + out));
     const json probed = Probe("-show_format -show_streams " + out);
     EXPECT_EQ(probed["streams"][1]["channels"], 12) << out;
-    EXPECT_THAT(probed["format"]["tags"].dump(), AllOf(HasSubstr("Maker"), HasSubstr("2021-06-15T10:30:00"))) << out;
+    EXPECT_THAT(probed["format"]["tags"].dump(),
+                AllOf(HasSubstr("Maker"), HasSubstr("2021-06-15T10:30:00")))
+        << out;
   }
 }
 
@@ -83,16 +88,21 @@ TEST_F(Video, AnimationsAreVideos) {
     EXPECT_THAT(Times(out), ElementsAre(0, 0.1, 0.2, 0.3, 0.4, 0.5));
     EXPECT_GT(cv::PSNR(FirstFrame(out), cv::repeat(cv::imread(temp / "first.bmp"), 1, 2)), 20);
   }
-  EXPECT_THAT(MustExecute(Stereo("@in --out @out --skip-existing")).out, HasSubstr("2 already there"));
-  EXPECT_THAT(MustExecute(Stereo("@in/a.webp --out @one.webp")).err, HasSubstr("first of several frames"));
+  EXPECT_THAT(MustExecute(Stereo("@in --out @out --skip-existing")).out,
+              HasSubstr("2 already there"));
+  EXPECT_THAT(MustExecute(Stereo("@in/a.webp --out @one.webp")).err,
+              HasSubstr("first of several frames"));
 }
 
 TEST_F(Video, AKilledRunResumesWithEveryFrameAndSoundInPlace) {
   // Each frame's brightness tells its number, and each cut begins a group of pictures.
-  Ffmpeg("-f lavfi -i testsrc2=s=64x64:r=25:d=30 -f lavfi -i sine=d=30 -vf "
-         "geq=lum=if(lt(X\\,32)\\,30+mod(7*N\\,190)\\,255*mod(floor((X+Y*floor(N/50))/5)\\,2)):cb=128:cr=128 "
-         "-g 70 -sc_threshold 0 @in.mp4");
-  const Words command = Stereo("@in.mp4 --out @out/a.mp4 --strength 0 --preset veryfast --method transfer");
+  Ffmpeg(
+      "-f lavfi -i testsrc2=s=64x64:r=25:d=30 -f lavfi -i sine=d=30 -vf "
+      "geq=lum=if(lt(X\\,32)\\,30+mod(7*N\\,190)\\,255*mod(floor((X+Y*floor(N/50))/"
+      "5)\\,2)):cb=128:cr=128 "
+      "-g 70 -sc_threshold 0 @in.mp4");
+  const Words command =
+      Stereo("@in.mp4 --out @out/a.mp4 --strength 0 --preset veryfast --method transfer");
   const auto journal = [&] {
     std::error_code absent;
     for (const auto& file : fs::directory_iterator(temp / "out", absent)) {
@@ -104,7 +114,9 @@ TEST_F(Video, AKilledRunResumesWithEveryFrameAndSoundInPlace) {
   Ffmpeg("-i @whole.mp4 -an -c copy @video.mp4");
   {
     Process run(command);
-    ASSERT_TRUE(Eventually([&] { return !journal().empty() && fs::file_size(journal()) > fs::file_size(temp / "video.mp4") / 2; }));
+    ASSERT_TRUE(Eventually([&] {
+      return !journal().empty() && fs::file_size(journal()) > fs::file_size(temp / "video.mp4") / 2;
+    }));
     run.Signal(SIGKILL);
     run.Wait();
   }
@@ -119,12 +131,15 @@ TEST_F(Video, AKilledRunResumesWithEveryFrameAndSoundInPlace) {
   Ffmpeg("-xerror -i @out/a.mp4 -vf crop=2:2:8:8,extractplanes=y -f rawvideo @levels");
   const std::string levels = Must(ReadFile(temp / "levels"));
   ASSERT_EQ(levels.size(), 4 * 750);
-  for (int i = 0; i < 750; ++i) ASSERT_NEAR(static_cast<uint8_t>(levels[4 * i]), 30 + 7 * i % 190, 5) << i;
+  for (int i = 0; i < 750; ++i)
+    ASSERT_NEAR(static_cast<uint8_t>(levels[4 * i]), 30 + 7 * i % 190, 5) << i;
 }
 
 TEST_F(Video, OwnDepthIsAGreyVideoOrAMapForEachFrame) {
   // A white card before a black wall is also its own grey map.
-  Ffmpeg("-f lavfi -i color=s=400x64:r=10:d=1.1,format=gbrp,drawbox=150:0:100:64:white:fill -c:v ffv1 @in.mkv");
+  Ffmpeg(
+      "-f lavfi -i color=s=400x64:r=10:d=1.1,format=gbrp,drawbox=150:0:100:64:white:fill -c:v ffv1 "
+      "@in.mkv");
   Ffmpeg("-i @in.mkv -pix_fmt gray @maps/%d.png");
   for (const std::string depth : {"@in.mkv", "@maps"}) {
     MustExecute(Stereo("@in.mkv --out @out.mkv --strength 5 --convergence 0 --depth " + depth));
@@ -134,9 +149,11 @@ TEST_F(Video, OwnDepthIsAGreyVideoOrAMapForEachFrame) {
       EXPECT_GT(row(edge + 1)[1], 200) << depth;
     }
   }
-  EXPECT_THAT(Execute(Stereo("@in.mkv --out @out.mkv --depth @maps --end 0.5")).err, HasSubstr("more than the 5 frames"));
+  EXPECT_THAT(Execute(Stereo("@in.mkv --out @out.mkv --depth @maps --end 0.5")).err,
+              HasSubstr("more than the 5 frames"));
   fs::remove(temp / "maps/11.png");
-  EXPECT_THAT(Execute(Stereo("@in.mkv --out @out.mkv --depth @maps")).err, HasSubstr("only 10 of its frames"));
+  EXPECT_THAT(Execute(Stereo("@in.mkv --out @out.mkv --depth @maps")).err,
+              HasSubstr("only 10 of its frames"));
 }
 
 }  // namespace

@@ -131,7 +131,7 @@ TEST_F(Video, WhatCanNotBeConvertedIsNamedAndLeavesNoFile) {
   fs::resize_file(temp / "cut.mkv", fs::file_size(temp / "cut.mkv") / 2);
   temp.Write("text.mp4", "words");
   for (const auto& [file, cause] :
-       std::map<std::string, std::string>{                                          {"sound.wav", "no video"},
+       std::map<std::string, std::string>{{"sound.wav", "no video"},
                                           {"cut.mkv", "truncated"},
                                           {"text.mp4", "not a video"},
                                           {"absent.mp4", "No such file"}}) {

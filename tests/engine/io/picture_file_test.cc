@@ -19,7 +19,8 @@ TEST(PictureFile, KeepsTheProfileTheStoredColoursAndTheCaptureTime) {
   for (const std::string extension : {".jpg", ".png", ".webp", ".avif"}) {
     SCOPED_TRACE(extension);
     Original original;
-    const Image image = Must(DecodeWithOriginal(Must(EncodePicture(extension, green, tags)), {}, 10, original));
+    const Image image =
+        Must(DecodeWithOriginal(Must(EncodePicture(extension, green, tags)), {}, 10, original));
     EXPECT_EQ(original.colour.icc, tags.colour.icc);
     EXPECT_LE(LargestDifference(original.pixels, green), 2);
     EXPECT_EQ(image.pixels(0)[2], 0);

@@ -35,7 +35,8 @@ TEST_F(OwnDepth, EveryFormOfOneMapGivesOnePair) {
   for (const cv::Mat& pair :
        {Pair(Encoded(".tif", metres)), Pair(Encoded(".png", cv::Mat1w(millimetres * 5)), {5000}),
         Pair(Encoded(".png", grey)), Pair(EncodeGrey(metres, {1, 5}, 16)),
-        Pair(Encoded(".png", deep_grey), {.grey = true}), Pair(Encoded(".tif", cv::Mat1f(37 / metres)), {.grey = true})}) {
+        Pair(Encoded(".png", deep_grey), {.grey = true}),
+        Pair(Encoded(".tif", cv::Mat1f(37 / metres)), {.grey = true})}) {
     EXPECT_LE(LargestDifference(pair, expected), 1);
   }
 }
@@ -46,8 +47,10 @@ TEST_F(OwnDepth, AShadowTakesTheFartherSideAndTheSkyIsFar) {
   millimetres.rowRange(0, card.y).setTo(0);
   millimetres.rowRange(470, 480).setTo(65535);
   EXPECT_EQ(LargestDifference(Must(SceneWithDepth(image, millimetres, {})).depth_m, whole), 0);
-  EXPECT_THAT(SceneWithDepth(image, millimetres.row(0), {}).status().message(), HasSubstr("no pixel"));
-  EXPECT_THAT(SceneWithDepth(image, millimetres.t(), {}).status().message(), HasSubstr("on its side"));
+  EXPECT_THAT(SceneWithDepth(image, millimetres.row(0), {}).status().message(),
+              HasSubstr("no pixel"));
+  EXPECT_THAT(SceneWithDepth(image, millimetres.t(), {}).status().message(),
+              HasSubstr("on its side"));
 }
 
 TEST_F(OwnDepth, ACoarseMapSnapsToTheImagesEdges) {
@@ -58,7 +61,8 @@ TEST_F(OwnDepth, ACoarseMapSnapsToTheImagesEdges) {
     cv::resize(depth, enlarged, millimetres.size());
     return cv::countNonZero((enlarged < middle) ^ (millimetres < 2000));
   };
-  EXPECT_LT(misplaced(Must(SceneWithDepth(image, coarse, {})).depth_m, 3), misplaced(coarse, 3000) / 2);
+  EXPECT_LT(misplaced(Must(SceneWithDepth(image, coarse, {})).depth_m, 3),
+            misplaced(coarse, 3000) / 2);
 }
 
 }  // namespace
