@@ -10,7 +10,7 @@
 #include <opencv2/core.hpp>
 
 #include "engine/io/results/ledger.h"
-#include "engine/stereo/own_depth.h"
+#include "engine/own_depth.h"
 #include "fathom/v1/depth.pb.h"
 
 namespace fathom {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "engine/base/measurements.h"
-#include "engine/stereo/own_depth.h"
+#include "engine/own_depth.h"
 #include "fathom/v1/depth.pb.h"
 
 namespace fathom {

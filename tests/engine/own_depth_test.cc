@@ -1,4 +1,4 @@
-#include "engine/stereo/own_depth.h"
+#include "engine/own_depth.h"
 
 #include <opencv2/imgproc.hpp>
 
