@@ -1,5 +1,7 @@
 #include "trainer/ingest/read_datasets.h"
 
+#include <malloc.h>
+
 #include <array>
 #include <set>
 
@@ -97,6 +99,7 @@ absl::StatusOr<TrainingSet> ReadDatasets(const IngestOptions& options, const Wor
     }
     listed.push_back(dataset.pairs.size());
   }
+  malloc_trim(0);  // The list of a long recording would otherwise add to the peak of training.
   ASSIGN_OR_RETURN(const std::vector<std::string> unreadable, ReadPairs(set, workers, model));
   report(unreadable);
   if (options.strict && !left_out.empty()) {

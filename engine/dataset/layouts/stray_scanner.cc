@@ -30,9 +30,9 @@ absl::StatusOr<Odometry> ReadOdometry(const fs::path& file) {
   cv::Point2d sky;
   for (const CsvRow& row : rows) {
     const std::span cells(row.cells);
-    if (const auto k = ParseNumbers(absl::StrJoin(cells.first(5), " ")); k.size() == 5)
+    if (const auto k = ParseNumbers(absl::StrJoin(cells.first(5), ";")); k.size() == 5)
       odometry.camera_of_frame[k[0]] = {k[1], k[2], k[3], k[4]};
-    if (const auto q = ParseNumbers(absl::StrJoin(cells.last(4), " ")); q.size() == 4)
+    if (const auto q = ParseNumbers(absl::StrJoin(cells.last(4), ";")); q.size() == 4)
       sky += cv::Point2d(2 * (q[0] * q[1] + q[2] * q[3]), 1 - 2 * (q[0] * q[0] + q[2] * q[2]));
   }
   if (std::abs(sky.x) > std::abs(sky.y) + 0.25 * rows.size())

@@ -19,8 +19,13 @@ std::string_view PixelEncoding(const RosImage& image) {
   return image.encoding.substr(0, image.encoding.find(';'));
 }
 
+absl::Status CheckRosSize(uint32_t width, uint32_t height, int64_t max_pixels) {
+  if (width == 0 || height == 0) return absl::InvalidArgumentError("it has no pixels");
+  return CheckPixelCount(width, height, max_pixels);
+}
+
 absl::StatusOr<cv::Mat> RawValues(const RosImage& image, int type) {
-  RETURN_IF_ERROR(CheckPixelCount(image.width, image.height, kDefaultMaxPixels));
+  RETURN_IF_ERROR(CheckRosSize(image.width, image.height, kDefaultMaxPixels));
   const uint64_t used_bytes = uint64_t{image.width} * CV_ELEM_SIZE(type);
   if (image.row_bytes < used_bytes || image.data.size() < uint64_t{image.row_bytes} * image.height)
     return absl::InvalidArgumentError("damaged or truncated");
@@ -39,7 +44,7 @@ absl::StatusOr<cv::Mat> RawValues(const RosImage& image, int type) {
 absl::StatusOr<cv::Mat> DecodeRvl(Cursor words, int64_t max_pixels) {
   const auto width = words.Read<uint32_t>();
   const auto height = words.Read<uint32_t>();
-  RETURN_IF_ERROR(CheckPixelCount(width, height, max_pixels));
+  RETURN_IF_ERROR(CheckRosSize(width, height, max_pixels));
   uint32_t word = 0;
   int nibbles_left = 0;
   const auto next_number = [&] {

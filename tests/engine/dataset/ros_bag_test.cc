@@ -88,6 +88,14 @@ TEST_F(RosBags, EveryEncodingOfDepthGivesMetres) {
   }
 }
 
+TEST_F(RosBags, AnImageWithoutPixelsIsRefused) {
+  const fs::path file = WithDepth("CompressedImage", [](int i) {
+    return At(i).Compressed("16UC1; compressedDepth rvl", std::string(24, '\0'));
+  });
+  EXPECT_THAT(Outcome(ReadPair(Must(OpenDataset(file)).pairs[0], {})),
+              HasSubstr("#1: it has no pixels"));
+}
+
 TEST_F(RosBags, SeveralTopicsAreListedAndOneMayBeNamed) {
   BagWriter bag = Recorded("");
   bag.Add("/cam/color/image_raw/compressed", "CompressedImage",
