@@ -31,7 +31,9 @@ bool IsOwnGreyMap(const fs::path& file) {
 void DropOwnCopies(std::vector<fs::path>& maps) {
   if (maps.size() < 2) return;
   const auto rank = [](const fs::path& map) {
-    return IsMarkedPng(map) ? 1 + IsOwnGreyMap(map) + HasSuffixOf(map, "grey8") : 0;
+    if (IsMarkedPng(map)) return 2 + IsOwnGreyMap(map) + HasSuffixOf(map, "grey8");
+    return static_cast<int>(HasSuffixOf(map, "exr") &&
+                            fs::exists(fs::path(map).replace_extension(".npy")));
   };
   const int best = rank(std::ranges::min(maps, {}, rank));
   std::erase_if(maps, [&](const fs::path& map) { return rank(map) > best; });
@@ -40,10 +42,11 @@ void DropOwnCopies(std::vector<fs::path>& maps) {
 }  // namespace
 
 absl::StatusOr<DepthMaps> DepthMaps::Find(std::string_view flag, const fs::path& path,
-                                          std::span<const Input> images) {
+                                          std::span<const Input> images, int videos) {
   DepthMaps maps;
   maps.path_ = path;
   maps.hints_ = flag == "--hint";
+  maps.one_video_ = videos == 1 && images.empty();
   if (path.empty()) return maps;
   std::error_code unreadable;
   if (!fs::exists(path, unreadable))
@@ -86,7 +89,7 @@ absl::StatusOr<fs::path> DepthMaps::MapOf(const Input& image) const {
   look_up(by_place_, image.relative);
   look_up(by_place_, WithoutExtension(image.relative));
   const auto namesakes = images_by_stem_.find(image.path.stem());
-  if (namesakes == images_by_stem_.end() || namesakes->second == 1)
+  if (namesakes != images_by_stem_.end() && namesakes->second == 1)
     look_up(by_stem_, image.path.stem());
   DropOwnCopies(maps);
   if (maps.size() == 1) return maps.front();
@@ -115,8 +118,11 @@ absl::Status DepthMaps::AddHint(const Input& image, v1::EstimateDepthRequest& re
   return empty() ? absl::OkStatus() : Read(image, *request.mutable_evidence()->mutable_hint());
 }
 
-std::vector<fs::path> DepthMaps::FramesOf(const Input& video) const {
-  for (const fs::path& folder : {video.relative, WithoutExtension(video.relative), fs::path()}) {
+absl::StatusOr<Clip> DepthMaps::ClipOf(const Input& video) const {
+  if (!folder_) return Clip{path_};
+  std::vector<fs::path> folders = {video.relative, WithoutExtension(video.relative)};
+  if (one_video_) folders.emplace_back();
+  for (const fs::path& folder : folders) {
     std::vector<fs::path> frames;
     for (auto entry = by_place_.begin(); entry != by_place_.end();) {
       const fs::path& place = entry->first;
@@ -128,9 +134,16 @@ std::vector<fs::path> DepthMaps::FramesOf(const Input& video) const {
       frames.push_back(maps.front());
     }
     std::ranges::sort(frames, InNumberOrder);
-    if (!frames.empty()) return frames;
+    if (!frames.empty()) return Clip{path_ / folder, frames};
+    const fs::path grey = (path_ / folder) += kGreyVideoSuffix;
+    if (!hints_ && fs::exists(grey)) return Clip{grey};
   }
-  return {};
+  return absl::NotFoundError(
+      absl::StrCat("there are no maps of its frames in ", (path_ / folders[1]).string()));
+}
+
+Input DepthMaps::FrameOf(const Clip& clip, const std::string& frame) const {
+  return {frame, (clip.path / frame).lexically_relative(path_)};
 }
 
 }  // namespace fathom

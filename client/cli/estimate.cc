@@ -60,7 +60,8 @@ absl::Status RunEstimate(const Context& context, const EstimateFlags& flags, con
   std::vector<Input> all = inputs.images;
   all.insert(all.end(), inputs.videos.begin(), inputs.videos.end());
   for (const Input& input : all) context.outputs.Protect(input.path);
-  ASSIGN_OR_RETURN(const DepthMaps hints, DepthMaps::Find("--hint", flags.hint, inputs.images));
+  ASSIGN_OR_RETURN(const DepthMaps hints,
+                   DepthMaps::Find("--hint", flags.hint, inputs.images, inputs.videos.size()));
   for (const fs::path& map : hints.files()) context.outputs.Protect(map);
   EstimateBatch batch(context, flags, hints);
   // A grey video has no row among the formats, and any row serves to keep names apart.
@@ -73,8 +74,14 @@ absl::Status RunEstimate(const Context& context, const EstimateFlags& flags, con
                               inputs.videos_passed_over, "); give --videos for their depth too"));
   }
   (flags.sequence ? EstimateSequences : EstimateStills)(batch, inputs.images, names);
-  for (size_t i = inputs.images.size(); i < all.size(); ++i)
-    EstimateVideo(batch, {all[i], names[i]});
+  std::set<fs::path> mirrored;
+  for (const OutputName& name : names) mirrored.insert(name.base.parent_path());
+  for (size_t i = inputs.images.size(); i < all.size(); ++i) {
+    // A video keeps its extension if a folder beside it has its stem.
+    OutputName name = names[i];
+    if (mirrored.contains(name.base)) name.base += all[i].path.extension();
+    EstimateVideo(batch, {all[i], name});
+  }
   return batch.Finish();
 }
 

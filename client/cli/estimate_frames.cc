@@ -5,6 +5,7 @@
 
 #include <absl/strings/str_format.h>
 
+#include "client/cli/stamps.h"
 #include "common/progress.h"
 
 namespace fathom {
@@ -25,7 +26,7 @@ struct SentFrame {
 // Fills in the next frame's picture and evidence, or returns nothing after the last.
 using FrameSupply =
     std::function<absl::StatusOr<std::optional<SentFrame>>(v1::StreamDepthRequest&)>;
-using FrameDone = std::function<void(const SentFrame&, const v1::StreamDepthResponse&)>;
+using FrameDone = std::function<absl::Status(const SentFrame&, const v1::StreamDepthResponse&)>;
 
 absl::Status StreamAndWrite(EstimateBatch& batch, double pixel_aspect, const FrameSupply& supply,
                             const FrameDone& done) {
@@ -58,8 +59,7 @@ absl::Status StreamAndWrite(EstimateBatch& batch, double pixel_aspect, const Fra
     nlohmann::ordered_json more = {{"cut", reply.cut()}};
     if (sent.seconds) more.update({{"frame", reply.frame_index()}, {"seconds", *sent.seconds}});
     batch.Report(sent.source, sent.name, reply.result(), more);
-    done(sent, reply);
-    return absl::OkStatus();
+    return done(sent, reply);
   });
 }
 
@@ -87,10 +87,10 @@ absl::Status WriteGreyVideo(EstimateBatch& batch, const Clip& clip, fs::path bas
   const Film film{.clip = clip,
                   .out = base += kGreyVideoSuffix,
                   .flags = batch.flags().video,
-                  .origin = StampOf(clip.path),
+                  .origin = StampOf(clip, batch.flags().video),
                   .grey = true};
-  const std::optional<Origin> last = batch.context().outputs.LastOriginOf(film.out);
-  if (batch.flags().skip_existing && last && last->image_crc32c == film.origin.image_crc32c) {
+  RETURN_IF_ERROR(CheckNotAnothers(film.out, clip.path, batch.context().outputs));
+  if (batch.flags().skip_existing && IsCurrent(film.out, film.origin, batch.context().outputs)) {
     batch.Skip();
     return absl::OkStatus();
   }
@@ -126,6 +126,7 @@ absl::Status StreamImages(EstimateBatch& batch, std::span<const NamedImage> fram
   };
   return StreamAndWrite(batch, 1, supply, [&](const SentFrame&, const v1::StreamDepthResponse&) {
     progress.Reach(++done);
+    return absl::OkStatus();
   });
 }
 
@@ -147,22 +148,18 @@ absl::Status RemoveFramesFrom(int64_t index, const fs::path& folder, Outputs& ou
 absl::Status StreamVideo(EstimateBatch& batch, const NamedImage& video, FrameReader& reader) {
   const fs::path& folder = video.name.base;
   Outputs& outputs = batch.context().outputs;
-  const Origin origin = StampOf(video.input.path);
-  const std::optional<Origin> last = outputs.OriginOf(folder / kFrameTable);
-  if (batch.flags().skip_existing && last && last->image_crc32c == origin.image_crc32c &&
+  ASSIGN_OR_RETURN(const Clip hints, batch.hints().ClipOf(video.input));
+  Origin origin = StampOf({video.input.path}, batch.flags().video);
+  origin.evidence_crc32c =
+      Crc32c(batch.context().request.evidence().SerializeAsString(), StampOf(hints).image_crc32c);
+  if (batch.flags().skip_existing && IsCurrent(folder / kFrameTable, origin, outputs) &&
       std::ranges::all_of(batch.formats(), [&](const OutputFormat& format) {
         return outputs.OriginOf(format.PathFor(folder / FrameName(0))).has_value();
       })) {
     batch.Skip();
     return absl::OkStatus();
   }
-  if (std::error_code absent; last && !outputs.overwrite() && fs::exists(last->image, absent) &&
-                              !fs::equivalent(last->image, video.input.path, absent)) {
-    return absl::AlreadyExistsError(
-        absl::StrCat("its results would take the place of those of ", last->image.string(),
-                     "; give both videos in one run, or --overwrite, or write somewhere else"));
-  }
-  RETURN_IF_ERROR(outputs.Remove(folder / kFrameTable));
+  RETURN_IF_ERROR(outputs.Check(folder / kFrameTable));
 
   int64_t frames = 0;
   const auto supply =
@@ -170,8 +167,7 @@ absl::Status StreamVideo(EstimateBatch& batch, const NamedImage& video, FrameRea
     const std::optional<FrameReader::Frame> frame = reader.Next();
     if (!frame) return std::nullopt;
     frame->pixels.copyTo(AllocateBgr(frame->pixels.size(), *request.mutable_pixels()));
-    const fs::path file = FrameName(frames) + ".png";
-    const Input as_image{file, fs::path(video.input.relative).replace_extension() / file};
+    const Input as_image = batch.hints().FrameOf(hints, FrameName(frames));
     RETURN_IF_ERROR(AddFrameEvidence(batch, as_image, frames == 0, request));
     const auto image = [pixels = frame->pixels] { return Image{pixels, {pixels.size()}}; };
     return SentFrame{video.input.path,
@@ -183,15 +179,14 @@ absl::Status StreamVideo(EstimateBatch& batch, const NamedImage& video, FrameRea
   std::string table = "frame,seconds,cut,scale,near_m,far_m\n";
   const int seconds = std::ceil(reader.seconds());
   Progress progress("Estimating, seconds", seconds);
-  RETURN_IF_ERROR(StreamAndWrite(batch, reader.pixel_aspect(), supply,
-                                 [&](const SentFrame& sent, const v1::StreamDepthResponse& reply) {
-                                   const double time = sent.seconds.value_or(0);
-                                   absl::StrAppendFormat(&table, "%d,%.6f,%d,%s,%g,%g\n",
-                                                         reply.frame_index(), time, reply.cut(),
-                                                         ScaleName(reply.result()), reply.near_m(),
-                                                         reply.far_m());
-                                   progress.Reach(time - batch.flags().video.start_seconds);
-                                 }));
+  const auto add_row = [&](const SentFrame& sent, const v1::StreamDepthResponse& reply) {
+    const double time = sent.seconds.value_or(0);
+    absl::StrAppendFormat(&table, "%d,%.6f,%d,%s,%g,%g\n", reply.frame_index(), time, reply.cut(),
+                          ScaleName(reply.result()), reply.near_m(), reply.far_m());
+    progress.Reach(time - batch.flags().video.start_seconds);
+    return reply.frame_index() == 0 ? outputs.Remove(folder / kFrameTable) : absl::OkStatus();
+  };
+  RETURN_IF_ERROR(StreamAndWrite(batch, reader.pixel_aspect(), supply, add_row));
   progress.Reach(seconds);
   if (frames == 0) return absl::InvalidArgumentError("it has no frame to estimate");
   RETURN_IF_ERROR(RemoveFramesFrom(frames, folder, outputs));
@@ -225,6 +220,8 @@ void EstimateVideo(EstimateBatch& batch, const NamedImage& video) {
   const fs::path& path = video.input.path;
   batch.Try([&]() -> absl::Status {
     if (!batch.formats().empty()) {
+      RETURN_IF_ERROR(
+          CheckNotAnothers(video.name.base / kFrameTable, path, batch.context().outputs));
       ASSIGN_OR_RETURN(const auto reader, batch.context().ReadVideo(path, batch.flags().video));
       RETURN_IF_ERROR(About(path.string(), StreamVideo(batch, video, *reader)));
     }

@@ -116,8 +116,11 @@ void AddEstimate(CLI::App& app, CommonFlags& common, EstimateFlags& flags) {
   AddVideoFlags(command, common, flags.video);
   command.add_flag("--videos", flags.videos,
                    "Also take the videos and animations in folders of images");
-  command.add_flag("--sequence", flags.sequence,
-                   "Each folder's images are frames, in the order of their numbers");
+  command
+      .add_flag("--sequence", flags.sequence,
+                "Each folder's images are frames, in the order of their numbers")
+      ->excludes("--start")
+      ->excludes("--end");
   command.add_option("--frame-rate", flags.video.frame_rate, "Of a sequence's grey video")
       ->capture_default_str()
       ->check(Between(0.01, 1000));

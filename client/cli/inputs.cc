@@ -6,7 +6,6 @@
 
 #include <absl/strings/ascii.h>
 
-#include "engine/base/checksums.h"
 #include "engine/io/formats/mark.h"
 #include "engine/io/image/image.h"
 
@@ -99,12 +98,6 @@ Inputs FindInputs(const std::vector<fs::path>& arguments, Videos videos) {
 }
 
 bool IsVideo(const fs::path& path) { return HasVideoExtension(path) || IsAnimation(path); }
-
-Origin StampOf(const fs::path& path) {
-  std::error_code unreadable;
-  const auto modified = fs::last_write_time(path, unreadable).time_since_epoch().count();
-  return {path, Crc32c(absl::StrCat(fs::file_size(path, unreadable), " ", modified))};
-}
 
 bool InNumberOrder(const fs::path& first, const fs::path& second) {
   return NumberOrderKey(first.native()) < NumberOrderKey(second.native());

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "engine/io/results/ledger.h"
+#include "engine/base/files.h"
 
 namespace fathom {
 
@@ -31,9 +31,6 @@ Inputs FindInputs(const std::vector<fs::path>& arguments, Videos videos = Videos
 
 // Returns whether the file has a video's extension, or is an animated GIF or WebP.
 bool IsVideo(const fs::path& path);
-
-// Identifies a file's present state by its size and time, since a film takes too long to read.
-Origin StampOf(const fs::path& path);
 
 // Orders frame_9 before frame_10.
 bool InNumberOrder(const fs::path& first, const fs::path& second);

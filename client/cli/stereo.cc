@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "client/cli/commands.h"
+#include "client/cli/stamps.h"
 #include "common/printable.h"
 #include "common/progress.h"
 #include "common/reply_summary.h"
@@ -29,7 +30,9 @@ class StereoBatch {
 
   void Process(const StereoJob& job, bool video) {
     const absl::Status status = CatchAs(absl::StatusCode::kInternal, [&] {
-      const Origin origin = StampOf(job.input.path);
+      const Origin origin = StampOf({job.input.path}, video ? flags_.video : VideoFlags());
+      if (job.out != flags_.out)
+        RETURN_IF_ERROR(CheckNotAnothers(job.out, job.input.path, context_.outputs));
       if (flags_.skip_existing && IsDone(job.out, origin)) {
         ++skipped_;
         return absl::OkStatus();
@@ -62,8 +65,8 @@ class StereoBatch {
  private:
   // A result is made again if its input has changed since.
   bool IsDone(const fs::path& out, const Origin& origin) const {
-    const std::optional<Origin> last = context_.outputs.LastOriginOf(out);
-    return last ? last->image_crc32c == origin.image_crc32c : fs::is_regular_file(out);
+    Outputs& outputs = context_.outputs;
+    return outputs.LastOriginOf(out) ? IsCurrent(out, origin, outputs) : fs::is_regular_file(out);
   }
 
   absl::StatusOr<v1::EstimateDepthResponse> Render(const StereoJob& job, std::string image) const {
@@ -105,17 +108,14 @@ class StereoBatch {
   }
 
   absl::Status ConvertVideo(const StereoJob& job, const Origin& origin) {
-    Film film{
+    ASSIGN_OR_RETURN(const Clip depth, About(job.input.path.string(), maps_.ClipOf(job.input)));
+    const Film film{
         .clip = {job.input.path},
         .out = job.out,
         .flags = flags_.video,
         .origin = origin,
-        .depth = {flags_.depth, maps_.FramesOf(job.input)},
+        .depth = depth,
         .depth_options = {flags_.depth_units_per_metre, context_.request.stereo().depth_is_grey()}};
-    if (maps_.is_folder() && film.depth.frames.empty()) {
-      return absl::NotFoundError(absl::StrCat(job.input.path.string(), ": ", flags_.depth.string(),
-                                              " has no maps of its frames"));
-    }
     ASSIGN_OR_RETURN(const FilmReport report, context_.WriteFilm(film));
     Report(job, report.first, report.size, report.frames);
     return About(job.input.path.string(), report.damage);
@@ -158,11 +158,15 @@ class StereoBatch {
 }  // namespace
 
 absl::Status RunStereo(const Context& context, const StereoFlags& flags, const StereoPlan& plan) {
-  std::vector<Input> images;
-  for (const StereoJob& job : plan.images) images.push_back(job.input);
-  ASSIGN_OR_RETURN(const DepthMaps maps, DepthMaps::Find("--depth", flags.depth, images));
+  std::vector<Input> images(plan.images.size());
+  std::ranges::transform(plan.images, images.begin(), &StereoJob::input);
+  ASSIGN_OR_RETURN(const DepthMaps maps,
+                   DepthMaps::Find("--depth", flags.depth, images, plan.videos.size()));
   if (plan.folder && !maps.empty() && !maps.is_folder())
     return absl::InvalidArgumentError("--depth must be a folder, as the input is one");
+  if (plan.folder && !maps.empty() && fs::equivalent(flags.depth, flags.input))
+    return absl::InvalidArgumentError(
+        "--depth must be another folder than the input, or its maps would be converted too");
   for (const fs::path& map : maps.files()) context.outputs.Protect(map);
   for (const Input& image : images) context.outputs.Protect(image.path);
   for (const StereoJob& job : plan.videos) context.outputs.Protect(job.input.path);

@@ -147,7 +147,7 @@ absl::StatusOr<bool> Save(const Reply& reply, const fs::path& path, std::string_
   Outputs outputs({"fathom for Python", overwrite});
   for (const fs::path& input : inputs) outputs.Protect(input);
   ASSIGN_OR_RETURN(const EncodedFile file, reply.Encode(format, image));
-  const absl::Status written = [&] {
+  absl::Status written = [&] {
     RETURN_IF_ERROR(outputs.Check(path));
     RETURN_IF_ERROR(CreateFolders(fs::absolute(path).parent_path()));
     const Draft draft(path);

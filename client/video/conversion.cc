@@ -3,7 +3,7 @@
 #include <deque>
 #include <mutex>
 
-#include "client/cli/inputs.h"
+#include "client/cli/stamps.h"
 #include "client/video/depth_track.h"
 #include "client/video/film_writer.h"
 #include "common/progress.h"
@@ -56,7 +56,7 @@ cv::Size SizeForDepth(cv::Size frame) {
 
 std::string SettingsText(const Context& context, const Film& film) {
   return absl::StrCat(context.request.SerializeAsString(), context.stream.SerializeAsString(),
-                      context.model.manifest_json(), StampOf(film.depth.path).image_crc32c, " ",
+                      context.model.manifest_json(), StampOf(film.depth).image_crc32c, " ",
                       film.depth_options.units_per_metre.value_or(0));
 }
 
@@ -126,7 +126,7 @@ class Conversion {
   }
 
   void RunOnOwnDepth() {
-    DepthTrack depth(film_, writer_.frames());
+    DepthTrack depth(film_, reader_, writer_.frames());
     while (const std::optional<Picture> picture = Next()) {
       Scene scene = depth.Next(Reduced(picture->pixels));
       scene.image = picture->pixels;

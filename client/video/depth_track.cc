@@ -4,12 +4,26 @@
 
 namespace fathom {
 
-DepthTrack::DepthTrack(const Film& film, int64_t skipped) : film_(film), frames_(skipped) {
-  if (!film.depth.frames.empty()) return;
-  Check(About(film.depth.path.string(), CatchAs(absl::StatusCode::kInvalidArgument, [&] {
-                video_.emplace(film.depth.path, film.flags.start_seconds, film.flags.end_seconds);
-                return absl::OkStatus();
-              })));
+// Depth may cover the whole source, or only what is converted. Its length tells which.
+DepthTrack::DepthTrack(const Film& film, const VideoReader& source, int64_t skipped)
+    : film_(film), frames_(skipped) {
+  const VideoFlags& flags = film.flags;
+  double seconds = film.depth.frames.size() / av_q2d(source.video().avg_frame_rate);
+  if (film.depth.frames.empty()) {
+    Check(About(film.depth.path.string(), CatchAs(absl::StatusCode::kInvalidArgument, [&] {
+                  seconds =
+                      video_.emplace(film.depth.path, 0, flags.end_seconds).file().duration / 1e6;
+                  return absl::OkStatus();
+                })));
+  }
+  const double misfit = std::abs(seconds - source.seconds());
+  if (video_ && flags.start_seconds > 0 &&
+      std::abs(seconds - source.file().duration / 1e6) < std::min(misfit, 0.25)) {
+    video_.emplace(film.depth.path, flags.start_seconds, flags.end_seconds);
+  } else if (flags.start_seconds > 0 && misfit > 0.25 + source.seconds() / 10) {
+    throw std::runtime_error(
+        absl::StrCat(film.depth.path.string(), " does not cover just the frames from --start on"));
+  }
   for (int64_t i = 0; i < skipped; ++i) NextGrey();
 }
 
@@ -40,7 +54,8 @@ Scene DepthTrack::Next(const cv::Mat3b& image) {
 }
 
 void DepthTrack::Finish() {
-  if (NextGrey().empty() && frames_ >= film_.depth.frames.size()) return;
+  const bool cut_short = film_.flags.start_seconds == 0 && std::isfinite(film_.flags.end_seconds);
+  if (cut_short || (NextGrey().empty() && frames_ >= film_.depth.frames.size())) return;
   throw std::runtime_error(absl::StrCat(film_.depth.path.string(), " has depth for more than the ",
                                         frames_, " frames to convert"));
 }

@@ -10,7 +10,7 @@ namespace fathom {
 class DepthTrack {
  public:
   // `film` must outlive this object. The first `skipped` frames are passed over.
-  DepthTrack(const Film& film, int64_t skipped);
+  DepthTrack(const Film& film, const VideoReader& source, int64_t skipped);
 
   // Throws if no depth is left.
   Scene Next(const cv::Mat3b& image);

@@ -23,7 +23,7 @@ FilmWriter::FilmWriter(VideoReader& source, const Film& film, const PictureForma
       film_(film),
       muxer_(film.out, source.file(), source.stretch()),
       encoder_(source, format, film.flags, muxer_),
-      tracks_(source.file(), source.stretch(), muxer_),
+      tracks_(source.file(), source.stretch(), /*subtitles=*/!film.grey, muxer_),
       journal_(film.out, ChecksumOf(film, settings, encoder_.header()), muxer_.hidden()) {
   muxer_.Start();
   Resume();

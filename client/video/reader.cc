@@ -62,8 +62,9 @@ void VideoReader::Peek() {
   const auto take = [&](const AVFrame& frame) {
     if (!std::exchange(found, true)) Check(av_frame_copy_props(first_.get(), &frame), "decoding");
   };
-  for (Owned<AVPacket> packet;
-       !found && peeked_.size() < kMaxPackets && read_(*(packet = Own(av_packet_alloc())));) {
+  while (!found && peeked_.size() < kMaxPackets) {
+    Owned<AVPacket> packet = Own(av_packet_alloc());
+    if (!read_(*packet)) break;
     if (packet->stream_index == video_->index) DecodeEach(*decoder, packet.get(), take);
     peeked_.push_back(std::move(packet));
   }
@@ -107,7 +108,11 @@ void VideoReader::SkipTo(int64_t pts, const std::function<void(AVPacket&)>& othe
       peeked_.push_front(std::move(packet));
       return;
     }
-    if ((packet->flags & AV_PKT_FLAG_KEY) != 0 && packet->pts != AV_NOPTS_VALUE) skipped_.clear();
+    // With intra refresh, a picture is whole only some frames after its key frame, so two are kept.
+    if ((packet->flags & AV_PKT_FLAG_KEY) != 0 && packet->pts != AV_NOPTS_VALUE) {
+      skipped_.erase(skipped_.begin(), skipped_.begin() + last_key_);
+      last_key_ = std::ssize(skipped_);
+    }
     skipped_.push_back(std::move(packet));
   }
 }

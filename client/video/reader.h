@@ -72,7 +72,8 @@ class VideoReader {
   Stretch stretch_;
   const Owned<AVFrame> first_ = Own(av_frame_alloc());  // It has properties, and no pixels.
   std::deque<Owned<AVPacket>> peeked_;   // These have been read, and are still to be dealt with.
-  std::deque<Owned<AVPacket>> skipped_;  // These are the video's since its last key frame.
+  std::deque<Owned<AVPacket>> skipped_;  // These are the video's since its last key frame but one.
+  int64_t last_key_ = 0;                 // This is an index in `skipped_`.
   int64_t skip_until_ = INT64_MIN;
   double read_until_ = 0;  // This is the latest time read in any track, in seconds.
   int64_t last_pts_ = AV_NOPTS_VALUE;

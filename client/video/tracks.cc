@@ -90,10 +90,12 @@ std::unique_ptr<Track> Carry(const AVStream& source, Muxer& muxer) {
 
 }  // namespace
 
-Tracks::Tracks(const AVFormatContext& source, const Stretch& stretch, Muxer& muxer)
+Tracks::Tracks(const AVFormatContext& source, const Stretch& stretch, bool subtitles, Muxer& muxer)
     : source_(source), stretch_(stretch) {
-  for (const AVStream* track : std::span(source.streams, source.nb_streams))
-    tracks_.push_back(Carry(*track, muxer));
+  for (const AVStream* track : std::span(source.streams, source.nb_streams)) {
+    const bool wanted = subtitles || track->codecpar->codec_type != AVMEDIA_TYPE_SUBTITLE;
+    tracks_.push_back(wanted ? Carry(*track, muxer) : nullptr);
+  }
 }
 
 void Tracks::Take(AVPacket& packet) {

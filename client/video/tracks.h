@@ -13,7 +13,7 @@ namespace fathom {
 // time may use this class.
 class Tracks {
  public:
-  Tracks(const AVFormatContext& source, const Stretch& stretch, Muxer& muxer);
+  Tracks(const AVFormatContext& source, const Stretch& stretch, bool subtitles, Muxer& muxer);
 
   void Take(AVPacket& packet);
   void Finish();

@@ -3,10 +3,10 @@
 import contextlib
 import random
 import resource
-import time
 import select
 import signal
 import socket
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest

@@ -84,7 +84,12 @@ def run_script(site, script, *arguments):
     command = [sys.executable, "-c", f"import fathom, os, sys, threading, time\n{script}"]
     environment = {**os.environ, "PYTHONPATH": str(site)}
     return subprocess.run(
-        [*command, *arguments], env=environment, capture_output=True, text=True, timeout=120
+        [*command, *arguments],
+        env=environment,
+        capture_output=True,
+        text=True,
+        timeout=120,
+        check=False,
     )
 
 

@@ -34,8 +34,10 @@ TEST_F(VideoDepth, EachFrameHasItsFilesAndTheFirstFramesEvidence) {
   EXPECT_NEAR(DepthAt("out/in/000003.npy")(200, 160), 7, 1);
   EXPECT_THAT(Must(ReadFile(temp / "out/in/frames.csv")), HasSubstr("\n11,1.100000,0,"));
 
-  EXPECT_THAT(MustExecute(Estimate("@in.mp4 --out @out --format npy --skip-existing")).out,
+  const std::string again = "@in.mp4 --out @out --format npy --skip-existing";
+  EXPECT_THAT(MustExecute(Estimate(again + " --point 160,200,7")).out,
               HasSubstr("1 already there"));
+  EXPECT_THAT(MustExecute(Estimate(again)).out, HasSubstr("Estimated 12"));
   MustExecute(Estimate("@in.mp4 --out @out --format npy --end 0.5"));
   EXPECT_EQ(ListFiles(temp / "out").files.size(), 6);
 }
@@ -66,6 +68,21 @@ TEST_F(VideoDepth, AGreyVideoShowsInverseDepth) {
                       cv::TM_CCOEFF_NORMED);
     EXPECT_GT(correlation(0), 0.99) << film;
   }
+}
+
+TEST_F(VideoDepth, AVideoHasOnlyItsOwnHintsAndResults) {
+  Film("@x/a.mp4");
+  temp.Copy(temp / "x/a.mp4", "x/b.mp4");
+  temp.Copy(temp / "x/a.mp4", "y/a.mp4");
+  MustExecute(Estimate("@x/a.mp4 --out @plain --format npy"));
+  temp.Write("hints/a/000002.tif", Encoded(".tif", cv::Mat1f(3 * DepthAt("plain/a/000002.npy"))));
+  const Finished run = Execute(Estimate("@x --hint @hints --out @out --format npy,grey-video"));
+  EXPECT_THAT(run.err,
+              AllOf(HasSubstr("b.mp4: there are no maps"), HasSubstr("1 of the inputs failed")));
+  EXPECT_NEAR(cv::mean(DepthAt("out/a/000002.npy") / DepthAt("out/a/000001.npy"))[0], 3, 0.3);
+  for (const std::string format : {"npy", "grey-video"})
+    EXPECT_THAT(Execute(Estimate("@y --out @out --format " + format)).err,
+                HasSubstr("would take the place"));
 }
 
 TEST_F(VideoDepth, VideosAmongPhotographsAreTakenOnRequest) {

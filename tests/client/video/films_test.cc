@@ -83,7 +83,8 @@ TEST_F(Video, AnimationsAreVideos) {
   Ffmpeg(pattern + "-t 0.6 -lossless 1 @in/a.webp");
   Ffmpeg(pattern + "-t 0.6 @in/b.gif");
   Ffmpeg(pattern + "-frames:v 1 @first.bmp");
-  MustExecute(Stereo("@in --out @out --strength 0"));
+  MustExecute(Stereo("@in --out @out --end 0.2"));
+  MustExecute(Stereo("@in --out @out --strength 0 --skip-existing"));
   for (const std::string out : {"@out/a_LRF_Full_SBS.mp4", "@out/b_LRF_Full_SBS.mp4"}) {
     EXPECT_THAT(Times(out), ElementsAre(0, 0.1, 0.2, 0.3, 0.4, 0.5));
     EXPECT_GT(cv::PSNR(FirstFrame(out), cv::repeat(cv::imread(temp / "first.bmp"), 1, 2)), 20);
@@ -100,7 +101,7 @@ TEST_F(Video, AKilledRunResumesWithEveryFrameAndSoundInPlace) {
       "-f lavfi -i testsrc2=s=64x64:r=25:d=30 -f lavfi -i sine=d=30 -vf "
       "geq=lum=if(lt(X\\,32)\\,30+mod(7*N\\,190)\\,255*mod(floor((X+Y*floor(N/50))/"
       "5)\\,2)):cb=128:cr=128 "
-      "-g 70 -sc_threshold 0 @in.mp4");
+      "-x264-params intra-refresh=1:keyint=70:scenecut=0 @in.mp4");
   const Words command =
       Stereo("@in.mp4 --out @out/a.mp4 --strength 0 --preset veryfast --method transfer");
   const auto journal = [&] {
@@ -149,8 +150,12 @@ TEST_F(Video, OwnDepthIsAGreyVideoOrAMapForEachFrame) {
       EXPECT_GT(row(edge + 1)[1], 200) << depth;
     }
   }
-  EXPECT_THAT(Execute(Stereo("@in.mkv --out @out.mkv --depth @maps --end 0.5")).err,
-              HasSubstr("more than the 5 frames"));
+  EXPECT_THAT(Execute(Stereo("@in.mkv --out @out.mkv --depth @maps --start 0.6")).err,
+              HasSubstr("from --start on"));
+  MustExecute(Stereo("@in.mkv --out @out.mkv --depth @maps --end 0.5"));
+  MustExecute(Stereo("@in.mkv --out @out.mkv --depth @in.mkv --start 0.6"));
+  MustExecute(Estimate("@in.mkv --out @own --format grey-video --start 0.6"));
+  MustExecute(Stereo("@in.mkv --out @out.mkv --depth @own --start 0.6"));
   fs::remove(temp / "maps/11.png");
   EXPECT_THAT(Execute(Stereo("@in.mkv --out @out.mkv --depth @maps")).err,
               HasSubstr("only 10 of its frames"));
