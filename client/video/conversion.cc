@@ -48,9 +48,9 @@ PictureFormat FormatFor(const VideoReader& source, const Film& film, Layout layo
   return format;
 }
 
-// Finer outlines than this size gives would cost time, and would be invisible in motion.
-cv::Size SizeForDepth(cv::Size frame) {
-  const int factor = std::max<int>(std::sqrt(frame.area() / (640.0 * 360)), 1);
+// Stereo widens outlines by about a pixel of the smaller size, so finer ones would only cost time.
+cv::Size SizeForDepth(cv::Size frame, bool fine) {
+  const int factor = std::max(std::max(frame.width, frame.height) / (fine ? 640 : 400), 1);
   return {std::max(frame.width / factor, 1), std::max(frame.height / factor, 1)};
 }
 
@@ -110,7 +110,9 @@ class Conversion {
   }
 
   cv::Mat3b Reduced(const cv::Mat& pixels) const {
-    return to_sdr_(ResizePicture(pixels, SizeForDepth(pixels.size())));
+    const bool fine =
+        options_.layout == Layout::kRgbd || context_.request.quality() == v1::QUALITY_HIGH;
+    return to_sdr_(ResizePicture(pixels, SizeForDepth(pixels.size(), fine)));
   }
 
   void Render(const Scene& scene, Timing timing) {

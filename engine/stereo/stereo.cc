@@ -73,6 +73,28 @@ void RenderPair(const Scene& whole, const StereoOptions& options, cv::Mat left, 
   }
 }
 
+// OpenCV takes several times as long over three channels of 16 bits.
+cv::Mat AverageBlocks(const cv::Mat& image, cv::Size size) {
+  const int across = image.cols / size.width;
+  const int down = image.rows / size.height;
+  const int samples = 3 * image.cols;
+  cv::Mat_<cv::Vec3w> means(size);
+  Eigen::ArrayXi rows(samples);
+  Eigen::Array<uint16_t, Eigen::Dynamic, 1> sliding(samples - 3 * (across - 1));
+  Eigen::ArrayXi sums(sliding.size());
+  for (int y = 0; y < size.height; ++y) {
+    rows.setZero();
+    for (int row = y * down; row < (y + 1) * down; ++row)
+      rows += decltype(sliding)::Map(image.ptr<uint16_t>(row), samples).cast<int>();
+    // Summing at every column vectorises, which summing only at those that are kept would not.
+    sums = rows.head(sums.size());
+    for (int i = 1; i < across; ++i) sums += rows.segment(3 * i, sums.size());
+    sliding = (sums.cast<float>() * (1.0f / (across * down)) + 0.5f).cast<uint16_t>();
+    for (int x = 0; x < size.width; ++x) std::copy_n(&sliding[3 * across * x], 3, means(y, x).val);
+  }
+  return means;
+}
+
 cv::Size EyeSize(cv::Size image, Layout layout) {
   return {layout == Layout::kHalfSbs ? (image.width + 1) / 2 : image.width,
           layout == Layout::kHalfTb ? (image.height + 1) / 2 : image.height};
@@ -83,6 +105,8 @@ cv::Size EyeSize(cv::Size image, Layout layout) {
 cv::Mat ResizePicture(const cv::Mat& image, cv::Size size) {
   if (image.depth() == CV_8U) return ResizeImage(image, size);
   if (image.size() == size) return image;
+  if (image.cols % size.width == 0 && image.rows % size.height == 0)
+    return AverageBlocks(image, size);
   cv::Mat resized;
   cv::resize(image, resized, size, 0, 0, cv::INTER_AREA);
   return resized;

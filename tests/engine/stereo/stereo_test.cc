@@ -135,6 +135,15 @@ TEST(Stereo, AnySizeAtNoStrengthIsThePictureTwice) {
   }
 }
 
+TEST(Stereo, DeepPicturesShrinkToTheMeansOfTheirAreas) {
+  const cv::Mat deep = Noise({60, 24}, CV_16UC3, 1, 0, 1024);
+  for (const cv::Size size : {cv::Size(30, 24), {60, 12}, {15, 6}, {1, 1}, {31, 24}}) {
+    cv::Mat expected;
+    cv::resize(deep, expected, size, 0, 0, cv::INTER_AREA);
+    EXPECT_LE(LargestDifference(ResizePicture(deep, size), expected), 1) << size;
+  }
+}
+
 TEST(Anaglyph, IsDuboisInLinearLight) {
   const cv::Matx33d from_left(0.437, 0.449, 0.164, -0.062, -0.062, -0.024, -0.048, -0.050, -0.017);
   const cv::Matx33d from_right(-0.011, -0.032, -0.007, 0.377, 0.761, 0.009, -0.026, -0.093, 1.234);
