@@ -10,7 +10,8 @@ mkdir -p "$root"/{etc/ssl/certs,usr/{bin,lib,share/fathom}}
 ln -s usr/lib "$root/lib"
 cp "${programs[@]}" "$root/usr/bin"
 # Libraries go where the loader looks last, and the loader where the programs name it.
-ldd "${programs[@]}" | awk '$2 == "=>" { print $3 }' | sort -u | xargs cp --dereference -t "$root/usr/lib"
+ldd "${programs[@]}" | awk '$2 == "=>" { print $3 }' | xargs realpath --no-symlinks | sort -u |
+  xargs cp --dereference -t "$root/usr/lib"
 loader=$(ldd "${programs[0]}" | awk '$1 ~ /ld-linux/ { print $1 }' | tail -n 1)
 install -D "$loader" "$root$loader"
 

@@ -11,6 +11,7 @@
 #include "engine/simd/resize.h"
 #include "engine/stereo/anaglyph.h"
 #include "engine/stereo/eyes.h"
+#include "engine/stereo/widen.h"
 
 namespace fathom {
 namespace {
@@ -33,17 +34,11 @@ cv::Mat1f Nearness(const Scene& scene, float scale, float zero) {
 // Returns each eye's shift in pixels, with nearer surfaces widened. Outline pixels then move with
 // their object and leave no halo, and what an eye uncovers is filled from the background alone.
 cv::Mat1f ShiftOf(const Scene& scene, const StereoOptions& options) {
-  // An estimated outline strays from the true one by up to about this share of the longer side.
-  constexpr double kOutlineError = 0.0035;
-  cv::Mat1f shift =
-      Nearness(scene, options.strength_percent / 200 * scene.image.cols, options.convergence);
-  const int margin =
-      scene.exact ? 0 : std::max(cvRound(kOutlineError * std::max(shift.cols, shift.rows)), 1);
-  // The horizontal dilation covers at least one output pixel.
-  const int across = std::max<int>(std::ceil(1.0 * shift.cols / scene.picture.width), margin);
-  cv::dilate(shift, shift, cv::Mat1b::ones(2 * margin + 1, 2 * across + 1));
-  // Rows are rendered apart, so a ragged outline would tear. This smooths only within the margin.
-  if (margin > 0) cv::blur(shift, shift, {1, 2 * margin + 1});
+  const float span = options.strength_percent / 200 * scene.image.cols;
+  cv::Mat1f shift = Nearness(scene, span, options.convergence);
+  if (!scene.exact && span > 0) LiftRamps(span / 5, shift);
+  // Along a row, the margin covers at least one output pixel.
+  WidenForeground(scene.exact, std::ceil(1.0 * shift.cols / scene.picture.width), shift);
   return shift;
 }
 

@@ -110,6 +110,13 @@ TEST_F(Card, StaysWholeThoughItsEstimatedOutlineIsRagged) {
   EXPECT_EQ(RedIn(RenderStereo(scene).colRange(0, 1000)), card + cv::Point(5, 0));
 }
 
+TEST_F(Card, IsNotSmearedByABlurredOutline) {
+  cv::Mat1f inverse = 1 / scene.depth_m;
+  cv::blur(inverse, inverse, {15, 1});
+  scene.depth_m = 1 / inverse;
+  EXPECT_EQ(RedIn(RenderStereo(scene).colRange(0, 1000)), card + cv::Point(5, 0));
+}
+
 TEST_F(Card, EachLayoutHasTheLeftEyeFirst) {
   EXPECT_EQ(RedIn(RenderStereo(scene, {Layout::kTb}).rowRange(100, 200)), card - cv::Point(5, 0));
   EXPECT_EQ(RedIn(RenderStereo(scene, {Layout::kHalfTb}).rowRange(0, 50)),
