@@ -132,4 +132,14 @@ void VideoEncoder::Write(const cv::Mat& picture, Timing timing, const PacketSink
   EncodeEach(*encoder_, frame_.get(), sink);
 }
 
+void VideoEncoder::Finish(const PacketSink& sink) {
+  // x265 learns its reordering delay from the third frame, and without one gives arbitrary decoding
+  // times. So few frames are never reordered.
+  const bool in_order = encoder_->frame_num < 3;
+  EncodeEach(*encoder_, nullptr, [&](AVPacket& packet) {
+    if (in_order) packet.dts = packet.pts;
+    sink(packet);
+  });
+}
+
 }  // namespace fathom

@@ -39,7 +39,7 @@ class VideoEncoder {
   }
 
   void Write(const cv::Mat& picture, Timing timing, const PacketSink& sink);
-  void Finish(const PacketSink& sink) { EncodeEach(*encoder_, nullptr, sink); }
+  void Finish(const PacketSink& sink);
 
  private:
   const bool full_chroma_;

@@ -40,6 +40,9 @@ TEST_F(Video, WhatIsTooWideForH264IsHevc) {
   Ffmpeg("-f lavfi -i testsrc2=s=2560x64:r=10:d=0.2 @in.mp4");
   MustExecute(Stereo("@in.mp4 --out @wide.mp4"));
   EXPECT_EQ(VideoTrack("@wide.mp4")["codec_name"], "hevc");
+  // The two frames are fewer than x265 needs to time them.
+  EXPECT_THAT(Times("@wide.mp4"), ElementsAre(0, 0.1));
+  EXPECT_EQ(Probe("-show_packets @wide.mp4")["packets"][0]["dts"], 0);
   MustExecute(Stereo("@in.mp4 --out @half.mp4 --layout half-sbs"));
   EXPECT_EQ(VideoTrack("@half.mp4")["codec_name"], "h264");
 }
