@@ -133,9 +133,14 @@ class Pipeline {
     estimate_.image_frames = frame_.image.frames;
     estimate_.method = plan_.method;
     estimate_.explanation = TextOf(estimate_.verdict).reason;
-    if (estimate_.verdict == Verdict::kUnknownLens &&
-        camera_.source == CameraSource::kUntrustedExif)
-      estimate_.explanation.insert(0, frame_.image.lens_doubt + ", so ");
+    if (camera_.source == CameraSource::kUntrustedExif) {
+      const std::string& doubt = frame_.image.lens_doubt;
+      if (estimate_.verdict == Verdict::kUnknownLens) {
+        estimate_.explanation.insert(0, doubt + ", so ");
+      } else if (!TextOf(estimate_.verdict).metric) {
+        estimate_.explanation += "; and " + doubt;
+      }
+    }
     return {std::move(estimate_), std::move(trace_)};
   }
 
