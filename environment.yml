@@ -22,8 +22,7 @@ dependencies:
   - libhwy=1
   # OpenCV links a BLAS that we never call, and OpenBLAS would start threads in every process.
   - libblas=*=*netlib
-  # the backbone: its matrix products, without threads of their own; its download and checksum
-  - onednn=3=threadpool*
+  # the backbone's download and checksum
   - libcurl
   - openssl=3
   # formats

@@ -10,8 +10,8 @@ target_link_libraries(
          opencv_core
   PRIVATE OpenSSL::Crypto PkgConfig::fathom_isal)
 unite(fathom_base)
-# The tests of threads link their own copy of this file.
-set_source_files_properties(base/parallel.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# The tests of threads link their own copies of these files.
+set_source_files_properties(base/parallel.cc base/team.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
 list(REMOVE_ITEM sources ${base_sources})
@@ -19,7 +19,7 @@ add_library(fathom_engine STATIC ${sources})
 target_link_libraries(
   fathom_engine
   PUBLIC fathom_base Eigen3::Eigen nlohmann_json::nlohmann_json opencv_imgcodecs opencv_imgproc
-  PRIVATE CURL::libcurl DNNL::dnnl hwy::hwy JPEG::JPEG PkgConfig::fathom_formats PkgConfig::fathom_isal
+  PRIVATE CURL::libcurl hwy::hwy JPEG::JPEG PkgConfig::fathom_formats PkgConfig::fathom_isal
           ${fathom_matio} TIFF::TIFF yaml-cpp::yaml-cpp)
 # Vector code is built for the baseline, AVX2 and two levels of AVX-512 (NEON on Arm), and chosen at
 # run time. The other targets would add build time and no speed; scalable vectors can't be members.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "engine/base/team.h"
 #include "engine/base/without_ipp.h"
 #include "engine/pipeline.h"
 #include "engine/stages/changes/revise.h"
@@ -23,20 +24,15 @@ class Pipeline {
     estimate_.times = times;
   }
 
-  void RunBackbone() {
-    if (!plan_.backbone) return;
-    const Image& image = frame_.image;
-    backbone_output_ = overrides_.backbone_output != nullptr
-                           ? *overrides_.backbone_output
-                           : model_.pretrained.Run(image.pixels, image.size(), options_.quality);
-    estimate_.times.Finish(Stage::kBackbone);
-  }
-
   void Describe() {
-    Description description = fathom::Describe(frame_.grey);
+    Description description;
+    Spread(3, [&](int part) {
+      if (part == 0) RunBackbone();
+      if (part == 1) cues_ = MeasureCues(frame_);
+      if (part == 2) description = fathom::Describe(frame_.grey);
+    });
     description[kBackboneDescriptor] = backbone_output_.descriptor;
     signature_ = Embed(model_.embedding, description);
-    cues_ = MeasureCues(frame_);
     estimate_.times.Finish(Stage::kDescribe);
   }
 
@@ -104,7 +100,10 @@ class Pipeline {
     trace_.log_depth = overrides_.refinement
                            ? fathom::Refine(plan_.refinement, outlines, frame_, trace_.prior)
                            : trace_.prior.log_depth;
-    cv::exp(trace_.log_depth, estimate_.depth_m);
+    estimate_.depth_m.create(trace_.log_depth.size());
+    SpreadRows(trace_.log_depth.size(), [&](cv::Range rows) {
+      cv::exp(trace_.log_depth.rowRange(rows), estimate_.depth_m.rowRange(rows));
+    });
     estimate_.times.Finish(Stage::kRefine);
   }
 
@@ -147,6 +146,15 @@ class Pipeline {
  private:
   static constexpr float kGeneralRange = 3;
   static constexpr DescriptorWeights kGistAlone = OnlyDescriptor("gist");
+
+  void RunBackbone() {
+    if (!plan_.backbone) return;
+    const Image& image = frame_.image;
+    backbone_output_ = overrides_.backbone_output != nullptr
+                           ? *overrides_.backbone_output
+                           : model_.pretrained.Run(image.pixels, image.size(), options_.quality);
+    estimate_.times.Finish(Stage::kBackbone);
+  }
 
   cv::Mat1f RunStack() {
     const Stack& stack = overrides_.stack != nullptr ? *overrides_.stack : model_.stack;
@@ -191,7 +199,6 @@ TracedEstimate EstimateFrame(const ModelParameters& model, const Frame& frame,
                              const StageTimes& times) {
   const WithoutIpp without_ipp;
   Pipeline pipeline(model, frame, options, overrides, times);
-  pipeline.RunBackbone();
   pipeline.Describe();
   pipeline.Retrieve();
   pipeline.Predict();

@@ -18,6 +18,7 @@ namespace fathom {
 
 inline constexpr int64_t kDefaultOutlinePixels = 1 << 20;
 inline constexpr int64_t kMaxOutlinePixels = 1 << 24;
+inline constexpr int kMaxThreads = 1024;
 
 struct EstimateOptions {
   std::optional<Method> method;       // The default is the best that the model holds.
@@ -35,6 +36,10 @@ struct EstimateOptions {
   // This describes the lens in full, in place of `fov_degrees`.
   std::optional<CameraCalibration> calibration;
   Measurements measurements;
+
+  // The estimate spreads over idle cores, while the process has at most this many threads on
+  // estimates. The default is one for each CPU. The result is the same for any number.
+  int threads = 0;
 
   GivenCamera camera() const { return {fov_degrees, calibration}; }
 };

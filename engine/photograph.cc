@@ -4,6 +4,7 @@
 
 #include <absl/strings/str_join.h>
 
+#include "engine/base/team.h"
 #include "engine/base/view_range.h"
 #include "engine/evidence.h"
 #include "engine/pipeline.h"
@@ -15,6 +16,7 @@ namespace fathom {
 absl::StatusOr<Estimate> EstimateDepth(const Model& model, std::string_view image,
                                        const EstimateOptions& options) {
   const StageTimes times;
+  const Team team(options.threads);
   RETURN_IF_ERROR(CheckOptions(model, options));
   return CatchAs(absl::StatusCode::kInternal, [&]() -> absl::StatusOr<Estimate> {
     ASSIGN_OR_RETURN(const Image decoded, DecodeStill(image, DecodingFor(model, options)));
@@ -49,6 +51,7 @@ DecodeOptions DecodingFor(const Model& model, const EstimateOptions& options) {
 
 Estimate EstimateImage(const Model& model, const Image& image, const EstimateOptions& options,
                        StageTimes times) {
+  const Team team(options.threads);
   const Image whole = WithCamera(image, options.camera());
   const cv::Rect window = PictureOf(*model.parameters, whole);
   times.Finish(Stage::kDecode);

@@ -16,7 +16,8 @@ void AddAddress(CLI::App& app, const std::string& name, std::string& address,
 
 void AddLimits(CLI::App& app, ServerFlags& flags) {
   ServiceOptions& service = flags.server.service;
-  app.add_option("--threads", service.threads, "Workers")->check(Between(1, 1024));
+  app.add_option("--threads", service.threads, "Workers; a lone request spreads over as many cores")
+      ->check(Between(1, kMaxThreads));
   app.add_option("--queue", service.queue_limit, "Requests that may wait for a worker")
       ->check(Between(1, 100'000));
   app.add_option("--memory-mib", service.memory_mib, "What admitted requests may need together")

@@ -44,8 +44,6 @@ endfunction()
 
 add_tests(engine SOURCES engine/*.cc engine/*/*.cc LINK PkgConfig::fathom_formats)
 precompile(engine_tests <gmock/gmock.h>)
-add_test(NAME Backbone.MatchesOnAvx2 COMMAND engine_tests --gtest_filter=Backbone.Matches*)
-set_tests_properties(Backbone.MatchesOnAvx2 PROPERTIES ENVIRONMENT ONEDNN_MAX_CPU_ISA=AVX2)
 add_tests(trainer SOURCES trainer/*.cc LINK fathom_trainer)
 add_tests(programs SOURCES client/*.cc common/*.cc proto/*.cc server/*.cc system/*.cc LINK fathom_embedded)
 add_dependencies(programs_tests programs)
@@ -77,7 +75,7 @@ endif()
 # Our own concurrent code, built again under ThreadSanitizer. gRPC's libraries are not, so code
 # that calls them would raise false alarms.
 if(NOT FATHOM_SANITIZE)
-  set(concurrent engine/base/parallel.cc server/core/memory_budget.cc server/core/model_source.cc
+  set(concurrent engine/base/parallel.cc engine/base/team.cc server/core/memory_budget.cc server/core/model_source.cc
                  server/core/token_check.cc server/core/worker_pool.cc)
   list(TRANSFORM concurrent PREPEND ${PROJECT_SOURCE_DIR}/)
   add_tests(threads SOURCES server/threads/*.cc LINK fathom_starter)

@@ -21,12 +21,13 @@ absl::StatusOr<Client> Connect(const CommonFlags& flags, bool estimates) {
     const std::optional<Method> method = kApiMethods.FromProto(flags.options.each_frame().method());
     const bool needed = estimates && (!method || PlanOf(*method).backbone);
     return EmbedStarter(
-        {needed ? flags.backbone : std::string(kNoBackbone), ShowDownload(), PrintProblem},
-        options);
+        {needed ? flags.backbone : std::string(kNoBackbone), ShowDownload(), PrintProblem}, options,
+        flags.threads);
   }
-  return EmbedService(flags.models, options, [](const absl::Status& refusal) {
+  const auto report = [](const absl::Status& refusal) {
     PrintProblem(absl::StrCat("Passed over ", refusal.message()));
-  });
+  };
+  return EmbedService(flags.models, options, report, flags.threads);
 }
 
 // Builds the request that all images share. If the model lacks the method, this fails once, rather

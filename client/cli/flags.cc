@@ -4,6 +4,7 @@
 
 #include "common/flags.h"
 #include "common/output_formats.h"
+#include "engine/estimator.h"
 
 namespace fathom {
 namespace {
@@ -42,6 +43,9 @@ CLI::App& AddCommand(CLI::App& app, const std::string& name, const std::string& 
       ->check(Between(0.001, 86'400));
   command.add_flag("--json", flags.json, "Print JSON lines");
   if (name != "info" && name != "health") {
+    command.add_option("--threads", flags.threads, "The most cores that this process estimates on")
+        ->check(Between(1, kMaxThreads))
+        ->excludes("--server");
     AddCamera(command, flags.camera);
     AddRequestFlags(command, {"same-camera", "method", "quality"}, flags);
     if (name != "stereo") AddRequestFlags(command, {"uncertainty"}, flags);

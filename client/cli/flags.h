@@ -19,6 +19,7 @@ struct CommonFlags {
   fs::path models;
   std::string backbone;
   Security security;
+  int threads = 0;  // 0 stands for one on each CPU.
   double timeout_seconds = 120;
   v1::StreamSettings options;  // This has every option of a request but the camera and the hint.
   CameraFlags camera;

@@ -242,14 +242,16 @@ void BindService(nb::module_& module) {
 }
 
 // Returns the service, and the problems that it got past.
-auto OpenLocal(const std::optional<fs::path>& models, const std::optional<std::string>& backbone) {
+auto OpenLocal(const std::optional<fs::path>& models, const std::optional<std::string>& backbone,
+               std::optional<int> threads) {
+  if (threads) Check(CheckRange("threads", *threads, 1, kMaxThreads));
   std::vector<std::string> problems;
   const auto note = [&](std::string_view problem) { problems.push_back(Printable(problem)); };
   const ModelOptions options{
       models.value_or(""),
       {backbone.value_or(std::string(kDefaultBackboneName)), ShowDownload(), note}};
   auto service = WithoutGil([&] {
-    return LocalService(options, [&](const absl::Status& refusal) {
+    return LocalService(options, threads.value_or(0), [&](const absl::Status& refusal) {
       note(absl::StrCat("Passed over ", refusal.message()));
     });
   });
@@ -287,7 +289,8 @@ NB_MODULE(_native, module) {
   module.attr("__version__") = FATHOM_VERSION;
   fathom::BindReply(module);
   fathom::BindService(module);
-  module.def("open_local", fathom::OpenLocal, nanobind::arg().none(), nanobind::arg().none());
+  module.def("open_local", fathom::OpenLocal, nanobind::arg().none(), nanobind::arg().none(),
+             nanobind::arg().none());
   module.def("open_remote", fathom::OpenRemote);
   module.def("set_default_authorities", fathom::SetDefaultAuthorities);
   module.def("suffixes", [] {

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "engine/base/team.h"
 #include "server/core/answer.h"
 #include "server/core/reply.h"
 #include "server/core/store_diagnosis.h"
@@ -11,10 +12,12 @@ namespace {
 
 class Local final : public BlockingService {
  public:
-  explicit Local(std::shared_ptr<const Model> model) : model_(std::move(model)) {}
+  Local(std::shared_ptr<const Model> model, int threads)
+      : model_(std::move(model)), threads_(threads) {}
 
   absl::StatusOr<v1::EstimateDepthResponse> Answer(const BorrowedImage& image,
                                                    v1::EstimateDepthRequest request) override {
+    const Team team(threads_);
     const SentPicture picture = image.In(request);
     ASSIGN_OR_RETURN(const EstimateOptions options, ReadStillOptions(request, {}));
     RETURN_IF_ERROR(BytesNeeded(picture, request, options.max_pixels).status());
@@ -29,6 +32,7 @@ class Local final : public BlockingService {
     return [this, plan, frames, index = int64_t{0}](
                const BorrowedImage& image,
                v1::StreamDepthRequest frame) mutable -> absl::StatusOr<v1::StreamDepthResponse> {
+      const Team team(threads_);
       const std::string name = absl::StrCat("frame ", index);
       const SentPicture picture = image.In(frame);
       v1::StreamDepthResponse reply;
@@ -49,6 +53,7 @@ class Local final : public BlockingService {
 
  private:
   const std::shared_ptr<const Model> model_;
+  const int threads_;
   Metrics metrics_;
 };
 
@@ -98,12 +103,13 @@ class Remote final : public BlockingService {
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<BlockingService>> LocalService(
-    const ModelOptions& options, const std::function<void(const absl::Status&)>& on_refusal) {
+    const ModelOptions& options, int threads,
+    const std::function<void(const absl::Status&)>& on_refusal) {
   ModelSource models(options);
   const ModelSource::Changes first = models.Refresh();
   RETURN_IF_ERROR(CheckFirstLoad(first, options.store));
   std::ranges::for_each(first.refusals, on_refusal);
-  return std::make_unique<Local>(models.Current());
+  return std::make_unique<Local>(models.Current(), threads);
 }
 
 absl::StatusOr<std::unique_ptr<BlockingService>> RemoteService(const std::string& target,

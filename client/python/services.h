@@ -40,10 +40,12 @@ class BlockingService {
   virtual absl::StatusOr<v1::GetModelInfoResponse> ModelInfo() const = 0;
 };
 
-// The service runs on its callers' threads and has none of its own, so it survives a fork. Each
-// model version that it passes over is reported to `on_refusal`.
+// The service runs on its callers' threads and keeps none of its own, so it survives a fork.
+// `threads` is as in EstimateOptions. Each model version that it passes over is reported to
+// `on_refusal`.
 absl::StatusOr<std::unique_ptr<BlockingService>> LocalService(
-    const ModelOptions& options, const std::function<void(const absl::Status&)>& on_refusal);
+    const ModelOptions& options, int threads,
+    const std::function<void(const absl::Status&)>& on_refusal);
 
 absl::StatusOr<std::unique_ptr<BlockingService>> RemoteService(const std::string& target,
                                                                const Security& security,

@@ -42,7 +42,6 @@ requirements:
     - libwebp-base
     - lz4-c
     - nlohmann_json 3.*
-    - onednn 3.* threadpool*
     - openexr 3.*
     - openssl 3.*
     - prometheus-cpp 1.3.*
@@ -52,7 +51,6 @@ requirements:
   run:
     - ffmpeg * gpl*
     - libopencv * headless*
-    - onednn * threadpool*
     # For find_package(fathom).
     - eigen 5.*
     - nlohmann_json 3.*

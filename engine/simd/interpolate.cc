@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "engine/base/team.h"
 #include "engine/simd/filter.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -92,7 +93,14 @@ HWY_AFTER_NAMESPACE();
 namespace fathom {
 
 void ResizePlaneInto(const cv::Mat1f& plane, cv::Mat1f& out) {
-  ResizeRowsInto(plane, out.size(), 0, out);
+  SpreadRows(out.size(), [&](cv::Range rows) {
+    cv::Mat1f run = out.rowRange(rows);
+    if (plane.size() == out.size()) {
+      plane.rowRange(rows).copyTo(run);
+    } else {
+      ResizeRowsInto(plane, out.size(), rows.start, run);
+    }
+  });
 }
 
 void ResizeRowsInto(const cv::Mat1f& plane, cv::Size size, int first_row, cv::Mat1f& out) {

@@ -2,7 +2,7 @@
 
 namespace fathom {
 
-// Restricts our kernels and oneDNN's to AVX2, to measure performance on older CPUs. Call this
+// Restricts our kernels to AVX2, to measure performance on older CPUs. Call this
 // before any kernel has run.
 void LimitToAvx2();
 

@@ -14,7 +14,7 @@ namespace fathom::HWY_NAMESPACE {
 namespace {
 
 // A tile of the result stays in registers: 24 of AVX-512's 32, or 12 of AVX2's 16.
-constexpr int kTileRows = 6;
+constexpr int kTileRows = kProductRowStep;
 constexpr int kTileVectors = kLanes == 16 ? 4 : 2;
 
 template <int Rows, int Vectors, bool Partial>
@@ -57,6 +57,9 @@ void Panel(const ProductOperands& p, int64_t column) {
 
 void Product(const ProductOperands& p) {
   int64_t column = 0;
+  // Three vectors twice are faster than four and then two.
+  const bool thirds = kTileVectors == 4 && p.columns % (3 * kLanes) == 0 && p.columns < 8 * kLanes;
+  for (; thirds && column < p.columns; column += 3 * kLanes) Panel<3>(p, column);
   for (; column + kTileVectors * kLanes <= p.columns; column += kTileVectors * kLanes) {
     Panel<kTileVectors>(p, column);
   }

@@ -8,6 +8,9 @@
 
 namespace fathom {
 
+// Rows are multiplied fastest in multiples of this.
+inline constexpr int kProductRowStep = 6;
+
 // Describes out = a * b, where `a` is rows x inner and `b` is inner x columns. The steps are
 // strides, counted in floats.
 struct ProductOperands {

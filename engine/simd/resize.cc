@@ -1,8 +1,11 @@
 #include "engine/simd/resize.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <vector>
+
+#include "engine/base/team.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "engine/simd/resize.cc"
@@ -53,30 +56,40 @@ void SumRows(const cv::Mat3b& image, int first, const float* weights, int count,
   }
 }
 
-cv::Mat3b Resize(const cv::Mat3b& image, cv::Size size) {
+// `Count` is the number of taps, or 0 where it is too large to unroll.
+template <int Count>
+void SumColumns(const float* wide, const Taps& across, float* out) {
   constexpr hn::FixedTag<float, 4> kPixel;  // The fourth lane is overwritten by the next pixel.
-  const Taps across(image.cols, size.width);
-  const Taps down(image.rows, size.height);
+  const int count = Count > 0 ? Count : across.count;
+  const float* weight = across.weights.data();
+  for (const int first : across.firsts) {
+    const float* pixels = wide + 3 * first;
+    auto sum = hn::Zero(kPixel);
+    for (int i = 0; i < count; ++i)
+      sum = hn::MulAdd(hn::Set(kPixel, *weight++), hn::LoadU(kPixel, pixels + 3 * i), sum);
+    hn::StoreU(sum, kPixel, out);
+    out += 3;
+  }
+}
+
+void ResizeRows(const cv::Mat3b& image, cv::Range rows, cv::Mat3b& resized) {
+  constexpr std::array kSums = {SumColumns<0>, SumColumns<1>, SumColumns<2>, SumColumns<3>,
+                                SumColumns<4>, SumColumns<5>, SumColumns<6>, SumColumns<7>};
+  const Taps across(image.cols, resized.cols);
+  const Taps down(image.rows, resized.rows);
+  const int values = 3 * resized.cols;
   std::vector<float> wide(3 * image.cols + 1);
-  std::vector<float> narrow(3 * size.width + kLanes);
-  cv::Mat3b resized(size);
-  for (int y = 0; y < size.height; ++y) {
+  std::vector<float> narrow(values + kLanes);
+  for (int y = rows.start; y < rows.end; ++y) {
     SumRows(image, down.firsts[y], &down.weights[y * down.count], down.count, wide.data());
-    const float* weight = across.weights.data();
-    for (int x = 0; x < size.width; ++x) {
-      const float* pixels = &wide[3 * across.firsts[x]];
-      auto sum = hn::Zero(kPixel);
-      for (int i = 0; i < across.count; ++i) {
-        sum = hn::MulAdd(hn::Set(kPixel, *weight++), hn::LoadU(kPixel, pixels + 3 * i), sum);
-      }
-      hn::StoreU(sum, kPixel, &narrow[3 * x]);
-    }
-    for (int x = 0; x < 3 * size.width; x += kLanes) {
-      hn::StoreN(hn::DemoteTo(kBytes, hn::NearestInt(Load(&narrow[x]))), kBytes, resized.ptr(y) + x,
-                 3 * size.width - x);
+    kSums[across.count < kSums.size() ? across.count : 0](wide.data(), across, narrow.data());
+    uint8_t* out = resized.ptr(y);
+    for (int x = 0; x < values; x += kLanes) {
+      const auto bytes = hn::DemoteTo(kBytes, hn::NearestInt(Load(&narrow[x])));
+      x + kLanes <= values ? hn::StoreU(bytes, kBytes, out + x)
+                           : hn::StoreN(bytes, kBytes, out + x, values - x);
     }
   }
-  return resized;
 }
 
 }  // namespace
@@ -88,7 +101,12 @@ namespace fathom {
 
 cv::Mat3b ResizeImage(const cv::Mat3b& image, cv::Size size) {
   if (image.size() == size) return image;
-  FATHOM_DISPATCH(Resize, image, size);
+  cv::Mat3b resized(size);
+  // A row takes as long as the source pixels that it reads.
+  const int row_pixels = std::max<int>(size.width, image.total() / size.height);
+  SpreadRows({row_pixels, size.height},
+             [&](cv::Range rows) { FATHOM_DISPATCH(ResizeRows, image, rows, resized); });
+  return resized;
 }
 
 }  // namespace fathom

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <optional>
 
+#include "engine/base/team.h"
 #include "engine/base/without_ipp.h"
 #include "engine/evidence.h"
 #include "engine/pipeline.h"
@@ -149,6 +150,7 @@ BackboneOutput DepthStream::Tracker::RunOrCarryBackbone(Shot& shot, const Frame&
 StreamedFrame DepthStream::Tracker::Next(const Image& image, const Measurements& measurements,
                                          StageTimes times) {
   const WithoutIpp without_ipp;
+  const Team team(estimate_.threads);
   const Image whole = WithOwnCamera(image);
   Picture picture;
   const std::optional<Change> change = shot_ ? Continue(*shot_, whole, picture) : std::nullopt;

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <limits>
 
+#include "engine/base/team.h"
 #include "proto/cameras.h"
 #include "server/core/reply.h"
 
@@ -78,6 +79,7 @@ absl::Status Service::Submit(WorkerPool::Job job, bool already_admitted) {
   const WorkerPool::Submitted submitted = pool_.TrySubmit(
       [this, job = std::move(job), queued = Clock::now()](bool others_wait) {
         metrics_.RequestStarted(std::chrono::duration<double>(Clock::now() - queued).count());
+        const Team team(options_.threads);
         job(others_wait);
       },
       already_admitted);

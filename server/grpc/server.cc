@@ -23,9 +23,9 @@ absl::StatusOr<std::unique_ptr<grpc::Server>> Listen(
 
 // Limits the memory that gRPC buffers ahead of the service, and the threads that reflection starts.
 void SetQuota(int mib, grpc::ServerBuilder& builder) {
-  constexpr int kMaxThreads = 8;
+  constexpr int kMaxOwnThreads = 8;
   grpc::ResourceQuota quota;
-  quota.Resize(static_cast<size_t>(mib) << 20).SetMaxThreads(kMaxThreads);
+  quota.Resize(static_cast<size_t>(mib) << 20).SetMaxThreads(kMaxOwnThreads);
   builder.SetResourceQuota(quota);
 }
 

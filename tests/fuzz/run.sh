@@ -24,7 +24,7 @@ objects=("${sources[@]/#/$work/}")
 # which is the instrumented one, is used.
 clang "${flags[@]}" "${objects[@]/%/.o}" build/engine/libfathom_{engine,base}.a -o "$work/fuzzer" \
   -L"$prefix/lib" -Wl,-rpath,"$prefix/lib",--as-needed,--allow-multiple-definition "$prefix"/lib/libabsl_*.so \
-  -lopencv_{core,imgproc,imgcodecs} -l{crypto,curl,dnnl,heif,hwy,Iex,isal,jpeg,lcms2,lz4,OpenEXR,tiff,webp,webpdemux,yaml-cpp,z,zstd}
+  -lopencv_{core,imgproc,imgcodecs} -l{crypto,curl,heif,hwy,Iex,isal,jpeg,lcms2,lz4,OpenEXR,tiff,webp,webpdemux,yaml-cpp,z,zstd}
 
 declare -A runs
 for corpus in "$work"/corpus/*; do

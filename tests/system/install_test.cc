@@ -31,7 +31,7 @@ TEST(Installed, ProgramsAndEveryExampleEstimateWithTheStarter) {
   Tool({"cmake", "--build", temp / "build"});
   EXPECT_THAT(ListFiles(temp / "a prefix/include").files, testing::SizeIs(testing::Le(26)));
   EXPECT_THAT(Tool({"readelf", "--dynamic", "--symbols", "--wide", temp / "build/remote"}).out,
-              AllOf(Not(HasSubstr("dnnl")), Not(HasSubstr("EstimateFrame"))));
+              AllOf(Not(HasSubstr("libheif")), Not(HasSubstr("EstimateFrame"))));
   const ServerProcess server("");
   const std::string remote =
       MustExecute({temp / "build/remote", server.address(), RoomPhoto()}).out;

@@ -1,7 +1,6 @@
 # What the libraries link. The installed package reads this file too.
 find_package(absl CONFIG REQUIRED)
 find_package(CURL REQUIRED)
-find_package(dnnl CONFIG REQUIRED)
 find_package(Eigen3 CONFIG REQUIRED)
 find_package(hwy CONFIG REQUIRED)
 find_package(JPEG REQUIRED)

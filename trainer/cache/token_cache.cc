@@ -3,8 +3,8 @@
 #include "engine/base/bytes.h"
 #include "engine/base/checksums.h"
 #include "engine/io/tensors/cache_file.h"
+#include "engine/simd/byte_product.h"
 #include "engine/simd/resize.h"
-#include "engine/stages/backbone/int8_matmul.h"
 
 namespace fathom {
 namespace {
@@ -73,7 +73,7 @@ PackedTokens TokenCache::Run(const cv::Mat3b& image, Grid grid) {
   cv::Mat3b seen = ResizeImage(image, grid.size() * backbone_.patch_side());
   if (!seen.isContinuous()) seen = seen.clone();
   const fs::path file =
-      folder_ / Sha256(absl::StrCat(kTrainingCacheVersion, " ", LargestByte(), CacheKey(backbone_),
+      folder_ / Sha256(absl::StrCat(kTrainingCacheVersion, " ", LargestLevel(), CacheKey(backbone_),
                                     BytesOf(&grid), BytesOf(seen[0], seen.total())));
   PackedTokens tokens;
   tokens.grid = grid;

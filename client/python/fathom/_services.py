@@ -91,13 +91,20 @@ class Estimator(_Service):
     """Runs a model in this process, on the calling thread, with the GIL released.
 
     `models` is a folder that fathom-train wrote. Without it, the starter model runs on `backbone`,
-    which is downloaded once.
+    which is downloaded once. A call spreads over the cores that other calls leave idle, up to
+    `threads`, which is by default all of them.
     """
 
-    def __init__(self, models: PathLike | None = None, *, backbone: PathLike | None = None) -> None:
+    def __init__(
+        self,
+        models: PathLike | None = None,
+        *,
+        backbone: PathLike | None = None,
+        threads: int | None = None,
+    ) -> None:
         store = None if models is None else Path(_given("models", models)).expanduser()
         name = None if backbone is None else _given("backbone", backbone)
-        self._service, problems = _native.open_local(store, name)
+        self._service, problems = _native.open_local(store, name, threads)
         for problem in problems:
             warnings.warn(problem, RuntimeWarning, stacklevel=2)
 

@@ -28,11 +28,23 @@ class Backbone::Kernels {
     return head_ ? *head_ : head_.emplace(weights_.head);
   }
 
+  // Most images in a row have one shape, so the last grid's positions are kept.
+  std::shared_ptr<const Matrix> Positions(Grid grid) {
+    const std::scoped_lock lock(mutex_);
+    if (grid.size() != positions_size_) {
+      positions_ = std::make_shared<const Matrix>(PositionsOn(weights_, grid));
+      positions_size_ = grid.size();
+    }
+    return positions_;
+  }
+
  private:
   const BackboneWeights weights_;
   std::mutex mutex_;
   std::optional<BlockRunner> blocks_;
   std::optional<DptHead> head_;
+  std::shared_ptr<const Matrix> positions_;
+  cv::Size positions_size_;
 };
 
 Grid TokenGrid(cv::Size image_size, int max_tokens) {
@@ -56,17 +68,17 @@ const BackboneWeights& Backbone::weights() const { return kernels_->weights(); }
 
 Tokens Backbone::Run(const cv::Mat3b& image, Grid grid) const {
   const int width = weights().width();
-  const int used = 1 + grid.cells();
-  Matrix rows = EmbedImage(weights(), image, grid, BlockRunner::PaddedRows(used));
-  Tokens tokens{grid, Matrix(grid.cells(), kTaps * width), RowVector(kTaps * width)};
-  int tap = 0;
-  kernels_->Blocks().Run(rows, used, [&](int block) {
-    if (tap == kTaps || block != weights().TappedBlock(tap)) return;
-    NormaliseRows(rows.topRows(1), Eigen::Map<Matrix>(&tokens.whole[tap * width], 1, width));
-    NormaliseRows(rows.middleRows(1, grid.cells()), tokens.cells.middleCols(tap * width, width));
-    ++tap;
+  const Matrix rows = EmbedImage(weights(), image, grid, *kernels_->Positions(grid));
+  Matrix taps(rows.rows(), kTaps * width);
+  kernels_->Blocks().Run(rows, [&](const BlockOutput& output) {
+    for (int tap = 0; tap < kTaps; ++tap) {
+      if (output.block == weights().TappedBlock(tap))
+        output.NormaliseInto(taps.middleCols(tap * width, width));
+    }
   });
-  return tokens;
+  RowVector whole = taps.row(grid.cells());
+  taps.conservativeResize(grid.cells(), Eigen::NoChange);
+  return {grid, std::move(taps), std::move(whole)};
 }
 
 bool Backbone::has_head() const { return !weights().head.levels.empty(); }

@@ -2,280 +2,266 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
-#include <mutex>
 #include <numbers>
-#include <vector>
 
 #include <hwy/aligned_allocator.h>
 
-#include "engine/stages/backbone/rows.h"
+#include "engine/base/team.h"
 
 namespace fathom {
 namespace {
 
-// This many tokens go through a layer together, so that what lies between two matrix
-// multiplications stays in the cache. An image's tokens are padded to whole chunks.
-constexpr int kChunk = 112;
-
-// Float weights are cut into panels this wide, because rows that lie far apart thrash the cache.
-constexpr int kPanel = 64;
-
 constexpr int RoundUp(int count, int step) { return (count + step - 1) / step * step; }
 
-struct PackedLayer {
-  dnnl::memory weights;
-  RowVector weight_totals;
-  std::vector<Matrix> panels;  // The float weights, if any, for kPanel outputs at a time.
-};
-
-// The layers' kernels serve any number of tokens.
-struct LayerKernels {
-  explicit LayerKernels(std::span<const BlockWeights> weights) {
-    for (const ByteLayer& layer : weights[0]) {
-      matmuls.emplace_back(MatmulShape{kChunk, static_cast<int>(layer.weights.cols()),
-                                       static_cast<int>(layer.weights.rows()),
-                                       /*right_is_transposed=*/true});
-    }
-    for (const auto& block : weights) {
-      auto& layers = blocks.emplace_back();
-      for (int i = 0; i < kBlockLayers; ++i) {
-        const ByteMatrix& bytes = block[i].weights;
-        RowVector totals(bytes.rows());
-        TotalRows(bytes.data(), bytes.rows(), bytes.cols(), totals.data());
-        layers[i] = {matmuls[i].Allocate(), totals.cwiseProduct(block[i].scales)};
-        matmuls[i].PackInto(bytes.data(), layers[i].weights);
-        for (int first = 0; first < block[i].floats.rows(); first += kPanel)
-          layers[i].panels.emplace_back(block[i].floats.middleRows(first, kPanel).transpose());
-      }
-    }
-  }
-
-  std::vector<Int8Matmul> matmuls;  // There is one for each BlockLayer.
-  std::vector<std::array<PackedLayer, kBlockLayers>> blocks;
-};
-
-// Attention's kernels serve one number of keys.
-struct AttentionKernels {
-  explicit AttentionKernels(int keys)
-      : scoring({kChunk, kHeadWidth, keys, /*right_is_transposed=*/true}),
-        mixing({kChunk, keys, kHeadWidth, /*right_is_transposed=*/false}) {}
-
-  const Int8Matmul scoring;
-  const Int8Matmul mixing;
-};
-
-// Takes one image's tokens through the blocks. The rows after the first `used` are padding.
-class Pass {
+// Eigen's own matrices do not start on a cache line, which would split every load in two.
+template <class T>
+class Aligned {
  public:
-  Pass(std::span<const BlockWeights> blocks, const LayerKernels& layers,
-       const AttentionKernels& attention, const BlockOptions& options, Matrix& tokens, int used)
-      : blocks_(blocks),
-        options_(options),
-        tokens_(tokens),
-        used_(used),
-        layers_(layers),
-        attention_(attention) {
-    std::fill(mask_.begin() + used, mask_.end(), -1e30f);
+  explicit Aligned(int64_t count) : values_(hwy::AllocateAligned<T>(count)) {
+    if (values_ == nullptr) throw std::bad_alloc();
   }
-
-  void RunBlock(int block) {
-    block_ = block;
-    for (int row = 0; row < rows_; row += kChunk) {
-      FeedNormalised(kQueryKeyValue, row);
-      SplitHeads(Apply(kQueryKeyValue), head_values_, Head(0, row));
-    }
-    for (int head = 0; head < heads_; ++head)
-      InFloat(kQueryKeyValue) ? AttendInFloat(head) : Attend(head);
-    for (int row = 0; row < rows_; row += kChunk) {
-      FeedAttended(row);
-      AddRows(Apply(kAttentionOutput), &tokens_(row, 0));
-      FeedNormalised(kMlpUp, row);
-      FeedActivated(Apply(kMlpUp));
-      AddRows(Apply(kMlpDown), &tokens_(row, 0));
-    }
-  }
+  T* At(int64_t index = 0) const { return values_.get() + index; }
 
  private:
-  template <class T>
-  using Buffer = hwy::AlignedFreeUniquePtr<T[]>;  // NOLINT(modernize-avoid-c-arrays)
+  hwy::AlignedFreeUniquePtr<T[]> values_;  // NOLINT(modernize-avoid-c-arrays)
+};
 
-  bool InFloat(BlockLayer which) const {
-    return options_.floats[which] && !layers_.blocks[block_][which].panels.empty();
-  }
+void Transpose(const MatrixRef& from, Eigen::Ref<Matrix> to) {
+  const auto view = [](const auto& matrix) {
+    return cv::Mat(matrix.rows(), matrix.cols(), CV_32F, const_cast<float*>(matrix.data()),
+                   matrix.outerStride() * sizeof(float));
+  };
+  cv::transpose(view(from), view(to));
+}
 
-  // Each of the Feed methods prepares a chunk's inputs, in the precision of the layer to come.
-  void FeedNormalised(BlockLayer which, int row) {
-    if (InFloat(which)) {
-      float_inputs_.resize(kChunk, width_);
-      NormaliseRows(tokens_.middleRows(row, kChunk), float_inputs_);
-    } else {
-      NormaliseAndQuantiseRows(&tokens_(row, 0), width_, inputs_);
-    }
-  }
+// Holds adjacent tokens that go through the layers together.
+struct Chunk {
+  int first_token;
+  Columns state;
+  Columns queries;  // Attention replaces them with its results.
+};
 
-  void FeedAttended(int row) {
-    if (InFloat(kAttentionOutput)) {
-      float_inputs_ = attended_.middleRows(row, kChunk);
-    } else {
-      QuantiseRows(&attended_(row, 0), width_, inputs_);
-    }
-  }
+// Holds what one thread needs to take a chunk through a block.
+struct Workspace {
+  Workspace(int columns, int rows, int largest_level)
+      : levels(columns * rows),
+        sums(columns * rows),
+        floats(columns * rows),
+        inputs{columns, largest_level, levels.At()} {}
 
-  void FeedActivated(const LayerSums& sums) {
-    if (InFloat(kMlpDown)) {
-      float_inputs_.resize(kChunk, sums.width);
-      ActivateRows(sums, float_inputs_.data());
-    } else {
-      ActivateAndQuantiseRows(sums, scratch_.get(), inputs_);
-    }
-  }
+  Columns Floats(int rows) const { return {floats.At(), rows, inputs.count}; }
 
-  LayerSums Apply(BlockLayer which) {
-    const ByteLayer& layer = blocks_[block_][which];
-    const PackedLayer& packed = layers_.blocks[block_][which];
-    LayerSums sums{inputs_,
-                   static_cast<int>(layer.bias.size()),
-                   sums_.get(),
-                   layer.scales.data(),
-                   packed.weight_totals.data(),
-                   layer.bias.data()};
-    if (InFloat(which)) {
-      float_sums_.resize(kChunk, sums.width);
-      for (int i = 0; const Matrix& panel : packed.panels)
-        MultiplyInto(float_inputs_, panel, float_sums_.middleCols(kPanel * i++, kPanel));
-      sums.floats = float_sums_.data();
-    } else {
-      runners_[which].Run(inputs_.bytes, packed.weights, sums_.get());
-    }
-    return sums;
-  }
-
-  // The queries of every head come first, then the keys, then the values.
-  float* Head(int index, int row = 0) const {
-    return &heads_data_[index * head_values_ + row * kHeadWidth];
-  }
-
-  // The keys' mean adds a constant to all of a query's scores, so the softmax cancels it.
-  void Attend(int head) {
-    ByteColumns keys{head_bytes_.data()};
-    QuantiseColumns(Head(heads_ + head), used_, keys);
-    TotalRows(keys.bytes, used_, kHeadWidth, key_totals_.data());
-    attention_.scoring.PackInto(keys.bytes, keys_);
-    ByteColumns values{head_bytes_.data()};
-    QuantiseColumns(Head(2 * heads_ + head), used_, values);
-    attention_.mixing.PackInto(values.bytes, values_);
-
-    for (int row = 0; row < rows_; row += kChunk) {
-      float* queries = Head(head, row);
-      for (int i = 0; i < kChunk * kHeadWidth; i += kHeadWidth)
-        std::transform(keys.steps.begin(), keys.steps.end(), queries + i, queries + i,
-                       std::multiplies());
-      QuantiseRows(queries, kHeadWidth, inputs_);
-      scoring_.Run(inputs_.bytes, keys_, sums_.get());
-      SoftmaxAndQuantiseRows(
-          {inputs_, key_count_, sums_.get(), nullptr, key_totals_.data(), mask_.data()},
-          scratch_.get(), inputs_);
-      mixing_.Run(inputs_.bytes, values_, sums_.get());
-      MixValues(inputs_, sums_.get(), values, &attended_(row, head * kHeadWidth), width_);
-    }
-  }
-
-  void AttendInFloat(int head) {
-    using Rows = Eigen::Map<const Matrix>;
-    constexpr float kLeastExponent = -60;  // Smaller powers would make slow, subnormal products.
-    const Matrix keys = Rows(Head(heads_ + head), used_, kHeadWidth).transpose();
-    for (int row = 0; row < rows_; row += kChunk) {
-      Matrix shares = Multiply(Rows(Head(head, row), kChunk, kHeadWidth), keys);
-      for (auto query : shares.rowwise()) {
-        query =
-            ((query.array() - query.maxCoeff()).max(kLeastExponent) * std::numbers::ln2_v<float>)
-                .exp();
-        query /= query.sum();
-      }
-      MultiplyInto(shares, Rows(Head(2 * heads_ + head), used_, kHeadWidth),
-                   attended_.block(row, head * kHeadWidth, kChunk, kHeadWidth));
-    }
-  }
-
-  const std::span<const BlockWeights> blocks_;
-  const BlockOptions options_;
-  int block_ = 0;
-  Matrix& tokens_;
-  const int used_;
-  const int rows_ = tokens_.rows();
-  const int key_count_ = RoundUp(used_, kHeadWidth);
-  const int width_ = tokens_.cols();
-  const int heads_ = width_ / kHeadWidth;
-  const int widest_row_ = std::max(4 * width_, key_count_);
-  const int head_values_ = rows_ * kHeadWidth;
-
-  const LayerKernels& layers_;
-  const AttentionKernels& attention_;
-  std::vector<Int8Matmul::Runner> runners_{layers_.matmuls.begin(), layers_.matmuls.end()};
-  Int8Matmul::Runner scoring_{attention_.scoring};
-  Int8Matmul::Runner mixing_{attention_.mixing};
-  dnnl::memory keys_ = attention_.scoring.Allocate();
-  dnnl::memory values_ = attention_.mixing.Allocate();
-
-  const Buffer<uint8_t> bytes_ = hwy::AllocateAligned<uint8_t>(kChunk * widest_row_);
-  const Buffer<int32_t> sums_ = hwy::AllocateAligned<int32_t>(kChunk * widest_row_);
-  const Buffer<float> scratch_ = hwy::AllocateAligned<float>(widest_row_);
-  const Buffer<float> heads_data_ = hwy::AllocateAligned<float>(3 * heads_ * head_values_);
-  std::vector<int8_t> head_bytes_ = std::vector<int8_t>(key_count_ * kHeadWidth);
-  hwy::AlignedVector<float> key_totals_ = hwy::AlignedVector<float>(key_count_);
-  hwy::AlignedVector<float> mask_ = hwy::AlignedVector<float>(key_count_);
-  std::array<float, kChunk> offsets_{};
-  std::array<float, kChunk> steps_{};
-
-  const ByteRows inputs_{kChunk, options_.largest_byte, bytes_.get(), offsets_.data(),
-                         steps_.data()};
-  Matrix attended_{rows_, width_};
-  Matrix float_inputs_;
-  Matrix float_sums_;
+  Aligned<uint8_t> levels;
+  Aligned<int32_t> sums;
+  Aligned<float> floats;
+  ByteColumns inputs;
 };
 
 }  // namespace
 
-class BlockRunner::Kernels {
+// Takes one image's tokens through the blocks. Chunks meet only in attention's keys and values.
+class BlockRunner::Pass {
  public:
-  explicit Kernels(std::span<const BlockWeights> weights) : blocks(weights), layers(weights) {}
-
-  const AttentionKernels& Attention(int keys) {
-    const std::scoped_lock lock(mutex_);
-    return attention_.try_emplace(keys, keys).first->second;
+  Pass(const BlockRunner& runner, const Matrix& tokens, const BlockOptions& options)
+      : runner_(runner), options_(options), tokens_(tokens) {
+    const int steps = columns_ / kByteColumnStep;
+    const int fewest = RoundUp(columns_, kChunkTokens) / kChunkTokens;
+    const int count = std::min(steps, RoundUp(fewest, SpreadWidth()));
+    // The larger chunks come first, so that the threads finish together.
+    for (int i = 0, first = 0; i < count; ++i) {
+      const int size = (steps / count + (i < steps % count)) * kByteColumnStep;
+      chunks_.push_back({first,
+                         {state_.At(first * width_), width_, size},
+                         {queries_.At(first * width_), width_, size}});
+      first += size;
+    }
   }
 
-  const std::span<const BlockWeights> blocks;
-  const LayerKernels layers;
+  void Run(absl::FunctionRef<void(const BlockOutput&)> after) {
+    const int blocks = runner_.blocks_.size();
+    ForEachChunk([&](Chunk& chunk, Workspace& work) {
+      chunk.state.setZero();
+      Transpose(tokens_.middleRows(chunk.first_token, TokensOf(chunk)),
+                chunk.state.leftCols(TokensOf(chunk)));
+      Project(0, chunk, work);
+    });
+    for (int block = 0; block < blocks; ++block) {
+      const bool in_float = InFloat(block, kQueryKeyValue);
+      if (in_float) {
+        ForEachChunk([&](Chunk& chunk, Workspace& /*work*/) { AttendInFloat(chunk); });
+      } else {
+        Spread(heads_, [&](int head) { QuantiseHead(head); });
+      }
+      // The float keys and values are now free, so each chunk goes on into the next block.
+      ForEachChunk([&](Chunk& chunk, Workspace& work) {
+        if (!in_float) Attend(chunk, work);
+        FinishBlock(block, chunk, work);
+        after({block, chunk.first_token, TokensOf(chunk), chunk.state});
+        if (block + 1 < blocks) Project(block + 1, chunk, work);
+      });
+    }
+  }
 
  private:
-  std::mutex mutex_;
-  std::map<int, AttentionKernels> attention_;
+  int TokensOf(const Chunk& chunk) const {
+    return std::min<int>(chunk.state.cols(), used_ - chunk.first_token);
+  }
+
+  void ForEachChunk(absl::FunctionRef<void(Chunk&, Workspace&)> task) {
+    Spread(chunks_.size(), [&](int i) {
+      Workspace work(chunks_[i].state.cols(), std::max(4 * width_, columns_),
+                     options_.largest_level);
+      task(chunks_[i], work);
+    });
+  }
+
+  bool InFloat(int block, BlockLayer which) const {
+    return options_.floats[which] && runner_.blocks_[block][which].floats.size() > 0;
+  }
+
+  // Calls `use` with each panel of a layer's outputs, and its first row. A float layer reads
+  // `floats`, and any other reads `work.inputs`.
+  void Apply(int block, BlockLayer which, const Columns& floats, Workspace& work,
+             absl::FunctionRef<void(const Panel&, int row)> use) const {
+    const ByteLayer& layer = runner_.blocks_[block][which];
+    const int inputs = layer.weights.cols();
+    // The product is whole before any use, which may overwrite `floats`.
+    const Matrix product = InFloat(block, which) ? Multiply(layer.floats, floats) : Matrix();
+    for (int row = 0; row < layer.bias.size(); row += kPanelRows) {
+      if (product.size() == 0) {
+        ByteProduct({&layer.weights(row, 0), inputs, kQuad, kPanelRows, inputs / kQuad,
+                     work.inputs.levels, work.inputs.count, work.sums.At()});
+      }
+      use({work.inputs, work.sums.At(), &layer.scales[row],
+           &runner_.weight_totals_[block][which][row], &layer.bias[row],
+           product.size() == 0 ? nullptr : &product(row, 0)},
+          row);
+    }
+  }
+
+  void ApplyAfterNorm(int block, BlockLayer which, const Chunk& chunk, Workspace& work,
+                      absl::FunctionRef<void(const Panel&, int row)> use) const {
+    InFloat(block, which) ? Normalise(chunk.state, work.Floats(width_))
+                          : NormaliseAndQuantise(chunk.state, work.inputs);
+    Apply(block, which, work.Floats(width_), work, use);
+  }
+
+  void Project(int block, Chunk& chunk, Workspace& work) {
+    ApplyAfterNorm(block, kQueryKeyValue, chunk, work, [&](const Panel& panel, int row) {
+      if (row < width_) {
+        StorePanel(panel, &chunk.queries(row, 0), chunk.queries.cols());
+      } else {
+        StorePanel(panel, &Head((row - width_) / kHeadWidth)(0, chunk.first_token), columns_);
+      }
+    });
+  }
+
+  void FinishBlock(int block, Chunk& chunk, Workspace& work) const {
+    const auto add = [&](const Panel& panel, int row) { AddPanel(panel, &chunk.state(row, 0)); };
+    if (!InFloat(block, kAttentionOutput)) Quantise(chunk.queries, work.inputs);
+    Apply(block, kAttentionOutput, chunk.queries, work, add);
+
+    Columns hidden = work.Floats(4 * width_);
+    alignas(64) PerToken highest{};
+    ApplyAfterNorm(block, kMlpUp, chunk, work, [&](const Panel& panel, int row) {
+      ActivatePanel(panel, &hidden(row, 0), highest);
+    });
+    if (!InFloat(block, kMlpDown)) QuantiseActivated(hidden, highest, work.inputs);
+    Apply(block, kMlpDown, hidden, work, add);
+  }
+
+  // The keys of every head come first, and then the values.
+  Columns Head(int index) const {
+    return {keys_and_values_.At(index * kHeadWidth * columns_), kHeadWidth, columns_};
+  }
+
+  static Columns QueriesOf(Chunk& chunk, int head) {
+    return {&chunk.queries(head * kHeadWidth, 0), kHeadWidth, chunk.queries.cols()};
+  }
+
+  void QuantiseHead(int head) {
+    for (const int index : {head, heads_ + head})
+      byte_heads_[index].bytes = head_bytes_.At(index * kHeadWidth * columns_);
+    QuantiseKeys(Head(head), used_, byte_heads_[head], key_totals_.At(head * columns_));
+    QuantiseValues(Head(heads_ + head), used_, byte_heads_[heads_ + head]);
+  }
+
+  // The keys' mean adds a constant to all of a query's scores, so the softmax cancels it.
+  void Attend(Chunk& chunk, Workspace& work) const {
+    ByteColumns& inputs = work.inputs;
+    for (int head = 0; head < heads_; ++head) {
+      const ByteHead& keys = byte_heads_[head];
+      const ByteHead& values = byte_heads_[heads_ + head];
+      Columns queries = QueriesOf(chunk, head);
+      QuantiseQueries(queries, keys, inputs);
+      ByteProduct({keys.bytes, kQuad, int64_t{kQuad} * columns_, RoundUp(used_, kByteRowStep),
+                   kHeadWidth / kQuad, inputs.levels, inputs.count, work.sums.At()});
+      SoftmaxAndQuantise(work.sums.At(), key_totals_.At(head * columns_), used_, work.floats.At(),
+                         inputs);
+      ByteProduct({values.bytes, columns_, kQuad, kHeadWidth, RoundUp(used_, kQuad) / kQuad,
+                   inputs.levels, inputs.count, work.sums.At()});
+      MixValues(work.sums.At(), values, inputs, queries.data());
+    }
+  }
+
+  void AttendInFloat(Chunk& chunk) const {
+    constexpr float kLeastExponent = -60;  // Smaller powers would make slow, subnormal products.
+    for (int head = 0; head < heads_; ++head) {
+      Matrix shares = Multiply(Head(head).leftCols(used_).transpose(), QueriesOf(chunk, head));
+      const RowVector highest = shares.colwise().maxCoeff();
+      RowVector total = RowVector::Zero(shares.cols());
+      for (auto key : shares.rowwise()) {
+        key = ((key - highest).array().max(kLeastExponent) * std::numbers::ln2_v<float>).exp();
+        total += key;
+      }
+      shares.array().rowwise() /= total.array();
+      MultiplyInto(Head(heads_ + head).leftCols(used_), shares, QueriesOf(chunk, head));
+    }
+  }
+
+  const BlockRunner& runner_;
+  const BlockOptions options_;
+  const Matrix& tokens_;
+  const int used_ = tokens_.rows();
+  const int columns_ = RoundUp(used_, kByteColumnStep);
+  const int width_ = tokens_.cols();
+  const int heads_ = width_ / kHeadWidth;
+
+  const Aligned<float> state_{width_ * columns_};
+  const Aligned<float> queries_{width_ * columns_};
+  const Aligned<float> keys_and_values_{2 * width_ * columns_};
+  const Aligned<int8_t> head_bytes_{2 * width_ * columns_};
+  const Aligned<float> key_totals_{heads_ * columns_};
+  std::vector<ByteHead> byte_heads_ = std::vector<ByteHead>(2 * heads_);
+  std::vector<Chunk> chunks_;
 };
 
+void BlockOutput::CopyInto(Eigen::Ref<Matrix> out) const {
+  Transpose(state.leftCols(tokens), out.middleRows(first_token, tokens));
+}
+
+void BlockOutput::NormaliseInto(Eigen::Ref<Matrix> out) const {
+  const Aligned<float> memory(state.size());
+  const Columns normalised(memory.At(), state.rows(), state.cols());
+  Normalise(state, normalised);
+  BlockOutput{block, first_token, tokens, normalised}.CopyInto(out);
+}
+
 BlockRunner::BlockRunner(std::span<const BlockWeights> blocks)
-    : kernels_(std::make_unique<Kernels>(blocks)) {}
-
-BlockRunner::~BlockRunner() = default;
-
-int BlockRunner::PaddedRows(int used) { return RoundUp(used, kChunk); }
-
-void BlockRunner::Run(Matrix& tokens, int used, absl::FunctionRef<void(int block)> after,
-                      const BlockOptions& options) const {
-  Pass pass(kernels_->blocks, kernels_->layers, kernels_->Attention(RoundUp(used, kHeadWidth)),
-            options, tokens, used);
-  for (int block = 0; block < kernels_->blocks.size(); ++block) {
-    pass.RunBlock(block);
-    after(block);
+    : blocks_(blocks), weight_totals_(blocks.size()) {
+  for (size_t block = 0; block < blocks.size(); ++block) {
+    for (int i = 0; i < kBlockLayers; ++i) {
+      const ByteLayer& layer = blocks[block][i];
+      weight_totals_[block][i] = layer.scales;
+      for (int row = 0; row < layer.weights.rows(); ++row)
+        weight_totals_[block][i][row] *= SumOfBytes(&layer.weights(row, 0), layer.weights.cols());
+    }
   }
 }
 
-void NormaliseRows(const MatrixRef& rows, Eigen::Ref<Matrix> out) {
-  for (int row = 0; row < rows.rows(); ++row) {
-    const auto centred = rows.row(row).array() - rows.row(row).mean();
-    out.row(row) = centred * (1 / std::sqrt(centred.square().mean() + 1e-6f));
-  }
+void BlockRunner::Run(const Matrix& tokens, absl::FunctionRef<void(const BlockOutput&)> after,
+                      const BlockOptions& options) const {
+  Pass(*this, tokens, options).Run(after);
 }
 
 }  // namespace fathom

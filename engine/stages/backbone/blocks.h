@@ -2,44 +2,50 @@
 #pragma once
 
 #include <bitset>
-#include <memory>
 #include <span>
+#include <vector>
 
 #include <absl/functional/function_ref.h>
 
-#include "engine/stages/backbone/int8_matmul.h"
-#include "engine/stages/backbone/weights.h"
+#include "engine/simd/byte_product.h"
+#include "engine/stages/backbone/columns.h"
 
 namespace fathom {
 
 struct BlockOptions {
-  int largest_byte = LargestByte();  // Activations are quantised to levels from 0 to this.
+  int largest_level = LargestLevel();  // Activations are quantised to levels from 0 to this.
   // A layer runs in float if it has float weights and its bit is set.
   std::bitset<kBlockLayers> floats = (1 << kBlockLayers) - 1;
+};
+
+// Shows the state of some adjacent tokens after a block.
+struct BlockOutput {
+  int block;
+  int first_token;
+  int tokens;  // Any further columns of `state` are padding.
+  const Columns& state;
+
+  // These write a row of `out` for each token, from row `first_token` on.
+  void CopyInto(Eigen::Ref<Matrix> out) const;
+  void NormaliseInto(Eigen::Ref<Matrix> out) const;
 };
 
 // Threads may share a BlockRunner.
 class BlockRunner {
  public:
-  // Packs `blocks` for the kernels. They must outlive the runner.
+  // `blocks` must outlive the runner.
   explicit BlockRunner(std::span<const BlockWeights> blocks);
-  ~BlockRunner();
 
-  // Returns the number of rows that Run() needs for `used` tokens.
-  static int PaddedRows(int used);
-
-  // Takes `tokens` through every block, and calls `after` with the index of each when it is done.
-  // The rows after the first `used` are padding.
-  void Run(Matrix& tokens, int used, absl::FunctionRef<void(int block)> after,
+  // Takes `tokens`, one to a row, through every block. It spreads over idle cores with the same
+  // result, so several threads may be in `after` at once.
+  void Run(const Matrix& tokens, absl::FunctionRef<void(const BlockOutput&)> after,
            const BlockOptions& options = {}) const;
 
  private:
-  class Kernels;
+  class Pass;
 
-  const std::unique_ptr<Kernels> kernels_;
+  std::span<const BlockWeights> blocks_;
+  std::vector<std::array<RowVector, kBlockLayers>> weight_totals_;  // Panel describes them.
 };
-
-// Applies a layer norm without gain or offset to each row. `out` may alias `rows`.
-void NormaliseRows(const MatrixRef& rows, Eigen::Ref<Matrix> out);
 
 }  // namespace fathom

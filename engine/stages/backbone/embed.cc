@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "engine/base/team.h"
 #include "engine/simd/resize.h"
 
 namespace fathom {
@@ -28,35 +29,40 @@ Matrix Bicubic(int from, int to) {
   return shares;
 }
 
-void AddPositions(const Matrix& square, Grid grid, Eigen::Ref<Matrix> cells) {
+}  // namespace
+
+Matrix PositionsOn(const BackboneWeights& weights, Grid grid) {
+  const Matrix& square = weights.positions;
   const int side = std::lround(std::sqrt(square.rows()));
   const int width = square.cols();
   const Matrix lines = Multiply(Bicubic(side, grid.height),
                                 Eigen::Map<const Matrix>(square.data(), side, side * width));
   const Matrix across = Bicubic(side, grid.width);
+  Matrix cells(grid.cells(), width);
   for (int y = 0; y < grid.height; ++y) {
-    cells.middleRows(y * grid.width, grid.width) +=
-        Multiply(across, Eigen::Map<const Matrix>(lines.row(y).data(), side, width));
+    MultiplyInto(across, Eigen::Map<const Matrix>(lines.row(y).data(), side, width),
+                 cells.middleRows(y * grid.width, grid.width));
   }
+  return cells;
 }
 
-}  // namespace
-
-Matrix EmbedImage(const BackboneWeights& weights, const cv::Mat3b& image, Grid grid, int rows) {
+Matrix EmbedImage(const BackboneWeights& weights, const cv::Mat3b& image, Grid grid,
+                  const Matrix& positions) {
   const int side = weights.patch_side();
   const int line = 3 * side;
   const cv::Mat3b resized = ResizeImage(image, grid.size() * side);
-  Matrix pixels(grid.cells(), side * line);
-  for (int cell = 0; cell < grid.cells(); ++cell) {
-    const cv::Point corner = grid.Cell(cell) * side;
-    for (int y = 0; y < side; ++y) {
-      std::copy_n(resized.ptr(corner.y + y, corner.x), line, &pixels(cell, y * line));
+  Matrix tokens(grid.cells() + 1, weights.width());
+  SpreadRuns(grid.cells(), kProductRowStep, [&](int first, int count) {
+    Matrix pixels(count, side * line);
+    for (int i = 0; i < count; ++i) {
+      const cv::Point corner = grid.Cell(first + i) * side;
+      for (int y = 0; y < side; ++y)
+        std::copy_n(resized.ptr(corner.y + y, corner.x), line, &pixels(i, y * line));
     }
-  }
-  Matrix tokens = Matrix::Zero(rows, weights.width());
-  tokens.row(0) = weights.class_token;
-  MultiplyInto(pixels, weights.embedding, tokens.middleRows(1, grid.cells()));
-  AddPositions(weights.positions, grid, tokens.middleRows(1, grid.cells()));
+    MultiplyInto(pixels, weights.embedding, tokens.middleRows(first, count));
+    tokens.middleRows(first, count) += positions.middleRows(first, count);
+  });
+  tokens.row(grid.cells()) = weights.class_token;
   return tokens;
 }
 

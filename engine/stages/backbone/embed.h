@@ -7,8 +7,11 @@
 
 namespace fathom {
 
-// Returns the transformer's input: the class token, then one row for each cell of `grid`, then rows
-// of zeros up to `rows`.
-Matrix EmbedImage(const BackboneWeights& weights, const cv::Mat3b& image, Grid grid, int rows);
+// Returns the position embedding of each cell of `grid`.
+Matrix PositionsOn(const BackboneWeights& weights, Grid grid);
+
+// Returns the transformer's input: one row for each cell of `grid`, and then the class token.
+Matrix EmbedImage(const BackboneWeights& weights, const cv::Mat3b& image, Grid grid,
+                  const Matrix& positions);
 
 }  // namespace fathom

@@ -9,6 +9,7 @@
 #pragma once
 
 #include <array>
+#include <cfloat>
 
 #include "engine/stages/backbone/decoder.h"
 
@@ -54,7 +55,8 @@ cv::Mat1f FieldOf(const Matrix& outputs, Grid grid, int field);
 // Returns a matte whose planes have the size of those of `contrast`.
 Matte MatteOf(const Matrix& outputs, Grid grid, const LocalContrast& contrast);
 
-// Returns log depth at the size of `image`, which must be at least 16 pixels wide.
-cv::Mat1f Draw(const Matte& matte, const cv::Mat3b& image);
+// Returns log depth at the size of `image`, which must be at least 16 pixels wide. It is
+// clamped to `range`.
+cv::Mat1f Draw(const Matte& matte, const cv::Mat3b& image, cv::Vec2f range = {-FLT_MAX, FLT_MAX});
 
 }  // namespace fathom

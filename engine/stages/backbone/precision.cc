@@ -12,11 +12,10 @@ namespace fathom {
 namespace {
 
 constexpr Grid kGrid{12, 9};  // DINOv2's massive activations already appear among so few tokens.
-constexpr int kUsed = 1 + kGrid.cells();
 
 // The check takes the coarsest activations that any CPU uses. It then chooses alike on all of them,
 // and a model that is trained on one is sound on the others.
-constexpr int kLargestByte = 127;
+constexpr int kLargestLevel = 127;
 
 // Most blocks of DINOv2 have about half of this RelativeError().
 constexpr float kTolerance = 0.12f;
@@ -28,12 +27,6 @@ constexpr float kTarget = 0.08f;  // A block that needs mending is brought down 
 constexpr float kAllowance = 0.08f;
 
 using FloatLayers = std::bitset<kBlockLayers>;
-
-Matrix Normalised(const Matrix& tokens) {
-  Matrix rows(kUsed, tokens.cols());
-  NormaliseRows(tokens.topRows(kUsed), rows);
-  return rows;
-}
 
 // Returns the root mean square of the error, in units of each channel's spread over the tokens.
 // Without that unit, a few massive channels would hide the ruin of all the others.
@@ -47,21 +40,25 @@ float RelativeError(const Matrix& found, const Matrix& expected) {
 }  // namespace
 
 PrecisionCheck::PrecisionCheck(const BackboneWeights& weights, const cv::Mat3b& image)
-    : tokens_(EmbedImage(weights, image, kGrid, BlockRunner::PaddedRows(kUsed))),
+    : tokens_(EmbedImage(weights, image, kGrid, PositionsOn(weights, kGrid))),
       allowance_(weights.head.levels.empty() ? kAllowance : 0) {}
 
 void PrecisionCheck::DropNeedlessFloats(BlockWeights& block) {
   const BlockRunner runner({&block, 1});
+  Matrix exact(tokens_.rows(), tokens_.cols());
   const auto run = [&](FloatLayers floats) {
-    Matrix tokens = tokens_;
-    runner.Run(tokens, kUsed, [](int /*block*/) {}, {kLargestByte, floats});
-    return tokens;
+    Matrix normalised(tokens_.rows(), tokens_.cols());
+    const auto keep = [&](const BlockOutput& output) {
+      output.NormaliseInto(normalised);
+      if (floats.all()) output.CopyInto(exact);
+    };
+    runner.Run(tokens_, keep, {kLargestLevel, floats});
+    return normalised;
   };
-  Matrix exact = run(FloatLayers().set());
-  const Matrix expected = Normalised(exact);
+  const Matrix expected = run(FloatLayers().set());
   if (!expected.allFinite()) throw std::runtime_error("its activations overflow");
   const auto error_with = [&](FloatLayers floats) {
-    const float found = RelativeError(Normalised(run(floats)), expected);
+    const float found = RelativeError(run(floats), expected);
     return std::isfinite(found) ? found : std::numeric_limits<float>::infinity();
   };
 

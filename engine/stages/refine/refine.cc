@@ -36,12 +36,11 @@ cv::Mat1f DrawOutlines(const OutlineOptions& outlines, const cv::Mat3b& image,
   if (decoded.matte.empty() || size.area() <= decoded.log_depth.total() ||
       std::min(size.width, size.height) < kMinSide)
     return log_depth.clone();
-  cv::Mat1f fine = ResizePlane(log_depth - decoded.log_depth, size);
-  const cv::Mat1f drawn = Draw(decoded.matte, ResizeImage(image, size));
+  Matte matte = decoded.matte;
+  matte.middle = cv::Mat1f(matte.middle + log_depth - decoded.log_depth);
   // A finer pixel may have a more extreme colour, but it may not leave the range of the depth.
   const auto coarse = Flat(log_depth);
-  Flat(fine) = (Flat(fine) + Flat(drawn)).max(coarse.minCoeff()).min(coarse.maxCoeff());
-  return fine;
+  return Draw(matte, ResizeImage(image, size), {coarse.minCoeff(), coarse.maxCoeff()});
 }
 
 }  // namespace

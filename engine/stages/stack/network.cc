@@ -2,6 +2,8 @@
 
 #include <limits>
 
+#include "engine/base/team.h"
+
 namespace fathom {
 
 bool Layer::Accepts(int inputs) const {
@@ -10,10 +12,16 @@ bool Layer::Accepts(int inputs) const {
 }
 
 Matrix Layer::Apply(const MatrixRef& inputs, bool rectify) const {
-  Matrix outputs = Multiply(inputs, weights);
+  constexpr int kProductsToShare = 1 << 20;
+  Matrix outputs(inputs.rows(), weights.cols());
   const float floor = rectify ? 0 : std::numeric_limits<float>::lowest();
-  for (int row = 0; row < outputs.rows(); ++row)
-    outputs.row(row) = (outputs.row(row) + bias).cwiseMax(floor);
+  const int step =
+      kProductRowStep * (1 + kProductsToShare / (1 + kProductRowStep * weights.size()));
+  SpreadRuns(inputs.rows(), step, [&](int first, int count) {
+    MultiplyInto(inputs.middleRows(first, count), weights, outputs.middleRows(first, count));
+    for (int row = first; row < first + count; ++row)
+      outputs.row(row) = (outputs.row(row) + bias).cwiseMax(floor);
+  });
   return outputs;
 }
 

@@ -88,7 +88,6 @@ class PlainDinov2 {
   const Tensors tensors_;
 };
 
-// tests/CMakeLists.txt also runs this with oneDNN held to AVX2.
 TEST(Backbone, MatchesThePlainNetworkOnAnyGrid) {
   const Tensors tensors = RandomDinov2();
   const Backbone backbone(Must(ConvertDinov2(AsSafetensors(tensors))));
