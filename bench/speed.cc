@@ -7,6 +7,7 @@
 #include "common/flags.h"
 #include "common/run.h"
 #include "engine/base/grids.h"
+#include "engine/base/parallel.h"
 #include "engine/estimator.h"
 #include "engine/model/parameters.h"
 #include "engine/model/store.h"
@@ -52,6 +53,24 @@ void TimeRequest(const Model& model, const Client& client, Method method, Qualit
   for (int stage = 0; stage < stages.size(); ++stage) {
     if (stages[stage] > 0) timings.Add(std::string(kStageNames[stage]), name, stages[stage]);
   }
+}
+
+// Times a lone request on one thread, and then on every core.
+void TimeSpreading(const Model& model, const std::vector<std::string>& images, Timings& timings) {
+  for (const Method method : MethodsOf(model)) {
+    for (const Quality quality : QualitiesOf(method)) {
+      const std::string name(kCalibrationNames[CalibrationIndex(method, quality)]);
+      for (const std::string& image : images) {
+        timings.TimeDecodes(2);
+        for (const int threads : {1, AvailableCpus()}) {
+          const EstimateOptions options{.method = method, .quality = quality, .threads = threads};
+          timings.Time(absl::StrCat("library, threads: ", threads), name,
+                       [&] { std::ignore = EstimateDepth(model, image, options).value(); });
+        }
+      }
+    }
+  }
+  timings.Print();
 }
 
 // Times what evidence and a distorted lens add to a request. The evidence is the model's own depth.
@@ -107,6 +126,10 @@ absl::Status Measure(const Flags& flags) {
   ASSIGN_OR_RETURN(const Model model, LoadVersion(flags.models, info.model_version()));
   const std::vector<std::string> images = ReencodedJpegs(flags.images, flags.count);
   Timings timings(flags.unit_images);
+  if (AvailableCpus() > 1) {
+    TimeSpreading(model, images, timings);
+    return absl::OkStatus();
+  }
   // A server mostly runs one method, so the methods are timed one after another, not interleaved.
   for (const Method method : MethodsOf(model)) {
     for (const Quality quality : QualitiesOf(method)) {

@@ -28,6 +28,9 @@ target_compile_definitions(
   PUBLIC
     "$<BUILD_INTERFACE:HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2|HWY_ALL_SVE)>")
 precompile(fathom_engine)
+# Otherwise GCC copies each accumulator twice in every round of the inner loop.
+set_source_files_properties(simd/byte_product.cc PROPERTIES COMPILE_OPTIONS
+                                                            $<$<CXX_COMPILER_ID:GNU>:-fno-tree-coalesce-vars>)
 unite(fathom_engine)
 
 set(detector ${CMAKE_CURRENT_SOURCE_DIR}/stages/changes/detector.safetensors)

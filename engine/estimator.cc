@@ -8,6 +8,7 @@
 #include "engine/base/team.h"
 #include "engine/base/without_ipp.h"
 #include "engine/pipeline.h"
+#include "engine/simd/exponential.h"
 #include "engine/stages/changes/revise.h"
 #include "engine/stages/judge/uncertainty.h"
 #include "engine/stages/refine/refine.h"
@@ -28,7 +29,7 @@ class Pipeline {
     Description description;
     Spread(3, [&](int part) {
       if (part == 0) RunBackbone();
-      if (part == 1) cues_ = MeasureCues(frame_);
+      if (part == 1 && needs_cues_) cues_ = MeasureCues(frame_);
       if (part == 2) description = fathom::Describe(frame_.grey);
     });
     description[kBackboneDescriptor] = backbone_output_.descriptor;
@@ -100,10 +101,7 @@ class Pipeline {
     trace_.log_depth = overrides_.refinement
                            ? fathom::Refine(plan_.refinement, outlines, frame_, trace_.prior)
                            : trace_.prior.log_depth;
-    estimate_.depth_m.create(trace_.log_depth.size());
-    SpreadRows(trace_.log_depth.size(), [&](cv::Range rows) {
-      cv::exp(trace_.log_depth.rowRange(rows), estimate_.depth_m.rowRange(rows));
-    });
+    estimate_.depth_m = Exponential(trace_.log_depth);
     estimate_.times.Finish(Stage::kRefine);
   }
 
@@ -121,7 +119,7 @@ class Pipeline {
                             ? Verdict::kUnfamiliarScene
                             : JudgeScale(trace_.prior, shift, calibrated, IsSameCamera());
     if (plan_.backbone && !model_.pretrained.trained()) estimate_.verdict = Verdict::kShapeOnly;
-    if (options_.uncertainty || overrides_.uncertainty)
+    if (uncertain_)
       estimate_.uncertainty = Uncertainty(calibration_.uncertainty, trace_.error_cues(), shift);
     estimate_.times.Finish(Stage::kJudge);
   }
@@ -162,6 +160,7 @@ class Pipeline {
       return PredictPaper(
           stack, cues_, Rank(candidates_, kGistAlone, overrides_.adaptation ? kSimilarImages : 0));
     }
+    if (!needs_cues_) return backbone_output_.log_depth;
     const Level0& level0 =
         trace_.level0.emplace(PredictLevel0(stack, cues_, signature_, trace_.fusion));
     return plan_.predictor == Predictor::kFusionStack
@@ -183,6 +182,11 @@ class Pipeline {
   const Camera& camera_ = frame_.image.camera;
   const Plan& plan_ = PlanFor(model_, options_);
   const Calibration& calibration_ = model_.CalibrationOf(plan_.method, options_.quality);
+  const bool uncertain_ = options_.uncertainty || overrides_.uncertainty;
+  // Most models have no use for a combiner after the backbone. The cues then serve only
+  // uncertainty.
+  const bool needs_cues_ = !plan_.backbone || !model_.stack.accurate_combiner.empty() ||
+                           uncertain_ || overrides_.error_cues;
 
   BackboneOutput backbone_output_;
   Signature signature_{};

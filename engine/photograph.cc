@@ -8,6 +8,7 @@
 #include "engine/base/view_range.h"
 #include "engine/evidence.h"
 #include "engine/pipeline.h"
+#include "engine/simd/exponential.h"
 #include "engine/stages/rectify/bars.h"
 #include "engine/stages/rectify/crop.h"
 
@@ -100,7 +101,7 @@ void FinishPicture(const Picture& picture, const Measurements& measurements,
   ApplyEvidence(picture, measurements, carried, log_depth, estimate);
 
   // The pipeline has already converted its own log depth to metres.
-  if (log_depth.data != estimate.trace.log_depth.data) cv::exp(log_depth, estimate.depth_m);
+  if (log_depth.data != estimate.trace.log_depth.data) estimate.depth_m = Exponential(log_depth);
   if (!measurements.empty() || estimate.evidence.carried) estimate.times.Finish(Stage::kAlign);
 }
 

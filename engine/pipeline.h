@@ -21,6 +21,7 @@ struct Overrides {
   bool registration = true;
   bool refinement = true;
   bool uncertainty = false;  // It is wanted whatever the options say, to weigh measurements.
+  bool error_cues = false;   // Trace::error_cues() is wanted even without the uncertainty.
 };
 
 // Holds what each stage produced, so that the trainer can fit the stages after it.

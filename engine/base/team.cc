@@ -164,9 +164,7 @@ void SpreadRuns(int count, int step, absl::FunctionRef<void(int first, int size)
 
 void SpreadRows(cv::Size size, absl::FunctionRef<void(cv::Range rows)> work) {
   constexpr int kPixelsToShare = 1 << 15;
-  // Runs of whole vectors leave a library's scalar code the same pixels, however they are cut.
-  constexpr int kRowStep = 32;
-  SpreadRuns(size.height, kRowStep * (1 + kPixelsToShare / (1 + kRowStep * int64_t{size.width})),
+  SpreadRuns(size.height, 1 + kPixelsToShare / (1 + size.width),
              [&](int first, int count) { work({first, first + count}); });
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/simd/resize.h"
 #include "engine/stages/align/shape.h"
 #include "engine/stages/backbone/weights.h"
 
@@ -43,8 +44,11 @@ BackboneOutput Pretrained::Decode(const Tokens& tokens, const Decoder& chosen,
   return output;
 }
 
-BackboneOutput Pretrained::Run(const cv::Mat3b& image, cv::Size size, Quality quality) const {
-  const Tokens tokens = backbone->Run(image, GridFor(size, quality));
+BackboneOutput Pretrained::Run(const cv::Mat3b& pixels, cv::Size size, Quality quality) const {
+  const Grid grid = GridFor(size, quality);
+  // The decoder reads a smaller copy still, so the large image is read only once.
+  const cv::Mat3b image = ResizeImage(pixels, grid.size() * backbone->patch_side());
+  const Tokens tokens = backbone->Run(image, grid);
   if (!plain_decoders.empty()) return DecodePlain(tokens, plain_decoders);
   if (general.empty()) return Decode(tokens, decoder, image);
   const QualityLevel& level = LevelOf(quality);

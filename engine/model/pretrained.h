@@ -46,8 +46,8 @@ struct Pretrained {
 
   // Decodes the tokens of `image` with `chosen`, and with the backbone's head if it has one.
   BackboneOutput Decode(const Tokens& tokens, const Decoder& chosen, const cv::Mat3b& image) const;
-  // `size` is the image's full size, of which `image` may be a reduction.
-  BackboneOutput Run(const cv::Mat3b& image, cv::Size size, Quality quality) const;
+  // `size` is the image's full size, of which `pixels` may be a reduction.
+  BackboneOutput Run(const cv::Mat3b& pixels, cv::Size size, Quality quality) const;
 };
 
 }  // namespace fathom

@@ -46,8 +46,8 @@ HWY_INLINE Ints AddDotProduct(Levels levels, Weights weights, Ints sum) {
 
 HWY_INLINE Ints AddPairs(Levels levels, Weights weights, Ints sum) {
   constexpr hn::Repartition<int16_t, decltype(kI)> kPairs;
-  return sum + hn::WidenMulPairwiseAdd(kI, hn::SatWidenMulPairwiseAdd(kPairs, levels, weights),
-                                       hn::Set(kPairs, 1));
+  const auto pairs = hn::SatWidenMulPairwiseAdd(kPairs, levels, weights);
+  return sum + hn::WidenMulPairwiseAdd(kI, pairs, hn::Set(kPairs, 1));
 }
 
 // A tile of the sums stays in registers: up to 24 of AVX-512's 32, or 8 of AVX2's 16.
@@ -63,7 +63,8 @@ HWY_NOINLINE void Tile(const ByteOperands& p, int row, int column) {
   const uint8_t* levels = p.levels + kQuad * column;
   // The weights do not fit the cache, so those of a later tile are fetched meanwhile.
   const int8_t* later = weights + 2 * kTileRows * p.row_step;
-  for (const int8_t* end = later + p.quads * kQuad * kTileRows; later != end;) {
+  const int8_t* const end = later + p.quads * kQuad * kTileRows;
+  do {
     __builtin_prefetch(later, /*rw=*/0, /*locality=*/2);
     std::array<Levels, Vectors> loaded;
     HWY_UNROLL(3)
@@ -82,7 +83,7 @@ HWY_NOINLINE void Tile(const ByteOperands& p, int row, int column) {
     weights += p.quad_step;
     levels += kQuad * p.columns;
     later += kQuad * kTileRows;
-  }
+  } while (later != end);
   const int64_t step = p.columns;
   int32_t* out = p.sums + row * step + column;
   HWY_UNROLL(24)

@@ -52,6 +52,11 @@ void Panel(const ProductOperands& p, int64_t column) {
   for (; row + kTileRows <= p.rows; row += kTileRows) {
     Tile<kTileRows, Vectors, Partial>(p, row, column);
   }
+  // Doing some rows again is faster than doing the last few one by one.
+  if (row > 0 && row + 1 < p.rows) {
+    Tile<kTileRows, Vectors, Partial>(p, p.rows - kTileRows, column);
+    return;
+  }
   for (; row < p.rows; ++row) Tile<1, Vectors, Partial>(p, row, column);
 }
 

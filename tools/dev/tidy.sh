@@ -10,6 +10,7 @@ source tools/dev/clang.sh
 mkdir -p build/tidy
 sed -E -e "s|(\"command\": \")[^ ]+|\1$(type -P clang) ${clang_flags[*]} -DHWY_COMPILE_ONLY_STATIC -Wno-unknown-warning-option|" \
   -e 's|-x c\+\+-header -include [^ ]+ -o [^ ]+ -c ([^ ]+)\.cxx|-fpch-instantiate-templates -x c++-header -Xclang -include -Xclang \1 \1.cxx -o \1.clang|' \
+  -e 's| -fno-tree-[a-z-]+||' \
   -e 's|-include ([^ ]+cmake_pch.hxx)|-include-pch \1.clang|' \
   build/compile_commands.json >build/tidy/compile_commands.json
 grep -oP '"command": \K.*-x c\+\+-header.*"' build/tidy/compile_commands.json |

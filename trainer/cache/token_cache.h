@@ -13,7 +13,7 @@ namespace fathom {
 
 // Raise this version whenever the tokens, or the inputs of any network, are computed differently. A
 // cache of another version is ignored.
-inline constexpr int kTrainingCacheVersion = 3;
+inline constexpr int kTrainingCacheVersion = 4;
 
 // Returns offsets + steps * cells, where each column has its own offset and step.
 Matrix Dequantise(const ByteMatrix& cells, const RowVector& offsets, const RowVector& steps);

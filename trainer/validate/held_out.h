@@ -34,8 +34,9 @@ struct HeldOutEstimator {
         .backbone_output = tokens == nullptr ? nullptr : &decodings.At(quality)[pair]};
   }
 
-  TracedEstimate Estimate(const Frame& frame, Method method, const Overrides& overrides,
+  TracedEstimate Estimate(const Frame& frame, Method method, Overrides overrides,
                           Quality quality = Quality::kMedium) const {
+    overrides.error_cues = true;
     return EstimateFrame(model, frame, {.method = method, .quality = quality, .outline_pixels = 0},
                          overrides);
   }

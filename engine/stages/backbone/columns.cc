@@ -136,50 +136,46 @@ void Standardise(const Columns& values, Columns out) {
   }
 }
 
-// Calls `use` with each row, and its outputs for one vector of tokens. `panel` is passed by value,
-// or the compiler would assume that every store may change it.
+// Calls `use` with each row's outputs for one vector of tokens, and their place. `panel` is passed
+// by value, or the compiler would assume that every store may change it.
 template <class Use>
 HWY_INLINE void ForEachOutput(const Panel panel, int x, const Use& use) {
   const int64_t columns = panel.inputs.count;
+  float* out = panel.out + x;
   if (panel.floats != nullptr) {
     for (int64_t row = 0; row < kPanelRows; ++row)
-      use(row, Load(panel.floats + row * columns + x) + All(panel.bias[row]));
+      use(Load(panel.floats + row * columns + x) + All(panel.bias[row]),
+          out + row * panel.out_step);
     return;
   }
   const Floats offset = Load(&panel.inputs.offsets[x]);
   const Floats step = Load(&panel.inputs.steps[x]);
   HWY_UNROLL(2)
   for (int64_t row = 0; row < kPanelRows; ++row) {
-    use(row, hn::MulAdd(LoadSums(panel.sums + row * columns + x), step * All(panel.scales[row]),
-                        hn::MulAdd(offset, All(panel.weight_totals[row]), All(panel.bias[row]))));
+    use(hn::MulAdd(LoadSums(panel.sums + row * columns + x), step * All(panel.scales[row]),
+                   hn::MulAdd(offset, All(panel.weight_totals[row]), All(panel.bias[row]))),
+        out + row * panel.out_step);
   }
 }
 
-void Keep(const Panel& panel, float* out, int64_t row_step) {
+void Keep(const Panel& panel) {
+  for (int x = 0; x < panel.inputs.count; x += kLanes)
+    ForEachOutput(panel, x, [](Floats value, float* out) HWY_ATTR { Store(value, out); });
+}
+
+void Add(const Panel& panel) {
+  for (int x = 0; x < panel.inputs.count; x += kLanes)
+    ForEachOutput(panel, x,
+                  [](Floats value, float* out) HWY_ATTR { Store(Load(out) + value, out); });
+}
+
+void Activate(const Panel& panel, PerToken& highest) {
   for (int x = 0; x < panel.inputs.count; x += kLanes) {
-    ForEachOutput(panel, x, [=](int64_t row, Floats value) HWY_ATTR {
-      Store(value, out + row * row_step + x);
-    });
-  }
-}
-
-void Add(const Panel& panel, float* out) {
-  const int64_t columns = panel.inputs.count;
-  for (int x = 0; x < columns; x += kLanes) {
-    ForEachOutput(panel, x, [=](int64_t row, Floats value) HWY_ATTR {
-      Store(Load(out + row * columns + x) + value, out + row * columns + x);
-    });
-  }
-}
-
-void Activate(const Panel& panel, float* out, PerToken& highest) {
-  const int64_t columns = panel.inputs.count;
-  for (int x = 0; x < columns; x += kLanes) {
     Floats high = Load(&highest[x]);
-    ForEachOutput(panel, x, [=, &high](int64_t row, Floats value) HWY_ATTR {
+    ForEachOutput(panel, x, [&high](Floats value, float* out) HWY_ATTR {
       const Floats active = Gelu(value);
       high = hn::Max(high, active);
-      Store(active, out + row * columns + x);
+      Store(active, out);
     });
     Store(high, &highest[x]);
   }
@@ -286,12 +282,10 @@ void Normalise(const Columns& values, Columns out) { FATHOM_DISPATCH(Standardise
 void NormaliseAndQuantise(const Columns& values, ByteColumns& out) {
   FATHOM_DISPATCH(RoundNormalised, values, out);
 }
-void StorePanel(const Panel& panel, float* out, int64_t row_step) {
-  FATHOM_DISPATCH(Keep, panel, out, row_step);
-}
-void AddPanel(const Panel& panel, float* out) { FATHOM_DISPATCH(Add, panel, out); }
-void ActivatePanel(const Panel& panel, float* out, PerToken& highest) {
-  FATHOM_DISPATCH(Activate, panel, out, highest);
+void StorePanel(const Panel& panel) { FATHOM_DISPATCH(Keep, panel); }
+void AddPanel(const Panel& panel) { FATHOM_DISPATCH(Add, panel); }
+void ActivatePanel(const Panel& panel, PerToken& highest) {
+  FATHOM_DISPATCH(Activate, panel, highest);
 }
 void QuantiseActivated(const Columns& values, const PerToken& highest, ByteColumns& out) {
   FATHOM_DISPATCH(RoundActivated, values, highest, out);

@@ -36,6 +36,8 @@ struct Panel {
   const float* scales;
   const float* weight_totals;  // The sum of each output's weights, times its scale.
   const float* bias;
+  float* out;
+  int64_t out_step;               // The rows of `out` start this many floats apart.
   const float* floats = nullptr;  // If set, this is a float layer's product, and replaces `sums`.
 };
 
@@ -45,12 +47,12 @@ void Quantise(const Columns& values, ByteColumns& out);
 void Normalise(const Columns& values, Columns out);
 void NormaliseAndQuantise(const Columns& values, ByteColumns& out);
 
-// Writes the panel's outputs to rows that start `row_step` floats apart.
-void StorePanel(const Panel& panel, float* out, int64_t row_step);
-void AddPanel(const Panel& panel, float* out);
+// These write the panel's outputs to its `out`, or add them to it.
+void StorePanel(const Panel& panel);
+void AddPanel(const Panel& panel);
 
 // Applies GELU, and raises `highest` to each token's largest result.
-void ActivatePanel(const Panel& panel, float* out, PerToken& highest);
+void ActivatePanel(const Panel& panel, PerToken& highest);
 void QuantiseActivated(const Columns& values, const PerToken& highest, ByteColumns& out);
 
 // Holds one head's keys or values as int8: value = means[channel] + steps[channel] * byte.

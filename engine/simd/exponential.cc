@@ -1,0 +1,43 @@
+#include "engine/simd/exponential.h"
+
+#include "engine/base/team.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "engine/simd/exponential.cc"
+#include <hwy/foreach_target.h>
+
+#include <hwy/contrib/math/math-inl.h>
+
+#include "engine/simd/lanes-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace fathom::HWY_NAMESPACE {
+namespace {
+
+void ExponentialOfRows(const cv::Mat1f& plane, cv::Range rows, cv::Mat1f& out) {
+  const int width = plane.cols;
+  for (int y = rows.start; y < rows.end; ++y) {
+    const float* from = plane[y];
+    float* to = out[y];
+    int x = 0;
+    for (; x + kLanes <= width; x += kLanes) Store(hn::Exp(kF, Load(from + x)), to + x);
+    hn::StoreN(hn::Exp(kF, hn::LoadN(kF, from + x, width - x)), kF, to + x, width - x);
+  }
+}
+
+}  // namespace
+}  // namespace fathom::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace fathom {
+
+cv::Mat1f Exponential(const cv::Mat1f& plane) {
+  cv::Mat1f out(plane.size());
+  SpreadRows(plane.size(),
+             [&](cv::Range rows) { FATHOM_DISPATCH(ExponentialOfRows, plane, rows, out); });
+  return out;
+}
+
+}  // namespace fathom
+#endif
