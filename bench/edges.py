@@ -70,7 +70,7 @@ def time_requests(jpegs: list[bytes], flags: argparse.Namespace) -> None:
 
 
 def time_threads(jpegs: list[bytes]) -> None:
-    estimator = fathom.Estimator()
+    estimator = fathom.Estimator(threads=1)
 
     def time_with(threads: int) -> float:
         with ThreadPoolExecutor(threads) as pool:

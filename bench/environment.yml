@@ -3,7 +3,6 @@ name: fathom-peers
 channels: [conda-forge, nodefaults]
 dependencies:
   - python=3.12
-  - grpcio
   - matplotlib-base
   - onnx
   - onnxruntime

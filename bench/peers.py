@@ -1,4 +1,4 @@
-"""Times a server's methods beside the peers, in turn on each image, and draws the result.
+"""Times the starter's methods beside the peers, in turn on each image, and draws the result.
 
 The peers' trained weights are not at hand, so the peers are timed and not scored.
 """
@@ -9,15 +9,16 @@ import statistics
 import time
 from collections import defaultdict
 from pathlib import Path
+from typing import Any
 
 import cv2
-import grpc
+import fathom
 import numpy as np
-from depth_pb2 import EstimateDepthRequest, EstimateDepthResponse
 from matplotlib.figure import Figure
 from peer_networks import Floats, Network, Peer
 
 EIGEN_CROP = np.s_[22:235, 20:300]  # Of depth maps at half size.
+IMAGE_SIZE = (640, 480)
 STOCK_SIZE = (686, 518)
 TUNED_SIZE = (336, 252)
 TUNED = "OpenVINO int8, 252 pixels"
@@ -36,34 +37,31 @@ def read_pairs(folder: Path, every: int) -> list[Pair]:
     return pairs
 
 
-def ours(server: str, method: str, quality: str = "medium") -> Network:
-    call = grpc.insecure_channel(server).unary_unary(
-        "/fathom.v1.DepthService/EstimateDepth",
-        EstimateDepthRequest.SerializeToString,
-        EstimateDepthResponse.FromString,
-    )
-    options = {"method": f"METHOD_{method.upper()}", "quality": f"QUALITY_{quality.upper()}"}
-
-    def estimate(jpeg: bytes) -> Floats:
-        depth = call(EstimateDepthRequest(image=jpeg, **options)).depth
-        return np.frombuffer(depth.data, np.float32).reshape(depth.height, depth.width)
-
-    return estimate
+def ours(service: fathom.Estimator | fathom.Client, **options: Any) -> Network:
+    return lambda jpeg: service.estimate(jpeg, uncertainty=False, **options).depth
 
 
-def peers(work: Path, calibration: list[bytes]) -> dict[str, Network]:
-    tuned = Peer(work, TUNED_SIZE)
+def at_full_size(network: Network) -> Network:
+    return lambda jpeg: cv2.resize(network(jpeg), IMAGE_SIZE)
+
+
+def slow_peers(work: Path) -> dict[str, Network]:
     networks = {
         "stock: ONNX Runtime float32, 518 pixels": Peer(work, STOCK_SIZE).onnx_runtime(),
-        "ONNX Runtime int8, 252 pixels": tuned.onnx_runtime(int8=True),
-        "OpenVINO float, 252 pixels": tuned.openvino(),
-        TUNED: tuned.openvino(calibration),
+        "ONNX Runtime int8, 252 pixels": Peer(work, TUNED_SIZE).onnx_runtime(int8=True),
+        "OpenVINO float, 252 pixels": Peer(work, TUNED_SIZE).openvino(),
     }
-    for quality, size in QUALITIES.items():
-        networks[f"OpenVINO int8, as {quality}"] = Peer(work, size).openvino(calibration)
-        encoder = Peer(work, size, head=False).openvino(calibration)
-        networks[f"OpenVINO int8, as {quality}, without its head"] = encoder
-    return networks
+    return {name: at_full_size(network) for name, network in networks.items()}
+
+
+def tuned_peers(work: Path, calibration: list[bytes]) -> dict[str, Network]:
+    sizes = {TUNED: TUNED_SIZE}
+    sizes |= {f"OpenVINO int8, as {quality}": size for quality, size in QUALITIES.items()}
+    networks = {
+        name: at_full_size(Peer(work, size).openvino(calibration)) for name, size in sizes.items()
+    }
+    encoder = Peer(work, QUALITIES["medium"], head=False).openvino(calibration)
+    return networks | {"OpenVINO int8, as medium, without its head": encoder}
 
 
 def abs_rel(depth: Floats, truth: Floats) -> float:
@@ -93,7 +91,7 @@ def draw(ms: dict[str, float], errors: dict[str, float], path: Path) -> None:
         ylabel="AbsRel on NYU (lower is better)",
         ylim=(0, 0.3),
     )
-    axes.set_title("Fathom through gRPC (dots), and OpenVINO int8 (lines: time only)", fontsize=11)
+    axes.set_title("Fathom (dots), and OpenVINO int8 (lines: time only)", fontsize=11)
     axes.margins(x=0.08)
     axes.set_xticks([5, 10, 20, 50, 100, 200, 500], minor=False)
     axes.xaxis.set_major_formatter("{x:,.0f}")
@@ -111,23 +109,30 @@ def main() -> None:
 
     cv2.setNumThreads(0)
     calibration = [jpeg for jpeg, _ in read_pairs(arguments.nyu / "train", every=25)]
-    methods = {quality: ours(arguments.server, "accurate", quality) for quality in QUALITIES}
-    methods["fast"] = ours(arguments.server, "fast")
-    jobs = methods | peers(arguments.work, calibration)
+    estimator = fathom.Estimator()
+    methods = {quality: ours(estimator, quality=quality) for quality in QUALITIES}
+    methods["fast"] = ours(estimator, method="fast")
+    jobs = methods | {"medium, through gRPC": ours(fathom.Client(arguments.server))}
+    slow = slow_peers(arguments.work)
+    jobs |= tuned_peers(arguments.work, calibration) | slow
 
     times: dict[str, list[float]] = defaultdict(list)
-    for jpeg, _ in read_pairs(arguments.nyu / "val", every=25):
+    for number, (jpeg, _) in enumerate(read_pairs(arguments.nyu / "val", every=8)):
         for name, job in jobs.items():
+            if name in slow and number % 8 > 0:
+                continue  # The slow peers would take most of the run.
             # The first of two calls brings the weights back into the cache, as in a server.
             job(calibration[0])
             start = time.perf_counter()
             job(jpeg)
             times[name].append(1e3 * (time.perf_counter() - start))
 
-    print("| | ms | median of its time over the default's |")
+    print("| | ms | over the default's time | over ours at equal tokens |")
     ms = {name: statistics.median(samples) for name, samples in times.items()}
-    for name, samples in times.items():
-        print(f"| {name} | {ms[name]:.1f} | {np.median(np.divide(samples, times['medium'])):.2f} |")
+    for name in times:
+        equal = next((quality for quality in QUALITIES if f"as {quality}" in name), None)
+        ratios = [f"{ms[name] / ms[base]:.2f}" if base else "" for base in ("medium", equal)]
+        print(f"| {name} | {ms[name]:.1f} |", " | ".join(ratios), "|")
     if arguments.plot:
         scored = read_pairs(arguments.nyu / "val", every=1)
         errors = {

@@ -206,7 +206,7 @@ parts=(train accuracy evidence shapes changes curve ablations speed retrain data
 [[ $# -gt 0 ]] || set -- "${parts[@]}"
 mkdir -p "$work"
 for part in "$@"; do
-  if [[ " ${parts[*]} requests interfaces throughput edges peers figures " != *" $part "* ]]; then
+  if [[ " ${parts[*]} requests interfaces throughput edges features peers figures " != *" $part "* ]]; then
     echo "unknown part '$part'; see docs/benchmarks.md" >&2
     exit 2
   fi

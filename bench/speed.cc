@@ -121,15 +121,14 @@ void TimeKernels(const Frame& frame, Timings& timings) {
 }
 
 absl::Status Measure(const Flags& flags) {
-  const Client client = Client::Connect(flags.server);
-  ASSIGN_OR_RETURN(const v1::GetModelInfoResponse info, client.ModelInfo());
-  ASSIGN_OR_RETURN(const Model model, LoadVersion(flags.models, info.model_version()));
+  ASSIGN_OR_RETURN(const Model model, LoadVersion(flags.models, 1));
   const std::vector<std::string> images = ReencodedJpegs(flags.images, flags.count);
   Timings timings(flags.unit_images);
-  if (AvailableCpus() > 1) {
+  if (flags.server.empty()) {
     TimeSpreading(model, images, timings);
     return absl::OkStatus();
   }
+  const Client client = Client::Connect(flags.server);
   // A server mostly runs one method, so the methods are timed one after another, not interleaved.
   for (const Method method : MethodsOf(model)) {
     for (const Quality quality : QualitiesOf(method)) {
@@ -157,9 +156,9 @@ int Main(int argc, char** argv) {
   CLI::App app("Times requests and their stages.", "fathom-speed");
   app.add_option("IMAGES", flags.images, "A folder of photographs")->required();
   app.add_option("--unit", flags.unit_images, "The photographs that define one decode")->required();
-  app.add_option("--models", flags.models)->required();
-  app.add_option("--server", flags.server, "A server of the same models")->required();
-
+  app.add_option("--models", flags.models, "A store whose version 1 is used")->required();
+  app.add_option("--server", flags.server,
+                 "A server of the same models; without one, idle cores are timed");
   app.add_option("--count", flags.count, "The most photographs to use");
   app.add_flag("--kernels", flags.kernels, "Also time our kernels beside OpenCV's");
   return RunProgram(app, argc, argv, [&] { return Measure(flags); });

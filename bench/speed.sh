@@ -8,8 +8,7 @@ need_model() {
 python_of_peers() {
   (
     use_environment "$root/bench/environment.yml" "$root/.env/peers"
-    protoc --proto_path "$root/proto/fathom/v1" --python_out "$work" depth.proto
-    PYTHONPATH=$work:$root/build/wheel "${one_core[@]}" python -B "$@"
+    no_proxy=127.0.0.1 PYTHONPATH=$root/build/wheel "${one_core[@]}" python -B "$@"
   )
 }
 
@@ -24,7 +23,7 @@ on_one_core() {
 
 # For this command's programs, and all of their libraries.
 with_only_avx2() {
-  FATHOM_ONLY_AVX2=1 OPENCV_CPU_DISABLE=AVX512-SKX,AVX512F OPENCV_IPP=avx2 "$@"
+  FATHOM_ONLY_AVX2=1 ONEDNN_MAX_CPU_ISA=AVX2 OPENCV_CPU_DISABLE=AVX512-SKX,AVX512F OPENCV_IPP=avx2 "$@"
 }
 
 time_requests() {
@@ -37,20 +36,21 @@ requests() {
   time_requests nyu --kernels
   with_only_avx2 time_requests nyu --kernels
   time_requests tum --count 30
+  heading "A lone request on one thread, and on every core"
+  fathom-speed "$data/nyu/val/rgb" --unit "$data/nyu/val/rgb" --models "$work/nyu"
 }
 
-time_interfaces() {
-  heading "Each interface, size and format${FATHOM_ONLY_AVX2:+, with AVX2 alone}"
+interfaces() {
+  heading "Each interface, size and format"
+  need_pictures
   mapfile -t files < <(printf '%s\n' "$work"/pictures/* | sort --version-sort)
   on_one_core nyu "${one_core[@]}" fathom-interfaces "${files[@]}" --unit "$data/nyu/val/rgb" \
     --models "$work/nyu" --work "$work"
 }
 
-interfaces() {
+need_pictures() {
   mapfile -t photos < <(find "$data/as_published/make3d" -name '*.jpg' | sort)
   [[ -f $work/pictures/8160x6120.heic ]] || python_of_peers "$root/bench/pictures.py" "${photos[@]}" --out "$work/pictures"
-  time_interfaces
-  with_only_avx2 time_interfaces
 }
 
 throughput() {
@@ -76,21 +76,41 @@ throughput() {
   done
 }
 
-edges() {
-  heading "HTTP and Python, with the starter"
+# Serves the starter on one core, for the Python package. Sets http_address too.
+start_starter() {
   "$root/dev" wheel >/dev/null
   start_server "$work/server.log" "${one_core[@]}" fathom-server --http 127.0.0.1:0
-  no_proxy=127.0.0.1 python_of_peers "$root/bench/edges.py" "$data/nyu/val/rgb" \
-    --server "$server_address" --http "$(grep -oP 'page at http://\K[^/]+' "$work/server.log")" \
-    --metrics "$(grep -oP 'metrics at \K\S+' "$work/server.log")"
+  http_address=$(grep -oP 'page at http://\K[^/]+' "$work/server.log")
+}
+
+edges() {
+  heading "HTTP and Python, with the starter"
+  start_starter
+  python_of_peers "$root/bench/edges.py" "$data/nyu/val/rgb" --server "$server_address" \
+    --http "$http_address" --metrics "$(grep -oP 'metrics at \K\S+' "$work/server.log")"
   echo "server: $(grep VmHWM "/proc/$server_pid/status")"
   stop_server
 }
 
+features() {
+  heading "Each feature through each interface, with the starter on one core"
+  need_pictures
+  start_starter
+  python_of_peers "$root/bench/features.py" "$work"/pictures/{640x480,4032x3024}.jpg \
+    --server "$server_address" --http "$http_address" --work "$work"
+  stop_server
+}
+
+time_peers() {
+  heading "Beside the peers, on one core${FATHOM_ONLY_AVX2:+, with AVX2 alone}"
+  start_starter
+  python_of_peers "$root/bench/peers.py" "$data/nyu" --work "$work" --server "$server_address" "$@"
+  stop_server
+}
+
 peers() {
-  heading "Beside the peers, on one core"
-  on_one_core nyu python_of_peers "$root/bench/peers.py" "$data/nyu" --work "$work" \
-    --plot "$root/docs/images/accuracy-and-time.png"
+  time_peers --plot "$root/docs/images/accuracy-and-time.png"
+  with_only_avx2 time_peers
 }
 
 speed() {
@@ -98,5 +118,6 @@ speed() {
   interfaces
   throughput
   edges
+  features
   peers
 }

@@ -65,9 +65,10 @@ grpc::ChannelArguments Client::ChannelArguments() {
 }
 
 Client::Client(const std::shared_ptr<grpc::Channel>& channel, ClientOptions options,
-               std::shared_ptr<void> keep_alive)
+               std::shared_ptr<void> keep_alive, DirectCall direct)
     : options_(std::move(options)),
       keep_alive_(std::move(keep_alive)),
+      direct_(std::move(direct)),
       channel_(channel),
       stub_(v1::DepthService::NewStub(channel)) {}
 
@@ -129,6 +130,7 @@ class Client::Waiter {
 
 Client::Reply Client::Estimate(const v1::EstimateDepthRequest& request) const {
   const auto deadline = Deadline();
+  if (direct_) return direct_(request, deadline);
   int retries = kRetriesAfterLoss;
   while (true) {
     Waiter waiter(*this, deadline);

@@ -43,10 +43,13 @@ class Client {
   // and are retried if a server is lost or stopping.
   static Client Connect(const std::string& target, const ClientOptions& options = {});
 
+  using Time = std::chrono::system_clock::time_point;
+  using DirectCall = std::function<Reply(const v1::EstimateDepthRequest&, Time deadline)>;
+
   // Wraps a channel that was made with ChannelArguments(). `keep_alive` is held until the last copy
-  // of the client is destroyed.
+  // of the client is destroyed. If `direct` is set, Estimate() calls it in place of the channel.
   Client(const std::shared_ptr<grpc::Channel>& channel, ClientOptions options,
-         std::shared_ptr<void> keep_alive = nullptr);
+         std::shared_ptr<void> keep_alive = nullptr, DirectCall direct = nullptr);
 
   static grpc::ChannelArguments ChannelArguments();
 
@@ -82,8 +85,6 @@ class Client {
   absl::Status Ready() const;
 
  private:
-  using Time = std::chrono::system_clock::time_point;
-
   class Reconnection;
   class OpenCall;
   class Waiter;
@@ -95,6 +96,7 @@ class Client {
 
   ClientOptions options_;
   std::shared_ptr<void> keep_alive_;
+  DirectCall direct_;
   std::shared_ptr<grpc::Channel> channel_;
   std::shared_ptr<v1::DepthService::Stub> stub_;
 };

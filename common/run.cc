@@ -87,6 +87,8 @@ void PrepareProcess() {
   // message and a clean-up.
   std::signal(SIGXFSZ, SIG_IGN);
   setenv("OPENCV_IO_ENABLE_OPENEXR", "1", /*replace=*/0);
+  // Otherwise OpenCV lists the folder of libraries three times, for thread pools that we turn off.
+  setenv("OPENCV_PARALLEL_BACKEND", "none", /*replace=*/0);
   PrepareLibraries();
 }
 // NOLINTEND(concurrency-mt-unsafe)

@@ -93,7 +93,7 @@ absl::Status RunCommand(std::string_view command, CommandFlags& flags, const Wor
         security.files.key, fs::path(common.backbone), common.camera.file})
     outputs.Protect(input);
   const Context context{client,        request,     common.options, camera, model,
-                        common.models, common.json, outputs,        video};
+                        common.models, common.json, outputs,        video,  common.threads};
   if (command == "estimate") return RunEstimate(context, flags.estimate, work.estimate);
   if (command == "stereo") return RunStereo(context, flags.stereo, work.stereo);
   if (command == "eval") return RunEval(context, flags.eval);

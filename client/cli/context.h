@@ -23,6 +23,7 @@ struct Context {
   bool json;
   Outputs& outputs;
   const VideoSupport* video;  // This is null in a program without FFmpeg.
+  int threads;                // This is as in EstimateOptions.
 
   // Each of these fails, naming the program that is needed, if `video` is null.
   absl::StatusOr<std::unique_ptr<FrameReader>> ReadVideo(const fs::path& path,

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "common/output_formats.h"
+#include "engine/base/natural_order.h"
 #include "engine/dataset/depth_file.h"
 #include "engine/io/formats/mark.h"
 #include "engine/io/formats/npy.h"
@@ -133,7 +134,7 @@ absl::StatusOr<Clip> DepthMaps::ClipOf(const Input& video) const {
       DropOwnCopies(maps);
       frames.push_back(maps.front());
     }
-    std::ranges::sort(frames, InNumberOrder);
+    std::ranges::sort(frames, NaturalLess);
     if (!frames.empty()) return Clip{path_ / folder, frames};
     const fs::path grey = (path_ / folder) += kGreyVideoSuffix;
     if (!hints_ && fs::exists(grey)) return Clip{grey};

@@ -3,6 +3,7 @@
 #include "client/cli/estimate_frames.h"
 #include "common/progress.h"
 #include "common/run.h"
+#include "engine/base/natural_order.h"
 
 namespace fathom {
 namespace {
@@ -47,7 +48,7 @@ void EstimateSequences(EstimateBatch& batch, std::span<const Input> images,
   for (size_t i = 0; i < images.size(); ++i)
     folders[images[i].path.parent_path()].push_back({images[i], names[i]});
   for (auto& [folder, frames] : folders) {
-    std::ranges::sort(frames, InNumberOrder,
+    std::ranges::sort(frames, NaturalLess,
                       [](const NamedImage& frame) { return frame.input.path; });
     EstimateSequence(batch, frames);
   }

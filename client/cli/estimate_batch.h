@@ -23,7 +23,7 @@ class EstimateBatch {
   const std::vector<OutputFormat>& formats() const { return formats_; }
 
   ResultFiles FilesOf(const fs::path& image, const OutputName& name) const {
-    return {image, name, formats_, context_.outputs};
+    return {image, name, formats_, context_.outputs, context_.threads};
   }
 
   // Counts and prints a result that has been written. `more` holds any further JSON.

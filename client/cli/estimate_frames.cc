@@ -190,7 +190,7 @@ absl::Status StreamVideo(EstimateBatch& batch, const NamedImage& video, FrameRea
   progress.Reach(seconds);
   if (frames == 0) return absl::InvalidArgumentError("it has no frame to estimate");
   RETURN_IF_ERROR(RemoveFramesFrom(frames, folder, outputs));
-  const Draft draft(folder / kFrameTable);
+  Draft draft(folder / kFrameTable);
   RETURN_IF_ERROR(draft.Write({table}));
   RETURN_IF_ERROR(outputs.Commit(draft, origin));
   return reader.damage();

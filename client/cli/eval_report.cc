@@ -24,8 +24,8 @@ std::vector<RetrievedView> Retrieve(const ModelParameters& model, const Frame& f
   const TracedEstimate estimate = EstimateFrame(model, frame, {}, {.registration = false});
   for (const Neighbour& neighbour :
        estimate.trace.neighbours | std::views::take(kNeighboursShown)) {
-    const StoredView& stored = model.views[PairOf(neighbour.entry)];
-    RetrievedView view{GreyOf(stored), ToMetres(Unpack(stored.depth)), neighbour.weight};
+    const auto stored = ViewOf(model.views, PairOf(neighbour.entry));
+    RetrievedView view{GreyOf(*stored), ToMetres(Unpack(stored->depth)), neighbour.weight};
     if (IsMirrored(neighbour.entry)) {
       cv::flip(view.grey, view.grey, 1);
       cv::flip(view.depth_m, view.depth_m, 1);

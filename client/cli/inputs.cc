@@ -4,8 +4,6 @@
 #include <fstream>
 #include <set>
 
-#include <absl/strings/ascii.h>
-
 #include "engine/io/formats/mark.h"
 #include "engine/io/image/image.h"
 
@@ -33,6 +31,8 @@ bool IsAnimation(const fs::path& path) {
   const absl::StatusOr<Image> image = DecodeImage(*bytes);
   return image.ok() && image->frames > 1;
 }
+
+bool IsVideo(const fs::path& path) { return HasVideoExtension(path) || IsAnimation(path); }
 
 Inputs Expand(const fs::path& argument, Videos videos) {
   std::error_code unreadable;  // Reading the file later will report any error.
@@ -63,21 +63,6 @@ Inputs Expand(const fs::path& argument, Videos videos) {
   return inputs;
 }
 
-// Pads each number, so that the text sorts as the numbers do.
-std::string NumberOrderKey(std::string_view text) {
-  constexpr size_t kDigits = 24;
-  std::string key;
-  for (size_t i = 0; i < text.size();) {
-    const size_t digits = std::min(text.find_first_not_of("0123456789", i), text.size()) - i;
-    // Digits after a point between two numbers are a fraction, as in a time stamp.
-    const bool fraction = i > 1 && text[i - 1] == '.' && absl::ascii_isdigit(text[i - 2]);
-    if (digits > 0 && !fraction) key.append(kDigits - std::min(digits, kDigits), '0');
-    key += text.substr(i, std::max<size_t>(digits, 1));
-    i += std::max<size_t>(digits, 1);
-  }
-  return key;
-}
-
 }  // namespace
 
 Inputs FindInputs(const std::vector<fs::path>& arguments, Videos videos) {
@@ -95,12 +80,6 @@ Inputs FindInputs(const std::vector<fs::path>& arguments, Videos videos) {
     std::ranges::copy_if(found.videos, std::back_inserter(inputs.videos), is_new);
   }
   return inputs;
-}
-
-bool IsVideo(const fs::path& path) { return HasVideoExtension(path) || IsAnimation(path); }
-
-bool InNumberOrder(const fs::path& first, const fs::path& second) {
-  return NumberOrderKey(first.native()) < NumberOrderKey(second.native());
 }
 
 }  // namespace fathom

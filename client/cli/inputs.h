@@ -29,12 +29,6 @@ enum class Videos : uint8_t { kNone, kNamed, kAll };
 // No file is listed twice.
 Inputs FindInputs(const std::vector<fs::path>& arguments, Videos videos = Videos::kNone);
 
-// Returns whether the file has a video's extension, or is an animated GIF or WebP.
-bool IsVideo(const fs::path& path);
-
-// Orders frame_9 before frame_10.
-bool InNumberOrder(const fs::path& first, const fs::path& second);
-
 inline constexpr std::string_view kGreyVideoSuffix = ".grey.mp4";
 
 }  // namespace fathom

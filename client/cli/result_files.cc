@@ -1,10 +1,11 @@
 #include "client/cli/result_files.h"
 
 #include <algorithm>
-#include <list>
+#include <optional>
 
 #include "common/run.h"
 #include "engine/base/checksums.h"
+#include "engine/base/team.h"
 
 namespace fathom {
 
@@ -28,24 +29,29 @@ absl::Status ResultFiles::Check() const {
 
 absl::Status ResultFiles::Write(const Result& result, InputChecksums inputs) const {
   RETURN_IF_ERROR(CreateFolders(name_.base.parent_path()));
+  const Team team(threads_);
+  std::vector<std::optional<Draft>> drafts(formats_.size());
+  std::vector<absl::Status> outcomes(formats_.size());
+  Spread(formats_.size(), [&](int i) {
+    const absl::StatusOr<EncodedFile> file = formats_[i].encode(result);
+    outcomes[i] =
+        file.ok()
+            ? drafts[i].emplace(formats_[i].PathFor(name_.base)).Write({file->bytes, file->values})
+            : file.status();
+  });
   absl::Status status;
-  std::list<Draft> drafts;
-  for (const OutputFormat& format : formats_) {
-    const absl::StatusOr<EncodedFile> file = format.encode(result);
-    if (absl::IsOutOfRange(file.status())) {
-      status.Update(file.status());
-      continue;
-    }
-    RETURN_IF_ERROR(file.status());
-    RETURN_IF_ERROR(
-        drafts.emplace_back(format.PathFor(name_.base)).Write({file->bytes, file->values}));
+  for (const absl::Status& outcome : outcomes) {
+    if (!absl::IsOutOfRange(outcome)) RETURN_IF_ERROR(outcome);
+    status.Update(outcome);
   }
-  if (drafts.empty()) return status;
+  if (std::ranges::none_of(outcomes, &absl::Status::ok)) return status;
 
   const Origin origin{image_, inputs.image,
                       Crc32c(result.reply.depth().data(), result.reply.scale() == v1::SCALE_METRIC),
                       inputs.evidence};
-  for (const Draft& draft : drafts) RETURN_IF_ERROR(outputs_.Commit(draft, origin));
+  for (const std::optional<Draft>& draft : drafts) {
+    if (draft) RETURN_IF_ERROR(outputs_.Commit(*draft, origin));
+  }
   status.Update(RemoveStale(origin));
   status.Update(RemoveStaleUncertainty());
   return status;

@@ -22,8 +22,8 @@ struct InputChecksums {
 class ResultFiles {
  public:
   ResultFiles(const fs::path& image, const OutputName& name, std::span<const OutputFormat> formats,
-              Outputs& outputs)
-      : image_(image), name_(name), formats_(formats), outputs_(outputs) {}
+              Outputs& outputs, int threads)
+      : image_(image), name_(name), formats_(formats), outputs_(outputs), threads_(threads) {}
 
   // Returns whether every format has an unmodified result from these inputs.
   bool AreComplete(InputChecksums inputs) const;
@@ -45,6 +45,7 @@ class ResultFiles {
   const OutputName& name_;
   const std::span<const OutputFormat> formats_;
   Outputs& outputs_;
+  const int threads_;
 };
 
 }  // namespace fathom

@@ -97,7 +97,7 @@ class StereoBatch {
       ASSIGN_OR_RETURN(const cv::Mat3b pixels, PixelsOf(picture));
       ASSIGN_OR_RETURN(encoded, EncodeImage(Extension(job.out), pixels));
     }
-    const Draft draft(job.out);
+    Draft draft(job.out);
     RETURN_IF_ERROR(draft.Write({encoded.empty() ? picture.data() : encoded}));
     RETURN_IF_ERROR(context_.outputs.Commit(draft, origin));
     if (reply.first_frame_only())

@@ -150,7 +150,7 @@ absl::StatusOr<bool> Save(const Reply& reply, const fs::path& path, std::string_
   absl::Status written = [&] {
     RETURN_IF_ERROR(outputs.Check(path));
     RETURN_IF_ERROR(CreateFolders(fs::absolute(path).parent_path()));
-    const Draft draft(path);
+    Draft draft(path);
     RETURN_IF_ERROR(draft.Write({file.bytes, file.values}));
     return outputs.Commit(draft);
   }();

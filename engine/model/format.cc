@@ -41,8 +41,8 @@ absl::StatusOr<Json> ParseManifest(std::string_view text) {
   return manifest;
 }
 
-absl::Status ReadData(const Json& manifest, ByteSource& data, ModelParameters& model,
-                      BackboneWeights& backbone) {
+absl::Status ReadData(const Json& manifest, ByteSource& data, uint64_t max_held_bytes,
+                      ModelParameters& model, BackboneWeights& backbone) {
   const Json& expected = manifest.at("files").at(kDataFile);
   if (expected.at("bytes") != data.size()) {
     return absl::DataLossError(
@@ -51,7 +51,7 @@ absl::Status ReadData(const Json& manifest, ByteSource& data, ModelParameters& m
   ASSIGN_OR_RETURN(TensorTable table, manifest.at("format_version") == 1
                                           ? ReadFormat1Table(data)
                                           : ReadSafetensorsTable(data));
-  TensorReader reader(data, std::move(table));
+  TensorReader reader(data, std::move(table), max_held_bytes);
   VisitModel(model, backbone, reader);
   ASSIGN_OR_RETURN(const uint32_t checksum, reader.Finish());
   if (expected.at("crc32c") != Hex(checksum))
@@ -59,11 +59,11 @@ absl::Status ReadData(const Json& manifest, ByteSource& data, ModelParameters& m
   return absl::OkStatus();
 }
 
-absl::StatusOr<Model> ModelIn(const Json& manifest, ByteSource data,
+absl::StatusOr<Model> ModelIn(const Json& manifest, ByteSource data, uint64_t max_held_bytes,
                               std::shared_ptr<const Backbone> given = nullptr) {
   ModelParameters model{.pretrained = {std::move(given)}};
   BackboneWeights backbone;
-  RETURN_IF_ERROR(About(kDataFile, ReadData(manifest, data, model, backbone)));
+  RETURN_IF_ERROR(About(kDataFile, ReadData(manifest, data, max_held_bytes, model, backbone)));
   if (!backbone.blocks.empty()) {
     if (!backbone.Consistent()) return absl::DataLossError("the backbone has inconsistent sizes");
     model.pretrained.backbone = std::make_shared<const Backbone>(std::move(backbone));
@@ -73,11 +73,11 @@ absl::StatusOr<Model> ModelIn(const Json& manifest, ByteSource data,
   return Model{std::make_shared<const ModelParameters>(std::move(model)), manifest.dump()};
 }
 
-absl::StatusOr<Model> ModelIn(const fs::path& folder) {
+absl::StatusOr<Model> ModelIn(const fs::path& folder, uint64_t max_held_bytes) {
   ASSIGN_OR_RETURN(const std::string text, ReadFile(folder / kManifestFile, 16 << 20));
   ASSIGN_OR_RETURN(const Json manifest, ParseManifest(text));
   ASSIGN_OR_RETURN(ByteSource data, ByteSource::Open(folder / kDataFile));
-  return ModelIn(manifest, std::move(data));
+  return ModelIn(manifest, std::move(data), max_held_bytes);
 }
 
 }  // namespace
@@ -106,16 +106,16 @@ absl::Status WriteModel(const Model& model, const fs::path& folder, Precision pr
   return Sync(folder);
 }
 
-absl::StatusOr<Model> ReadModel(const fs::path& folder) {
-  return About(folder.string(),
-               CatchAs(absl::StatusCode::kDataLoss, [&] { return ModelIn(folder); }));
+absl::StatusOr<Model> ReadModel(const fs::path& folder, uint64_t max_held_bytes) {
+  return About(folder.string(), CatchAs(absl::StatusCode::kDataLoss,
+                                        [&] { return ModelIn(folder, max_held_bytes); }));
 }
 
 absl::StatusOr<Model> ParseModel(std::string_view manifest, std::string_view data,
                                  std::shared_ptr<const Backbone> backbone) {
   return CatchAs(absl::StatusCode::kDataLoss, [&]() -> absl::StatusOr<Model> {
     ASSIGN_OR_RETURN(const Json parsed, ParseManifest(manifest));
-    return ModelIn(parsed, ByteSource(data), std::move(backbone));
+    return ModelIn(parsed, ByteSource(data), UINT64_MAX, std::move(backbone));
   });
 }
 

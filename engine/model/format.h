@@ -18,10 +18,15 @@ inline constexpr uint32_t kFormatVersion = 2;
 absl::Status WriteModel(const Model& model, const fs::path& folder,
                         Precision precision = Precision::kSingle);
 
-// Copies the model into memory, so its files may change afterwards. An older format is migrated as
-// it is read, and a newer one is FAILED_PRECONDITION. A damaged or incomplete version is DATA_LOSS.
-// Any other error comes from the file system, and may be transient.
-absl::StatusOr<Model> ReadModel(const fs::path& folder);
+// The recorded views of about 5,000 pairs take this much.
+inline constexpr uint64_t kMaxHeldViewBytes = 256 << 20;
+
+// Copies the model into memory, so its files may change afterwards. If its views would take more
+// than `max_held_bytes`, they stay in the file, which may then be deleted but not changed. An older
+// format is migrated as it is read, and a newer one is FAILED_PRECONDITION. A damaged or incomplete
+// version is DATA_LOSS. Any other error comes from the file system, and may be transient.
+absl::StatusOr<Model> ReadModel(const fs::path& folder,
+                                uint64_t max_held_bytes = kMaxHeldViewBytes);
 
 // Works like ReadModel(), from the contents of the two files. `backbone` is used if the model holds
 // no backbone of its own.

@@ -51,7 +51,7 @@ struct ModelParameters {
   Index index;
   std::vector<CoarseDepth> coarse_depths;  // One per training pair.
   std::vector<Camera> cameras;             // One per training pair.
-  std::vector<StoredView> views;           // One per training pair; none in the starter.
+  Records<StoredView> views;               // One per training pair; none in the starter.
 
   Stack stack;  // The stack is empty if there were too few training pairs.
   Pretrained pretrained;

@@ -206,3 +206,10 @@ def test_a_model_that_is_not_there_is_an_error(tmp_path):
         fathom.Estimator(tmp_path)
     with pytest.raises(ValueError, match="models is empty"):
         fathom.Estimator("")
+
+
+def test_the_number_of_threads_changes_nothing(estimator, rooms, photo):
+    alone = fathom.Estimator(rooms / "models", threads=1).estimate(photo)
+    assert np.array_equal(alone.depth, estimator.estimate(photo).depth)
+    with pytest.raises(fathom.InvalidInputError, match="threads"):
+        fathom.Estimator(rooms / "models", threads=0)

@@ -37,6 +37,15 @@ TEST_F(Offline, AVersionHoldsItsBackboneAndDefaultsToAccurate) {
   EXPECT_LT(eval("revisit")["abs_rel"], 0.02);  // Registration still wins.
 
   const Model model = Must(LoadVersion(temp / "models", 1));
+  const std::string file = Must(ReadFile(RoomPhoto()));
+  for (const Method method : MethodsOf(model)) {
+    // Neither idle cores nor the stages that only uncertainty needs may change the depth.
+    const Estimate alone = Must(EstimateDepth(model, file, {.method = method, .threads = 1}));
+    const Estimate spread =
+        Must(EstimateDepth(model, file, {.method = method, .uncertainty = true}));
+    EXPECT_EQ(LargestDifference(alone.depth_m, spread.depth_m), 0) << Name(method);
+  }
+
   DepthStream stream(model, {}, {.key_interval = 3});
   const cv::Mat3b photo = cv::imread(RoomPhoto());
   std::vector<bool> keys;
@@ -115,7 +124,7 @@ TEST(Starter, IsSmallAndHoldsNoPair) {
     bytes += fs::file_size(file);
   EXPECT_LT(bytes, 8'000'000);
   const Model starter = Must(LoadStarter({"none"}));
-  EXPECT_THAT(starter.parameters->views, IsEmpty());
+  EXPECT_THAT(starter.parameters->views.held, IsEmpty());
   EXPECT_LT(starter.parameters->coarse_depths.size(), 795 / 3);
   EXPECT_THAT(starter.manifest, HasSubstr("Silberman"));
 }

@@ -3,6 +3,8 @@
 #include <opencv2/imgproc.hpp>
 
 #include "engine/base/environment.h"
+#include "engine/model/format.h"
+#include "engine/model/parameters.h"
 #include "tests/server/calls.h"
 
 namespace fathom {
@@ -67,6 +69,17 @@ TEST(Format1, AModelOfRenderedRoomsScoresAsItDidSeesChangesAndIsLeftAsItIs) {
   request.set_quality(v1::QUALITY_HIGH);
   EXPECT_EQ(LargestDifference(Must(FloatsOf(Must(client.Estimate(request)).depth())), usual), 0);
   EXPECT_TRUE(Must(ReadFile(store / "1/model.bin")) == stored);
+
+  // A large model's views are read one by one, from this format's own layout.
+  const Model held = Must(ReadModel(store / "1"));
+  const Model paged = Must(ReadModel(store / "1", /*max_held_bytes=*/0));
+  ASSERT_EQ(paged.parameters->views.size(), held.parameters->views.size());
+  for (int pair = 0; const StoredView& view : held.parameters->views.held) {
+    const auto read = ViewOf(paged.parameters->views, pair++);
+    EXPECT_TRUE(read->camera == view.camera && read->descriptors == view.descriptors &&
+                read->keypoint_depths_m == view.keypoint_depths_m && read->grey == view.grey &&
+                read->depth.levels == view.depth.levels);
+  }
 }
 
 TEST(Format1, AModelOfRealDataScoresAsItDidAndSeesChanges) {

@@ -64,10 +64,10 @@ std::optional<Example> MakeExample(const RevisitExample& revisit) {
   const auto frame_of = [](const cv::Mat3b& image) {
     return MakeFrame({image, Camera::FromFov(image.size(), kFovDegrees)});
   };
-  std::vector<StoredView> stored;
-  stored.reserve(revisit.recording.size());
+  Records<StoredView> stored;
+  stored.held.reserve(revisit.recording.size());
   for (const Rgbd& view : revisit.recording) {
-    stored.push_back(
+    stored.held.push_back(
         Store(MakeView(frame_of(view.image)), ResampleMeasured(view.depth_m, kViewGrid.size())));
   }
   std::vector<int> pairs(stored.size());
@@ -76,7 +76,7 @@ std::optional<Example> MakeExample(const RevisitExample& revisit) {
   const View query = MakeView(frame);
   const std::vector<RegisteredView> views = Register(query, stored, pairs);
   if (views.empty()) return std::nullopt;
-  const Prior prior = Combine(views, Blur(FillHoles(Unpack(stored[views[0].pair].depth)), 4));
+  const Prior prior = Combine(views, Blur(FillHoles(Unpack(stored.held[views[0].pair].depth)), 4));
   const Matrix tokens = CompareWithRecording(frame, query, views, stored, prior).tokens;
   return Example{(tokens * Example::kLevels).array().rint().max(-127).min(127).cast<int8_t>(),
                  Shares(revisit.changed), Shares(revisit.removed)};

@@ -38,7 +38,7 @@ Digest DigestOf(std::string_view bytes) {
 // Hashes a pair's content and not its path, so that its files may move. The stored view already
 // reflects the depth unit and the focal length.
 Digest PairDigest(const TrainingSet& set, const ModelParameters& model, int pair) {
-  const StoredView& view = model.views[pair];
+  const StoredView& view = model.views.held[pair];
   return DigestOf(absl::StrCat(BytesOf(&view.grey), BytesOf(&view.depth),
                                BytesOf(&view.camera.size), BytesOf(&view.camera.focal_length),
                                set.pairs[pair].dataset, " ", set.pairs[pair].files.scene));

@@ -79,7 +79,7 @@ absl::StatusOr<float> ChooseShare(const TrainingSet& set, const ModelParameters&
     const Tokens tokens =
         sources.tokens.Run(image, pretrained.GridFor(frame.image.size(), Quality::kMedium))
             .Unpack();
-    const cv::Mat1f truth_m = ToMetres(Unpack(model.views[pairs[i]].depth));
+    const cv::Mat1f truth_m = ToMetres(Unpack(model.views.held[pairs[i]].depth));
     for (int trial = 0; trial < kShares.size(); ++trial) {
       const Decoder& decoder = blends[folds.of_pair[pairs[i]]][trial];
       ASSIGN_OR_RETURN(const Scores scores,

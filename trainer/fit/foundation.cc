@@ -21,7 +21,7 @@ absl::StatusOr<Matrix> ReadFingerprints(std::string_view adapters) {
 std::vector<bool> FindUnseen(const Foundation& foundation, const ModelParameters& model) {
   std::vector<bool> unseen(model.views.size(), true);
   for (int pair = 0; pair < unseen.size() && foundation.seen.rows() > 0; ++pair) {
-    const cv::Mat1f grey = GreyOf(model.views[pair]);
+    const cv::Mat1f grey = GreyOf(model.views.held[pair]);
     const RowVector thumbnail = Flat(PoolCells(grey, kFingerprint.size())).transpose();
     Matrix differences = foundation.seen.rowwise() - thumbnail;
     differences.colwise() -= Eigen::VectorXf(differences.rowwise().mean());

@@ -40,7 +40,7 @@ std::vector<int> SamePlace(const TrainingSet& set, const ModelParameters& model,
       same.push_back(other);
     }
   }
-  const StoredView& stored = model.views[pair];
+  const StoredView& stored = model.views.held[pair];
   const View query{stored.camera, FeaturesOf(stored), GreyOf(stored)};
   for (const RegisteredView& view :
        Register(query, model.views, RegistrationCandidates(candidates))) {

@@ -77,7 +77,7 @@ Augmentation AugmentationOf(const ModelParameters& model, int pair) {
 Augmentation StableAugmentationOf(const ModelParameters& model, int pair) {
   constexpr float kStepsPerHalving = 3;
   const float halvings = std::log2(AugmentationOf(model, pair).max_cropped / kMaxCropped);
-  return {Crc32c(BytesOf(&model.views[pair].grey)),
+  return {Crc32c(BytesOf(&model.views.held[pair].grey)),
           kMaxCropped * std::exp2(std::round(halvings * kStepsPerHalving) / kStepsPerHalving)};
 }
 
@@ -89,7 +89,7 @@ AugmentedImage Augment(const ModelParameters& model, int pair, const Frame& fram
                           1 - margin};
   const cv::Mat3b& pixels = frame.image.pixels;
   // At the same focal length, a crop looks like a nearer scene, so depth is scaled to match.
-  const cv::Mat1f metres = ToMetres(Unpack(model.views[pair].depth)) * (1 - margin);
+  const cv::Mat1f metres = ToMetres(Unpack(model.views.held[pair].depth)) * (1 - margin);
   AugmentedImage augmented{ResizeImage(pixels(Scaled(window, pixels.size())), sizes.image),
                            ResampleMeasured(metres(Scaled(window, metres.size())), sizes.depth)};
   if (variant >= 2) augmented.image = JitterExposure(augmented.image, random);

@@ -17,7 +17,7 @@ namespace {
 absl::StatusOr<std::vector<std::string>> ReadPairs(TrainingSet& set, const Workers& workers,
                                                    ModelParameters& model) {
   const int count = set.pairs.size();
-  model.views.resize(count);
+  model.views.held.resize(count);
   model.coarse_depths.resize(count);
   std::vector<absl::Status> results(count);
   workers.Run("Reading pairs", count, [&](int i) {
@@ -26,7 +26,7 @@ absl::StatusOr<std::vector<std::string>> ReadPairs(TrainingSet& set, const Worke
     if (!pair.ok()) return;
     const cv::Mat1f log_depth = ResampleMeasured(pair->depth_m, kViewGrid.size());
     set.pairs[i].range = MeasureRange(pair->depth_m);
-    model.views[i] = Store(MakeView(pair->frame), log_depth);
+    model.views.held[i] = Store(MakeView(pair->frame), log_depth);
     model.coarse_depths[i] = PackCoarse(log_depth);
   });
 
@@ -40,9 +40,9 @@ absl::StatusOr<std::vector<std::string>> ReadPairs(TrainingSet& set, const Worke
                   [&](const auto& record) { return !results[&record - records.data()].ok(); });
   };
   keep_readable(set.pairs);
-  keep_readable(model.views);
+  keep_readable(model.views.held);
   keep_readable(model.coarse_depths);
-  for (const StoredView& view : model.views) model.cameras.push_back(view.camera);
+  for (const StoredView& view : model.views.held) model.cameras.push_back(view.camera);
   return problems;
 }
 

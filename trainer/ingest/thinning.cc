@@ -5,6 +5,7 @@
 
 #include <opencv2/imgproc.hpp>
 
+#include "engine/base/natural_order.h"
 #include "engine/dataset/pair.h"
 #include "engine/stages/transfer/depth_maps.h"
 #include "trainer/ingest/training_set.h"

@@ -9,6 +9,8 @@
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_join.h>
 
+#include "engine/base/natural_order.h"
+
 namespace fathom {
 namespace {
 

@@ -1,7 +1,5 @@
 #include "engine/dataset/layouts/pair_files.h"
 
-#include <cstring>
-
 #include "engine/io/image/image.h"
 
 namespace fathom {
@@ -23,10 +21,6 @@ fs::path Resolved(const fs::path& path) {
 bool Exists(const fs::path& path) {
   std::error_code unreadable;
   return fs::exists(path, unreadable);
-}
-
-bool NaturalLess(const std::string& a, const std::string& b) {
-  return strverscmp(a.c_str(), b.c_str()) < 0;
 }
 
 absl::StatusOr<std::string> ReadPairFile(const fs::path& path) {

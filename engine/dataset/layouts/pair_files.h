@@ -72,9 +72,6 @@ fs::path Resolved(const fs::path& path);
 // Returns false for a path that can't be reached, where fs::exists() would throw.
 bool Exists(const fs::path& path);
 
-// Orders names by the values of their numbers, so that 9.jpg comes before 10.jpg.
-bool NaturalLess(const std::string& a, const std::string& b);
-
 // Works like ReadFile(), but never returns FAILED_PRECONDITION, which is reserved for faults of the
 // whole data set.
 absl::StatusOr<std::string> ReadPairFile(const fs::path& path);

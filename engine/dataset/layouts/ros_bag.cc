@@ -4,6 +4,7 @@
 
 #include <absl/strings/match.h>
 
+#include "engine/base/natural_order.h"
 #include "engine/dataset/layouts/bag_topics.h"
 #include "engine/dataset/layouts/layouts.h"
 #include "engine/io/bag/mcap.h"

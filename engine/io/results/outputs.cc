@@ -22,9 +22,13 @@ absl::Status Refusal(std::string_view what, std::string_view remedy) {
 
 }  // namespace
 
-absl::Status Draft::Write(std::initializer_list<std::string_view> pieces) const {
+absl::Status Draft::Write(std::initializer_list<std::string_view> pieces) {
   std::ofstream file(partial_.hidden(), std::ios::binary);
-  for (const std::string_view piece : pieces) file << piece;
+  Digest& digest = digest_.emplace();
+  for (const std::string_view piece : pieces) {
+    file << piece;
+    digest = {digest.bytes + piece.size(), Crc32c(piece, digest.crc32c)};
+  }
   file.close();
   // The code is always UNAVAILABLE. Abseil would map a file size limit to OUT_OF_RANGE, which
   // callers take to mean that the contents are at fault.
@@ -62,7 +66,8 @@ absl::Status Outputs::Check(const fs::path& path) {
 }
 
 absl::Status Outputs::Commit(const Draft& draft, const Origin& origin) {
-  ASSIGN_OR_RETURN(const Digest digest, ReadDigest(draft.partial().hidden()));
+  ASSIGN_OR_RETURN(const Digest digest,
+                   draft.digest() ? *draft.digest() : ReadDigest(draft.partial().hidden()));
   RETURN_IF_ERROR(Check(draft.path()));
   const fs::path folder = LedgerFolder(draft.path());
   LedgerEntry entry{Absolute(draft.path()).lexically_relative(folder), options_.command,
@@ -73,7 +78,7 @@ absl::Status Outputs::Commit(const Draft& draft, const Origin& origin) {
 }
 
 absl::Status Outputs::Write(const fs::path& path, std::string_view contents) {
-  const Draft draft(path);
+  Draft draft(path);
   RETURN_IF_ERROR(draft.Write({contents}));
   return Commit(draft);
 }
@@ -102,7 +107,7 @@ std::optional<Origin> Outputs::LastOriginOf(const fs::path& path) {
   return entries.back().origin;
 }
 
-absl::StatusOr<Outputs::Digest> Outputs::ReadDigest(const fs::path& path) {
+absl::StatusOr<Digest> Outputs::ReadDigest(const fs::path& path) {
   std::ifstream file(path, std::ios::binary);
   std::string piece(128 << 10, '\0');
   Digest digest;
@@ -114,7 +119,7 @@ absl::StatusOr<Outputs::Digest> Outputs::ReadDigest(const fs::path& path) {
   return digest;
 }
 
-absl::StatusOr<Outputs::Digest> Outputs::DigestOf(const fs::path& path) {
+absl::StatusOr<Digest> Outputs::DigestOf(const fs::path& path) {
   struct stat file{};
   if (stat(path.c_str(), &file) != 0) return SystemError(path);
   const std::tuple key(FileId(file.st_dev, file.st_ino), file.st_size,

@@ -21,6 +21,11 @@
 
 namespace fathom {
 
+struct Digest {
+  uint64_t bytes = 0;
+  uint32_t crc32c = 0;
+};
+
 // A result in a hidden temporary file. It is deleted with this object unless Outputs::Commit() has
 // renamed it into place.
 class Draft {
@@ -30,11 +35,14 @@ class Draft {
   const fs::path& path() const { return path_; }
   const PartialFile& partial() const { return partial_; }
 
-  absl::Status Write(std::initializer_list<std::string_view> pieces) const;
+  absl::Status Write(std::initializer_list<std::string_view> pieces);
+  // This is set by Write(), and not if another library writes the hidden file.
+  const std::optional<Digest>& digest() const { return digest_; }
 
  private:
   const fs::path path_;
   const PartialFile partial_;
+  std::optional<Digest> digest_;
 };
 
 struct OutputOptions {
@@ -69,10 +77,6 @@ class Outputs {
   std::optional<Origin> LastOriginOf(const fs::path& path);
 
  private:
-  struct Digest {
-    uint64_t bytes = 0;
-    uint32_t crc32c = 0;
-  };
   using FileId = std::pair<uint64_t, uint64_t>;  // Device and inode.
 
   static absl::StatusOr<Digest> ReadDigest(const fs::path& path);

@@ -10,7 +10,8 @@ namespace fathom {
 absl::StatusOr<ByteSource> ByteSource::Open(const fs::path& path) {
   ByteSource source({});
   source.path_ = path;
-  source.file_.reset(std::fopen(path.c_str(), "rbe"));
+  if (std::FILE* file = std::fopen(path.c_str(), "rbe"))
+    source.file_.reset(file, [](std::FILE* open) { std::fclose(open); });
   struct stat status{};
   if (!source.file_ || fstat(fileno(source.file_.get()), &status) != 0) return SystemError(path);
   source.size_ = status.st_size;

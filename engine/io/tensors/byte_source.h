@@ -19,19 +19,16 @@ class ByteSource {
   static absl::StatusOr<ByteSource> Open(const fs::path& path);
 
   uint64_t size() const { return size_; }
+  bool is_file() const { return file_ != nullptr; }
 
   // The returned view is valid until the next call. Reading past the end is DATA_LOSS.
   absl::StatusOr<std::string_view> Read(uint64_t offset, uint64_t bytes);
 
  private:
-  struct Closer {
-    void operator()(std::FILE* file) const { std::fclose(file); }
-  };
-
   std::string_view memory_;
   uint64_t size_;
   fs::path path_;
-  std::unique_ptr<std::FILE, Closer> file_;
+  std::shared_ptr<std::FILE> file_;
   std::string buffer_;
 };
 

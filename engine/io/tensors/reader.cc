@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include <opencv2/core.hpp>
+
 #include "engine/base/checksums.h"
 
 namespace fathom {
@@ -71,16 +73,21 @@ void TensorReader::Advance(Copy& copy, uint64_t piece_offset, std::string_view p
 absl::StatusOr<uint32_t> TensorReader::Finish() {
   RETURN_IF_ERROR(status_);
   // Each piece is small enough to stay in the CPU cache between the checksum and the copy.
-  constexpr uint64_t kPieceBytes = 256 << 10;
+  constexpr uint64_t kPieceBytes = 32 * RecordFile::kPageBytes;
   uint32_t checksum = 0;
   for (uint64_t offset = 0; offset < file_.size(); offset += kPieceBytes) {
     ASSIGN_OR_RETURN(const std::string_view piece,
                      file_.Read(offset, std::min(kPieceBytes, file_.size() - offset)));
-    checksum = Crc32c(piece, checksum);
+    for (size_t page = 0; page < piece.size(); page += RecordFile::kPageBytes) {
+      checksum = Crc32c(piece.substr(page, RecordFile::kPageBytes), checksum);
+      for (const auto& records : record_files_) records->checksums.push_back(checksum);
+    }
     for (Copy& copy : copies_) Advance(copy, offset, piece);
   }
-  for (const auto& [halves, floats] : widenings_)
-    Eigen::Map<Eigen::ArrayXf>(floats, halves.size()) = halves.cast<float>();
+  for (auto& [halves, floats] : widenings_) {
+    const int count = halves.size();
+    cv::Mat(1, count, CV_16F, halves.data()).convertTo(cv::Mat(1, count, CV_32F, floats), CV_32F);
+  }
   return checksum;
 }
 

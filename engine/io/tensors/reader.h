@@ -4,7 +4,7 @@
 #include <functional>
 #include <vector>
 
-#include "engine/io/tensors/table.h"
+#include "engine/io/tensors/records.h"
 
 namespace fathom {
 
@@ -15,7 +15,9 @@ namespace fathom {
 // never visited is skipped. After a failure, visits do nothing, and Finish() returns the error.
 class TensorReader {
  public:
-  TensorReader(ByteSource& file, TensorTable table) : file_(file), table_(std::move(table)) {}
+  // Records that would take more than `max_held_bytes` are left in the file.
+  TensorReader(ByteSource& file, TensorTable table, uint64_t max_held_bytes = UINT64_MAX)
+      : file_(file), table_(std::move(table)), max_held_bytes_(max_held_bytes) {}
 
   template <FixedTensor T>
   void Visit(std::string_view name, T& value) {
@@ -56,6 +58,25 @@ class TensorReader {
     Plan(*tensor, &std::invoke(field, records.front()), {sizeof(T), sizeof(Record)});
   }
 
+  template <class Record, class Field>
+  void VisitField(std::string_view name, Records<Record>& records, const Field& field) {
+    using T = std::remove_reference_t<std::invoke_result_t<Field, Record&>>;
+    const StoredTensor* tensor = Find(name, TensorTraits<T>::kType, sizeof(T));
+    if (!tensor) return;
+    const uint64_t count = tensor->bytes / sizeof(T);
+    if (records.empty() && file_.is_file() && count > max_held_bytes_ / sizeof(Record))
+      records.file =
+          record_files_.emplace_back(std::make_shared<RecordFile>(RecordFile{file_, count}));
+    if (!records.file) {
+      VisitField(name, records.held, field);
+    } else if (Require(records.size() == count, name)) {
+      const auto example = std::make_unique<Record>();
+      const ptrdiff_t offset = reinterpret_cast<char*>(&std::invoke(field, *example)) -
+                               reinterpret_cast<char*>(example.get());
+      records.file->fields.push_back({*tensor, static_cast<uint64_t>(offset)});
+    }
+  }
+
   // Reads the number of items, and calls `visit` with each item's name and the item.
   template <class T>
   void VisitEach(std::string_view name, std::vector<T>& items, const auto& visit) {
@@ -94,6 +115,8 @@ class TensorReader {
 
   ByteSource& file_;
   const TensorTable table_;
+  const uint64_t max_held_bytes_;
+  std::vector<std::shared_ptr<RecordFile>> record_files_;
   std::vector<Copy> copies_;
   std::deque<Widening> widenings_;
   absl::Status status_;

@@ -3,12 +3,13 @@
 #include <deque>
 #include <functional>
 #include <ostream>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
 #include <absl/strings/str_cat.h>
 
-#include "engine/io/tensors/tensor.h"
+#include "engine/io/tensors/records.h"
 
 namespace fathom {
 
@@ -52,6 +53,12 @@ class TensorWriter {
     Add(name, TensorTraits<T>::kType, ShapeOfMany<T>(records.size()),
         &std::invoke(field, records.front()));
     tensors_.back().strides = {sizeof(T), sizeof(Record)};
+  }
+
+  template <class Record, class Field>
+  void VisitField(std::string_view name, const Records<Record>& records, const Field& field) {
+    if (records.file) throw std::logic_error("records that were left in a file can't be written");
+    VisitField(name, records.held, field);
   }
 
   template <class T>

@@ -145,7 +145,7 @@ Matrix AsTokens(const std::array<cv::Mat1f, kChangePlanes>& planes) {
 
 Comparison CompareWithRecording(const Frame& frame, const View& query,
                                 std::span<const RegisteredView> views,
-                                std::span<const StoredView> view_of_pair, const Prior& prior) {
+                                const Records<StoredView>& view_of_pair, const Prior& prior) {
   std::vector<const RegisteredView*> best;
   for (const RegisteredView& view : views) best.push_back(&view);
   std::ranges::stable_sort(best, std::greater(),
@@ -161,7 +161,7 @@ Comparison CompareWithRecording(const Frame& frame, const View& query,
   Eigen::ArrayXf fine_agreement = weights;
   for (const RegisteredView* view : best) {
     const WarpedView seen =
-        BackwardWarp(view_of_pair[view->pair], view->fit.motion, query.camera, depth_m);
+        BackwardWarp(*ViewOf(view_of_pair, view->pair), view->fit.motion, query.camera, depth_m);
     const Eigen::ArrayXf agreement = Flat(PoolCells(view->agreement.local, kChangeGrid.size()));
     const float quality = std::pow(view->agreement.correlation / prior.correlation, 8);
     const Eigen::ArrayXf weight = quality * seen.valid * (agreement.square() + 0.05f);

@@ -25,6 +25,6 @@ struct Comparison {
 // Only a view's grey image and depth are needed, which every model stores.
 Comparison CompareWithRecording(const Frame& frame, const View& query,
                                 std::span<const RegisteredView> views,
-                                std::span<const StoredView> view_of_pair, const Prior& prior);
+                                const Records<StoredView>& view_of_pair, const Prior& prior);
 
 }  // namespace fathom

@@ -4,6 +4,7 @@
 #include <array>
 #include <opencv2/imgproc.hpp>
 
+#include "engine/base/team.h"
 #include "engine/simd/interpolate.h"
 #include "engine/simd/resize.h"
 
@@ -97,10 +98,10 @@ cv::Mat1f Filter(const cv::Mat1f& values, const cv::Mat3b& guide) {
   cv::Mat1f spans;
   cv::morphologyEx(values, spans, cv::MORPH_GRADIENT, cv::Mat1b::ones(kSide, kSide));
   cv::Mat1f filtered = ResizePlane(values, guide.size());
-  Window window;
-  std::array<uint8_t, 3 * kPixels> bgr{};
-  std::array<float, kPixels> medians{};
-  for (int y = 0; y < values.rows; ++y) {
+  Spread(values.rows, [&](int y) HWY_ATTR {
+    Window window;
+    std::array<uint8_t, 3 * kPixels> bgr{};
+    std::array<float, kPixels> medians{};
     for (int x = 0; x < values.cols; ++x) {
       if (spans(y, x) < kMedianEvenSpan) continue;
       for (int row = 0; row < kMedianCell; ++row) {
@@ -120,7 +121,7 @@ cv::Mat1f Filter(const cv::Mat1f& values, const cv::Mat3b& guide) {
                     filtered[y * kMedianCell + row] + x * kMedianCell);
       }
     }
-  }
+  });
   return filtered;
 }
 

@@ -38,14 +38,14 @@ Motion ExpectedOptics(const Camera& query, const Camera& stored) {
 
 }  // namespace
 
-std::vector<RegisteredView> Register(const View& query, std::span<const StoredView> view_of_pair,
+std::vector<RegisteredView> Register(const View& query, const Records<StoredView>& view_of_pair,
                                      std::span<const int> pairs) {
   std::vector<RegisteredView> fitted;
   int failures = 0;
   for (const int pair : pairs) {
-    const std::optional<MotionFit> fit =
-        FitMotion(Correspond(query.features, view_of_pair[pair]),
-                  ExpectedOptics(query.camera, view_of_pair[pair].camera));
+    const auto stored = ViewOf(view_of_pair, pair);
+    const std::optional<MotionFit> fit = FitMotion(Correspond(query.features, *stored),
+                                                   ExpectedOptics(query.camera, stored->camera));
     if (fit) fitted.push_back({pair, *fit});
     // Views of a place rank together, so a long run of failures ends the search.
     failures = fit ? 0 : failures + 1;
@@ -58,9 +58,9 @@ std::vector<RegisteredView> Register(const View& query, std::span<const StoredVi
   const cv::Mat1f query_texture = Texture(query.grey);
   std::vector<RegisteredView> confirmed;
   for (RegisteredView& view : fitted | std::views::take(kMaxViews)) {
-    const StoredView& stored = view_of_pair[view.pair];
-    view.warp = WarpView(stored, view.fit.motion, query.camera);
-    view.agreement = Compare(query_texture, Texture(GreyOf(stored)), view.warp);
+    const auto stored = ViewOf(view_of_pair, view.pair);
+    view.warp = WarpView(*stored, view.fit.motion, query.camera);
+    view.agreement = Compare(query_texture, Texture(GreyOf(*stored)), view.warp);
     if (view.agreement.correlation >= kMinCorrelation && view.agreement.coverage >= kMinCoverage) {
       confirmed.push_back(std::move(view));
     }

@@ -19,7 +19,7 @@ struct RegisteredView {
 };
 
 // Matches `query` to each of `pairs`, and returns the best few that pass photometric verification.
-std::vector<RegisteredView> Register(const View& query, std::span<const StoredView> view_of_pair,
+std::vector<RegisteredView> Register(const View& query, const Records<StoredView>& view_of_pair,
                                      std::span<const int> pairs);
 
 // Holds the depth before refinement.

@@ -7,6 +7,7 @@
 #include <opencv2/core.hpp>
 
 #include "engine/base/camera.h"
+#include "engine/io/tensors/records.h"
 #include "engine/stages/rectify/frame.h"
 #include "engine/stages/register/sift.h"
 #include "engine/stages/transfer/depth_maps.h"
@@ -50,6 +51,13 @@ struct StoredView {
   std::array<uint8_t, kViewGrid.cells()> grey;
   PackedDepth depth;
 };
+
+// These return true if a camera or a view from a file is safe to use.
+bool CameraFits(const Camera& camera);
+bool ViewFits(const StoredView& view);
+
+// Returns the view of a pair. One that was left in the model's file is checked here, and may throw.
+std::shared_ptr<const StoredView> ViewOf(const Records<StoredView>& views, int pair);
 
 // Keeps the keypoints that have depth. `log_depth` is on kViewGrid.
 StoredView Store(const View& view, const cv::Mat1f& log_depth);

@@ -1,6 +1,7 @@
 #include <absl/strings/str_replace.h>
 
 #include "engine/base/parallel.h"
+#include "engine/estimator.h"
 #include "engine/model/format.h"
 #include "engine/model/store.h"
 #include "tests/support/editable_model.h"
@@ -39,6 +40,23 @@ TEST_F(ModelFiles, HalfPrecisionIsSmallerAndNearlyTheSame) {
   EXPECT_LT(fs::file_size(folder / "model.bin"), single - 1'000'000);
   EXPECT_TRUE(
       Must(ReadModel(folder)).parameters->stack.regression.isApprox(model->stack.regression, 1e-3));
+}
+
+TEST_F(ModelFiles, ViewsThatStayInTheFileOutliveItsNameButNeverGiveWrongDepth) {
+  const Model paged = Must(ReadModel(folder, /*max_held_bytes=*/0));
+  EXPECT_THAT(paged.parameters->views.held, IsEmpty());
+  const std::string photo = Must(ReadFile(Rooms("revisit/rgb/room00000_000.jpg")));
+  const Estimate expected = Must(EstimateDepth(model, photo));
+  EXPECT_GT(expected.registered_views, 0);
+  fs::create_hard_link(folder / "model.bin", temp / "link");
+  fs::remove_all(folder);
+  EXPECT_EQ(LargestDifference(Must(EstimateDepth(paged, photo)).depth_m, expected.depth_m), 0);
+
+  const uintmax_t bytes = fs::file_size(temp / "link");
+  for (const uintmax_t size : {uintmax_t{0}, bytes}) {
+    fs::resize_file(temp / "link", size);
+    EXPECT_THAT(Outcome(EstimateDepth(paged, photo)), HasSubstr("changed or lost"));
+  }
 }
 
 TEST_F(ModelFiles, AnyChangedByteIsNoticed) {

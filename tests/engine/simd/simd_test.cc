@@ -1,9 +1,12 @@
 // Each vector kernel against a plain version, on every instruction set.
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include <opencv2/imgproc.hpp>
 
+#include "engine/simd/byte_product.h"
+#include "engine/simd/exponential.h"
 #include "engine/simd/filter.h"
 #include "engine/simd/gradient.h"
 #include "engine/simd/interpolate.h"
@@ -40,6 +43,44 @@ TEST(Simd, ProductsMatchEigen) {
     MultiplyInto(a, b, wide.middleCols(1, size.width));
     EXPECT_TRUE(wide.middleCols(1, size.width).isApprox(expected, 1e-5));
     EXPECT_TRUE(wide.col(0).isOnes() && wide.rightCols(1).isOnes());
+  });
+}
+
+TEST(Simd, ByteProductsAreExactEvenAtTheExtremes) {
+  using Integers = Eigen::Matrix<int32_t, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+  ForRandomSizes(1, [](cv::Size size, int seed) {
+    const int rows = kByteRowStep * (1 + seed % 3);
+    const int columns = kByteColumnStep * (1 + seed % 5);
+    const int inner = kQuad * size.width;
+    // Saturation would show where most values are at the ends of their range.
+    const cv::Mat_<int8_t> weights =
+        cv::max(Noise({inner, rows}, CV_8S, seed, -128, 128) * 4, -127);
+    const cv::Mat1b levels =
+        cv::min(Noise({kQuad * columns, size.width}, CV_8U, seed + 1) * 4, LargestLevel());
+    Integers sums(rows, columns);
+    ByteProduct({weights[0], inner, kQuad, rows, size.width, levels[0], columns, sums.data()});
+    const Integers expected = Integers::NullaryExpr(rows, columns, [&](int row, int column) {
+      int sum = 0;
+      for (int k = 0; k < inner; ++k)
+        sum += weights(row, k) * levels(k / kQuad, kQuad * column + k % kQuad);
+      return sum;
+    });
+    EXPECT_TRUE(sums == expected);
+    const int whole = inner / 64 * 64;
+    EXPECT_EQ(SumOfBytes(weights[0], whole), std::accumulate(weights[0], weights[0] + whole, 0));
+  });
+}
+
+TEST(Simd, ExponentialsAndLogLevelsMatchTheStandardLibrary) {
+  ForRandomSizes(1, [](cv::Size size, int seed) {
+    const cv::Mat1f logs = Noise(size, CV_32F, seed, -8, 8);
+    cv::Mat1f values = Exponential(logs);
+    EXPECT_LT((Flat(values) / Flat(logs).exp() - 1).abs().maxCoeff(), 1e-5);
+    values(0) = 0;
+    const cv::Mat1b levels = LogLevels(values, std::exp(-5.0f), std::exp(5.0f), 25.4f);
+    EXPECT_EQ(levels(0), 0);
+    for (int i = 1; i < size.area(); ++i)
+      ASSERT_NEAR(levels(i), 1 + 25.4 * (5 - std::clamp(logs(i), -5.0f, 5.0f)), 0.501);
   });
 }
 

@@ -3,6 +3,7 @@
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
+#include "engine/base/team.h"
 #include "engine/model/backbone_source.h"
 #include "engine/simd/filter.h"
 #include "engine/simd/interpolate.h"
@@ -118,6 +119,19 @@ TEST(Backbone, MatchesThePlainNetworkCloselyInFloat) {
   const Tensors tensors = RandomDinov2();
   const BackboneWeights weights = Must(ConvertDinov2(AsSafetensors(tensors), {.all_floats = true}));
   OnEveryInstructionSet([&] { EXPECT_LT(ErrorOf(tensors, weights), 0.002); });
+}
+
+TEST(Backbone, GivesTheSameTokensOnAnyNumberOfThreads) {
+  for (const bool all_floats : {false, true}) {
+    const Backbone backbone(
+        Must(ConvertDinov2(AsSafetensors(RandomDinov2()), {.all_floats = all_floats})));
+    for (const Grid grid : {Grid{17, 13}, {12, 9}, {3, 2}}) {
+      const cv::Mat3b image = cv::imread(RoomPhoto());
+      const Tokens alone = backbone.Run(image, grid);
+      const Team team;
+      EXPECT_TRUE(backbone.Run(image, grid).cells == alone.cells) << grid.size();
+    }
+  }
 }
 
 TEST(Backbone, MatchesDespiteOutliersWithJustTheirLayersInFloat) {

@@ -23,8 +23,7 @@ Shot Shoot(const Room& room, const Viewpoint& viewpoint) {
 }
 
 std::vector<RegisteredView> RegisterTo(const Shot& query, const Shot& reference) {
-  return Register(query.view, std::vector{Store(reference.view, reference.log_depth)},
-                  std::vector{0});
+  return Register(query.view, {{Store(reference.view, reference.log_depth)}}, std::vector{0});
 }
 
 // The share of the query that is registered to within 2%.

@@ -10,6 +10,7 @@
 #include <thread>
 
 #include "engine/base/parallel.h"
+#include "engine/base/team.h"
 #include "engine/model/parameters.h"
 #include "server/core/memory_budget.h"
 #include "server/core/model_source.h"
@@ -61,6 +62,43 @@ TEST(WorkerPool, FramesOfStreamsLeaveTheQueueToRequests) {
   for (int i = 0; i < 3; ++i)
     EXPECT_EQ(pool.TrySubmit(job), i < 2 ? Submitted::kYes : Submitted::kFull);
   release.count_down();
+}
+
+TEST(Team, DoesEachNestedTaskOnceWhileOtherRequestsComeAndGo) {
+  ParallelFor(
+      300,
+      [](int request) {
+        std::vector<int> runs(size_t{7} * request);
+        const Team team(4);
+        Spread(7, [&](int outer) {
+          SpreadRuns(request, 5, [&](int first, int size) {
+            for (int i = first; i < first + size; ++i) ++runs[7 * i + outer];
+          });
+        });
+        EXPECT_THAT(runs, testing::Each(1));
+        std::this_thread::sleep_for(std::chrono::microseconds(request % 3 * 300));
+      },
+      2);
+}
+
+TEST(Team, LendsIdleCoresAloneAndPassesOnAHelpersException) {
+  if (AvailableCpus() < 2) GTEST_SKIP() << "there is only one CPU";
+  EXPECT_EQ(SpreadWidth(), 1);
+  {
+    const Team team(2);
+    std::latch both(2);
+    const auto meet_and_fail = [&](int index) {
+      both.arrive_and_wait();
+      if (index == 1) throw std::range_error("from the helper");
+    };
+    EXPECT_THROW(Spread(2, meet_and_fail), std::range_error);
+  }
+  const Team team(2);
+  EXPECT_EQ(SpreadWidth(), 2);
+  std::async(std::launch::async, [] {
+    const Team other(2);
+    EXPECT_EQ(SpreadWidth(), 1);
+  }).get();
 }
 
 TEST(MemoryBudget, ServesEverySizeAndIsExceededByOneLeaseAtMost) {
