@@ -8,7 +8,7 @@ target_link_libraries(
   fathom_base
   PUBLIC absl::cleanup absl::function_ref absl::status absl::statusor absl::str_format absl::strings
          opencv_core
-  PRIVATE OpenSSL::Crypto PkgConfig::fathom_isal)
+  PRIVATE absl::crc32c OpenSSL::Crypto PkgConfig::fathom_isal)
 unite(fathom_base)
 # The tests of threads link their own copies of these files.
 set_source_files_properties(base/parallel.cc base/team.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include <absl/crc/crc32c.h>
 #include <absl/strings/escaping.h>
 #include <isa-l/crc.h>
 #include <openssl/sha.h>
@@ -26,6 +27,11 @@ uint32_t Crc32c(std::string_view bytes, uint32_t before) {
                         piece.size(), state);
   }
   return ~state;
+}
+
+uint32_t JoinCrc32c(uint32_t first, uint32_t second, size_t second_bytes) {
+  return static_cast<uint32_t>(
+      absl::ConcatCrc32c(absl::crc32c_t{first}, absl::crc32c_t{second}, second_bytes));
 }
 
 }  // namespace fathom

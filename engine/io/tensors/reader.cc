@@ -2,12 +2,21 @@
 
 #include <algorithm>
 #include <cstring>
+#include <ranges>
 
 #include <opencv2/core.hpp>
 
 #include "engine/base/checksums.h"
+#include "engine/base/parallel.h"
 
 namespace fathom {
+namespace {
+
+// A piece is small enough to stay in the CPU cache between the checksum and the copy.
+constexpr uint64_t kPieceBytes = 32 * RecordFile::kPageBytes;
+constexpr uint64_t kPartBytes = 16 * kPieceBytes;  // Threads take a file in parts of this size.
+
+}  // namespace
 
 const StoredTensor* TensorReader::Find(std::string_view name, DataType type, uint64_t value_bytes) {
   const auto found = table_.find(name);
@@ -70,19 +79,42 @@ void TensorReader::Advance(Copy& copy, uint64_t piece_offset, std::string_view p
   }
 }
 
+absl::StatusOr<uint32_t> TensorReader::ReadPart(uint64_t start, uint64_t end) const {
+  std::vector<Copy> copies = copies_;
+  for (Copy& copy : copies) {
+    const auto is_before = [&](uint64_t byte) {
+      return copy.from->offset + copy.from->strides.Locate(byte).first < start;
+    };
+    const auto bytes = std::views::iota(uint64_t{0}, copy.from->bytes);
+    copy.done = std::ranges::partition_point(bytes, is_before) - bytes.begin();
+  }
+  ByteSource file = file_;  // A copy has a buffer of its own.
+  uint32_t checksum = 0;
+  for (uint64_t offset = start; offset < end; offset += kPieceBytes) {
+    ASSIGN_OR_RETURN(const std::string_view piece,
+                     file.Read(offset, std::min(kPieceBytes, end - offset)));
+    for (size_t page = 0; page < piece.size(); page += RecordFile::kPageBytes) {
+      const uint32_t before = checksum;
+      checksum = Crc32c(piece.substr(page, RecordFile::kPageBytes), before);
+      for (const auto& records : record_files_)
+        records->checksums[(offset + page) / RecordFile::kPageBytes] = {before, checksum};
+    }
+    for (Copy& copy : copies) Advance(copy, offset, piece);
+  }
+  return checksum;
+}
+
 absl::StatusOr<uint32_t> TensorReader::Finish() {
   RETURN_IF_ERROR(status_);
-  // Each piece is small enough to stay in the CPU cache between the checksum and the copy.
-  constexpr uint64_t kPieceBytes = 32 * RecordFile::kPageBytes;
+  for (const auto& records : record_files_)
+    records->checksums.resize(file_.size() / RecordFile::kPageBytes + 1);
+  const auto start = [&](int part) { return std::min(part * kPartBytes, file_.size()); };
+  std::vector<absl::StatusOr<uint32_t>> parts(file_.size() / kPartBytes + 1);
+  ParallelFor(parts.size(), [&](int i) { parts[i] = ReadPart(start(i), start(i + 1)); });
   uint32_t checksum = 0;
-  for (uint64_t offset = 0; offset < file_.size(); offset += kPieceBytes) {
-    ASSIGN_OR_RETURN(const std::string_view piece,
-                     file_.Read(offset, std::min(kPieceBytes, file_.size() - offset)));
-    for (size_t page = 0; page < piece.size(); page += RecordFile::kPageBytes) {
-      checksum = Crc32c(piece.substr(page, RecordFile::kPageBytes), checksum);
-      for (const auto& records : record_files_) records->checksums.push_back(checksum);
-    }
-    for (Copy& copy : copies_) Advance(copy, offset, piece);
+  for (int i = 0; i < parts.size(); ++i) {
+    RETURN_IF_ERROR(parts[i].status());
+    checksum = JoinCrc32c(checksum, *parts[i], start(i + 1) - start(i));
   }
   for (auto& [halves, floats] : widenings_) {
     const int count = halves.size();

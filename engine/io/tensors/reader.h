@@ -112,6 +112,8 @@ class TensorReader {
   void Plan(const StoredTensor& tensor, void* to, Strides strides);
   void PlanHalves(const StoredTensor& tensor, void* floats);
   static void Advance(Copy& copy, uint64_t piece_offset, std::string_view piece);
+  // Copies what lies between two offsets of the file, and returns its CRC-32C.
+  absl::StatusOr<uint32_t> ReadPart(uint64_t start, uint64_t end) const;
 
   ByteSource& file_;
   const TensorTable table_;

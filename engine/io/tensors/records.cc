@@ -17,8 +17,12 @@ void RecordFile::Read(uint64_t index, void* record) const {
     const uint64_t start = first * kPageBytes;
     const absl::StatusOr<std::string_view> pages =
         file.Read(start, std::min(end * kPageBytes, file.size()) - start);
-    if (!pages.ok() || Crc32c(*pages, checksums[first]) != checksums[end])
-      throw std::runtime_error("the model's file was changed or lost after it was loaded");
+    for (uint64_t page = first; page < end; ++page) {
+      const auto [before, after] = checksums[page];
+      if (!pages.ok() ||
+          Crc32c(pages->substr((page - first) * kPageBytes, kPageBytes), before) != after)
+        throw std::runtime_error("the model's file was changed or lost after it was loaded");
+    }
     for (uint64_t done = 0; done < bytes;) {
       const auto [from, run] = place(done);
       done += pages->copy(static_cast<char*>(record) + offset + done, std::min(run, bytes - done),

@@ -1,6 +1,7 @@
 // Holds the records of a model, in memory or, if there are very many, in the model's file.
 #pragma once
 
+#include <array>
 #include <memory>
 #include <vector>
 
@@ -25,7 +26,8 @@ struct RecordFile {
   ByteSource source;
   uint64_t count;
   std::vector<Field> fields;
-  std::vector<uint32_t> checksums = {0};  // Each is the CRC-32C of all the pages before one.
+  // Each page has the value of a running CRC-32C before it, and after it.
+  std::vector<std::array<uint32_t, 2>> checksums;
 };
 
 // Threads may share Records.
