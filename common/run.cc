@@ -19,6 +19,7 @@
 
 #include "common/printable.h"
 #include "engine/base/environment.h"
+#include "engine/base/huge_pages.h"
 #include "engine/base/status.h"
 #include "engine/simd/limit.h"
 
@@ -68,7 +69,8 @@ void AddFromEnvironment(CLI::App& app, std::string_view prefix, std::vector<std:
 
 void PrepareLibraries() {
   if (Environment("FATHOM_ONLY_AVX2")) LimitToAvx2();
-  cv::setNumThreads(0);  // Requests run in parallel, and each on one thread.
+  cv::setNumThreads(0);  // Its own threads would take the cores of other requests.
+  UseHugePagesForImages();
   cv::utils::logging::setLogLevel(cv::utils::logging::LOG_LEVEL_SILENT);
   absl::InitializeLog();
   absl::SetMinLogLevel(absl::LogSeverityAtLeast::kWarning);

@@ -26,9 +26,10 @@ void ExponentialOfRows(const cv::Mat1f& plane, cv::Range rows, cv::Mat1f& out) {
 }
 
 void LogLevelsOfRows(const cv::Mat1f& plane, cv::Range rows, cv::Vec3f scale, cv::Mat1b& out) {
-  const auto levels = [low = All(scale[0]), high = All(scale[1]),
+  const auto levels = [low = All(scale[0]), high = All(scale[1]), inverse = All(1 / scale[1]),
                        steps = All(scale[2])](Floats value) HWY_ATTR {
-    const Floats level = hn::MulAdd(hn::Log(kF, high / hn::Clamp(value, low, high)), steps, All(1));
+    const Floats level =
+        hn::NegMulAdd(hn::Log(kF, hn::Clamp(value, low, high) * inverse), steps, All(1));
     return hn::DemoteTo(kBytes, hn::NearestInt(hn::IfThenElseZero(value > All(0), level)));
   };
   const int width = plane.cols;

@@ -5,6 +5,7 @@
 
 #include <opencv2/imgproc.hpp>
 
+#include "engine/base/team.h"
 #include "engine/base/without_ipp.h"
 #include "engine/simd/interpolate.h"
 #include "engine/simd/matrix.h"
@@ -52,20 +53,22 @@ void RenderPair(const Scene& whole, const StereoOptions& options, cv::Mat left, 
   }
   const cv::Mat1f shift = ShiftOf(scene, options);
   constexpr int kBandRows = 24;  // Short bands keep the upsampled shift in the cache.
-  cv::Mat1f band_shift;
-  cv::Mat3b band_right;
-  for (int y = picture.y; y < picture.br().y; y += kBandRows) {
-    const cv::Rect band = picture & cv::Rect(0, y, left.cols, kBandRows);
-    band_shift.create(band.size());
-    ResizeRowsInto(shift, picture.size(), y - picture.y, band_shift);
-    if (options.layout == Layout::kAnaglyph) {
-      band_right.create(band.size());
-      RenderEyes(scene.image(band), band_shift, left(band), band_right);
-      MixAnaglyph(left(band), band_right, left(band));
-    } else {
-      RenderEyes(scene.image(band), band_shift, left(band), right(band));
+  SpreadRuns(picture.height, kBandRows, [&](int first, int count) {
+    cv::Mat1f band_shift;
+    cv::Mat3b band_right;
+    for (int y = picture.y + first; y < picture.y + first + count; y += kBandRows) {
+      const cv::Rect band = picture & cv::Rect(0, y, left.cols, kBandRows);
+      band_shift.create(band.size());
+      ResizeRowsInto(shift, picture.size(), y - picture.y, band_shift);
+      if (options.layout == Layout::kAnaglyph) {
+        band_right.create(band.size());
+        RenderEyes(scene.image(band), band_shift, left(band), band_right);
+        MixAnaglyph(left(band), band_right, left(band));
+      } else {
+        RenderEyes(scene.image(band), band_shift, left(band), right(band));
+      }
     }
-  }
+  });
 }
 
 // OpenCV takes several times as long over three channels of 16 bits.

@@ -5,6 +5,8 @@
 #include <Eigen/Core>
 #include <opencv2/imgproc.hpp>
 
+#include "engine/base/team.h"
+
 namespace fathom {
 namespace {
 
@@ -36,13 +38,15 @@ void LiftRamps(float min_step, cv::Mat1f& shift) {
   // The lowest part of a ramp, up to this share of its height, belongs to the background.
   constexpr float kFoot = 0.15f;
   const int reach = CellsIn(kRampReach, shift);
-  for (int y = 0; y < shift.rows; ++y) {
-    Eigen::Map<Eigen::ArrayXf> row(shift[y], shift.cols);
-    const Eigen::ArrayXf low = -SlidingMax(-row, reach);
-    const Eigen::ArrayXf height = SlidingMax(row, reach) - low;
-    const auto lifted = low + ((row - low) / kFoot - height).max(0.0f).min(height);
-    row += (lifted - row) * (height / min_step - 1).max(0.0f).min(1.0f);
-  }
+  SpreadRows(shift.size(), [&](cv::Range rows) {
+    for (int y = rows.start; y < rows.end; ++y) {
+      Eigen::Map<Eigen::ArrayXf> row(shift[y], shift.cols);
+      const Eigen::ArrayXf low = -SlidingMax(-row, reach);
+      const Eigen::ArrayXf height = SlidingMax(row, reach) - low;
+      const auto lifted = low + ((row - low) / kFoot - height).max(0.0f).min(height);
+      row += (lifted - row) * (height / min_step - 1).max(0.0f).min(1.0f);
+    }
+  });
 }
 
 void WidenForeground(bool exact, int min_across, cv::Mat1f& shift) {

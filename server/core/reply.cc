@@ -6,6 +6,7 @@
 #include <absl/functional/function_ref.h>
 #include <nlohmann/json.hpp>
 
+#include "engine/base/huge_pages.h"
 #include "engine/io/formats/encode.h"
 #include "engine/io/formats/preview.h"
 #include "engine/simd/interpolate.h"
@@ -109,7 +110,7 @@ absl::Status FillStereo(const Scene& scene, const PictureTags& tags,
         picture.set_width(whole.width);
         picture.set_height(whole.height);
         std::string& data = *picture.mutable_data();
-        data.resize(scene.image.elemSize() * whole.width * whole.height);
+        AssignZeros(scene.image.elemSize() * whole.width * whole.height, data);
         const cv::Mat in_message(whole, scene.image.type(), data.data());
         RenderStereoInto(scene.Resized(size), options, in_message);
         if (raw) return absl::OkStatus();
@@ -122,7 +123,7 @@ absl::Status FillStereo(const Scene& scene, const PictureTags& tags,
 
 void FillFloats(const cv::Mat1f& values, cv::Size size, v1::Map& map) {
   SetShape(size, v1::ENCODING_FLOAT32, map);
-  map.mutable_data()->resize(sizeof(float) * size.width * size.height);
+  AssignZeros(sizeof(float) * size.width * size.height, *map.mutable_data());
   cv::Mat1f in_message = cv::Mat(size, CV_32F, map.mutable_data()->data());
   ResizePlaneInto(values, in_message);
 }
