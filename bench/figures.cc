@@ -98,7 +98,7 @@ void DrawNewPlace(const ModelParameters& model, const fs::path& out) {
 
   Panels retrieved = {{"photograph", frame.colour}};
   for (const Neighbour& neighbour : trace.neighbours | std::views::take(3)) {
-    cv::Mat1b grey = GreyOf(model.views.held[PairOf(neighbour.entry)]);
+    cv::Mat1b grey = GreyOf(*model.views.At(PairOf(neighbour.entry)));
     if (IsMirrored(neighbour.entry)) cv::flip(grey, grey, 1);
     retrieved.emplace_back(cv::format("neighbour, weight %.0f%%", 100 * neighbour.weight), grey);
   }

@@ -70,6 +70,7 @@ Client::Reply CallCore(Service& core, const v1::EstimateDepthRequest& request,
     if (!IsBusy(reply.status()) || !options.retry_when_busy || Clock::now() + kPoll >= deadline)
       return reply;
     std::this_thread::sleep_for(kPoll);
+    if (options.interrupted && options.interrupted()) return reply;
   }
 }
 

@@ -81,7 +81,8 @@ DecodeOptions DecodingFor(const Model& model, const EstimateOptions& options);
 absl::Status CheckFits(const EstimateOptions& options, cv::Size image_size);
 
 // The options must have passed CheckOptions() and CheckFits(). The picture between any bars is
-// estimated, and the maps cover the bars too.
+// estimated, and the maps cover the bars too. This throws if the file of a large model has been
+// overwritten since it was loaded.
 Estimate EstimateImage(const Model& model, const Image& image, const EstimateOptions& options,
                        StageTimes times = {});
 

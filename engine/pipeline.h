@@ -29,7 +29,7 @@ struct Trace {
   int comparisons = 0;
   std::vector<Neighbour> neighbours;
   Fusion fusion;
-  std::optional<Level0> level0;  // Only the stacks of `fast` and `accurate` have it.
+  std::optional<Level0> level0;  // `fast` has it, and `accurate` where it needs the cues.
   cv::Mat1f unregistered;        // This is the predicted log depth, corrected for the lens.
   Prior prior;                   // This is the same, with any registered views.
   cv::Mat1f log_depth;           // This is the refined result.

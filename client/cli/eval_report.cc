@@ -24,7 +24,7 @@ std::vector<RetrievedView> Retrieve(const ModelParameters& model, const Frame& f
   const TracedEstimate estimate = EstimateFrame(model, frame, {}, {.registration = false});
   for (const Neighbour& neighbour :
        estimate.trace.neighbours | std::views::take(kNeighboursShown)) {
-    const auto stored = ViewOf(model.views, PairOf(neighbour.entry));
+    const auto stored = model.views.At(PairOf(neighbour.entry));
     RetrievedView view{GreyOf(*stored), ToMetres(Unpack(stored->depth)), neighbour.weight};
     if (IsMirrored(neighbour.entry)) {
       cv::flip(view.grey, view.grey, 1);

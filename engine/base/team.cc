@@ -1,5 +1,7 @@
 #include "engine/base/team.h"
 
+#include <pthread.h>
+
 #include <algorithm>
 #include <atomic>
 #include <chrono>
@@ -17,10 +19,13 @@ namespace fathom {
 namespace {
 
 // Waking a thread takes as long as many a task, so an idle helper polls for this long, and then
-// ends. No thread is kept between requests, which also makes a fork harmless.
+// ends. No thread is kept between requests.
 constexpr std::chrono::milliseconds kLinger(2);
 
 std::atomic<int> busy_threads = 0;
+// A forked child has none of its parent's other threads.
+[[maybe_unused]] const int kResetAtFork =
+    pthread_atfork(nullptr, nullptr, [] { busy_threads = 0; });
 thread_local Team::Members* own_team = nullptr;
 
 }  // namespace
@@ -43,9 +48,11 @@ class Team::Members {
 
   void Run(int count, absl::FunctionRef<void(int)> work) {
     Loop loop{work, count};
+    std::vector<Task> others;
+    for (int index = 1; index < count; ++index) others.push_back({&loop, index});
     {
       const std::scoped_lock lock(mutex_);
-      for (int index = 1; index < count; ++index) tasks_.push_back({&loop, index});
+      tasks_.insert(tasks_.end(), others.begin(), others.end());
       waiting_ = tasks_.size();
       Recruit(count - 1);
     }
@@ -76,8 +83,9 @@ class Team::Members {
       if (!busy_threads.compare_exchange_strong(busy, busy + 1)) continue;
       ++helpers_;
       try {
+        threads_.reserve(threads_.size() + 1);
         threads_.push_back(std::async(std::launch::async, [this] { Help(); }));
-      } catch (const std::system_error&) {
+      } catch (const std::exception&) {
         // A container may limit threads, and the request can do without.
         Leave();
         return;

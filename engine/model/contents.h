@@ -87,13 +87,17 @@ void VisitIndex(auto& index, auto& tensors) {
   tensors.Visit("revisit_margin", index.revisit_margin);
 }
 
-void VisitViews(auto& views, auto& tensors) {
+void VisitViewHeads(auto& views, auto& tensors) {
   tensors.VisitField("views.width", views, FATHOM_FIELD(camera.size.width));
   tensors.VisitField("views.height", views, FATHOM_FIELD(camera.size.height));
   tensors.VisitField("views.focal_length", views, FATHOM_FIELD(camera.focal_length));
   tensors.VisitField("views.principal_x", views, FATHOM_FIELD(camera.principal_point.x));
   tensors.VisitField("views.principal_y", views, FATHOM_FIELD(camera.principal_point.y));
-  tensors.VisitField("views.keypoint_count", views, &StoredView::keypoint_count);
+  tensors.VisitField("views.keypoint_count", views, FATHOM_FIELD(keypoint_count));
+}
+
+void VisitViews(auto& views, auto& tensors) {
+  VisitViewHeads(views, tensors);
   tensors.VisitField("views.keypoints", views, &StoredView::keypoints);
   tensors.VisitField("views.keypoint_depths", views, &StoredView::keypoint_depths_m);
   tensors.VisitField("views.descriptors", views, &StoredView::descriptors);

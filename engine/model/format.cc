@@ -42,7 +42,8 @@ absl::StatusOr<Json> ParseManifest(std::string_view text) {
 }
 
 absl::Status ReadData(const Json& manifest, ByteSource& data, uint64_t max_held_bytes,
-                      ModelParameters& model, BackboneWeights& backbone) {
+                      ModelParameters& model, BackboneWeights& backbone,
+                      std::vector<ViewHead>& views) {
   const Json& expected = manifest.at("files").at(kDataFile);
   if (expected.at("bytes") != data.size()) {
     return absl::DataLossError(
@@ -53,6 +54,7 @@ absl::Status ReadData(const Json& manifest, ByteSource& data, uint64_t max_held_
                                           : ReadSafetensorsTable(data));
   TensorReader reader(data, std::move(table), max_held_bytes);
   VisitModel(model, backbone, reader);
+  VisitViewHeads(views, reader);
   ASSIGN_OR_RETURN(const uint32_t checksum, reader.Finish());
   if (expected.at("crc32c") != Hex(checksum))
     return absl::DataLossError("it does not match its checksum");
@@ -63,12 +65,15 @@ absl::StatusOr<Model> ModelIn(const Json& manifest, ByteSource data, uint64_t ma
                               std::shared_ptr<const Backbone> given = nullptr) {
   ModelParameters model{.pretrained = {std::move(given)}};
   BackboneWeights backbone;
-  RETURN_IF_ERROR(About(kDataFile, ReadData(manifest, data, max_held_bytes, model, backbone)));
+  std::vector<ViewHead> views;
+  RETURN_IF_ERROR(
+      About(kDataFile, ReadData(manifest, data, max_held_bytes, model, backbone, views)));
   if (!backbone.blocks.empty()) {
     if (!backbone.Consistent()) return absl::DataLossError("the backbone has inconsistent sizes");
     model.pretrained.backbone = std::make_shared<const Backbone>(std::move(backbone));
   }
-  RETURN_IF_ERROR(Validate(model));
+  views.resize(model.views.size());  // A file that lacks these fields fails the check.
+  RETURN_IF_ERROR(Validate(model, views));
   model.index.Sketch();
   return Model{std::make_shared<const ModelParameters>(std::move(model)), manifest.dump()};
 }
@@ -80,9 +85,7 @@ absl::StatusOr<Model> ModelIn(const fs::path& folder, uint64_t max_held_bytes) {
   return ModelIn(manifest, std::move(data), max_held_bytes);
 }
 
-}  // namespace
-
-absl::Status WriteModel(const Model& model, const fs::path& folder, Precision precision) {
+absl::Status WriteHeld(const Model& model, const fs::path& folder, Precision precision) {
   const BackboneWeights none;
   const Backbone* backbone = model.parameters->pretrained.backbone.get();
   TensorWriter writer(precision);
@@ -104,6 +107,17 @@ absl::Status WriteModel(const Model& model, const fs::path& folder, Precision pr
   RETURN_IF_ERROR(Sync(folder / kDataFile));
   RETURN_IF_ERROR(Sync(folder / kManifestFile));
   return Sync(folder);
+}
+
+}  // namespace
+
+absl::Status WriteModel(const Model& model, const fs::path& folder, Precision precision) {
+  if (!model.parameters->views.file) return WriteHeld(model, folder, precision);
+  return CatchAs(absl::StatusCode::kDataLoss, [&] {
+    const auto whole = std::make_shared<ModelParameters>(*model.parameters);
+    whole->views.Hold();
+    return WriteHeld({whole, model.manifest}, folder, precision);
+  });
 }
 
 absl::StatusOr<Model> ReadModel(const fs::path& folder, uint64_t max_held_bytes) {

@@ -73,6 +73,16 @@ bool ClustersFit(const Index& index) {
          AllBelow(index.members, index.entries.size());
 }
 
+bool CameraFits(const Camera& camera) {
+  return !camera.size.empty() && camera.focal_length >= 0 &&
+         std::isfinite(cv::norm(camera.principal_point));
+}
+
+bool ViewFits(const ViewHead& view) {
+  return view.keypoint_count >= 0 && view.keypoint_count <= StoredView::kMaxKeypoints &&
+         CameraFits(view.camera);
+}
+
 bool StackFits(const Stack& stack, size_t pairs) {
   if (stack.empty()) return true;
   const auto cue_fits = [](const Network& network, const Cue& cue) {
@@ -94,7 +104,7 @@ bool CalibrationFits(const Calibration& calibration) {
 
 }  // namespace
 
-absl::Status Validate(const ModelParameters& model) {
+absl::Status Validate(const ModelParameters& model, std::span<const ViewHead> views) {
   const auto invalid = [](std::string_view part) {
     return absl::DataLossError(absl::StrCat("the model has inconsistent ", part));
   };
@@ -107,7 +117,7 @@ absl::Status Validate(const ModelParameters& model) {
   if (!EmbeddingFits(model.embedding)) return invalid("projections");
   if (!EntriesFit(model.index)) return invalid("entries");
   if (!ClustersFit(model.index)) return invalid("clusters");
-  if (!std::ranges::all_of(model.views.held, ViewFits)) return invalid("views");
+  if (!std::ranges::all_of(views, ViewFits)) return invalid("views");
   if (!std::ranges::all_of(model.cameras, CameraFits)) return invalid("cameras");
   if (!StackFits(model.stack, pairs)) return invalid("networks");
   if (!std::ranges::all_of(model.calibrations, CalibrationFits)) return invalid("calibrations");

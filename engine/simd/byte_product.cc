@@ -3,6 +3,8 @@
 #include <array>
 #include <cstring>
 
+#include "engine/simd/limit.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "engine/simd/byte_product.cc"
 #include <hwy/foreach_target.h>
@@ -23,9 +25,9 @@ using Weights = hn::Vec<decltype(kWeights)>;
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
 bool HasDotProduct() {
   // The AVX2 target runs on a CPU with AVX-512 only to stand in for an older one.
-  return HWY_TARGET == HWY_AVX2
-             ? __builtin_cpu_supports("avxvnni") && !__builtin_cpu_supports("avx512f")
-             : __builtin_cpu_supports("avx512vnni");
+  return HWY_TARGET == HWY_AVX2 ? __builtin_cpu_supports("avxvnni") &&
+                                      !__builtin_cpu_supports("avx512f") && !IsLimitedToAvx2()
+                                : __builtin_cpu_supports("avx512vnni");
 }
 
 HWY_INLINE Ints AddDotProduct(Levels levels, Weights weights, Ints sum) {

@@ -75,7 +75,7 @@ TEST(Format1, AModelOfRenderedRoomsScoresAsItDidSeesChangesAndIsLeftAsItIs) {
   const Model paged = Must(ReadModel(store / "1", /*max_held_bytes=*/0));
   ASSERT_EQ(paged.parameters->views.size(), held.parameters->views.size());
   for (int pair = 0; const StoredView& view : held.parameters->views.held) {
-    const auto read = ViewOf(paged.parameters->views, pair++);
+    const auto read = paged.parameters->views.At(pair++);
     EXPECT_TRUE(read->camera == view.camera && read->descriptors == view.descriptors &&
                 read->keypoint_depths_m == view.keypoint_depths_m && read->grey == view.grey &&
                 read->depth.levels == view.depth.levels);

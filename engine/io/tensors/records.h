@@ -44,6 +44,13 @@ struct Records {
     return record;
   }
 
+  // Brings any records that are in the file into memory.
+  void Hold() {
+    held.resize(size());
+    for (size_t i = 0; file && i < held.size(); ++i) file->Read(i, &held[i]);
+    file = nullptr;
+  }
+
   std::vector<Record> held;
   std::shared_ptr<RecordFile> file;  // If this is set, none are held.
 };

@@ -3,7 +3,6 @@
 #include <deque>
 #include <functional>
 #include <ostream>
-#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -55,9 +54,9 @@ class TensorWriter {
     tensors_.back().strides = {sizeof(T), sizeof(Record)};
   }
 
+  // The records must all be held.
   template <class Record, class Field>
   void VisitField(std::string_view name, const Records<Record>& records, const Field& field) {
-    if (records.file) throw std::logic_error("records that were left in a file can't be written");
     VisitField(name, records.held, field);
   }
 

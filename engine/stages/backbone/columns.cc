@@ -247,10 +247,10 @@ void Softmax(const int32_t* sums, const float* key_totals, int keys, float* scra
       highest = hn::Max(highest, hn::Max(score(key), score(key + 1)));
     for (int key = keys; key % kQuad != 0; ++key) Store(All(-3e38f), scratch + key * kLanes);
 
-    const Floats shift = largest - highest;
     Floats total = All(0);
     StoreQuads(keys, columns, queries.levels + kQuad * x, [&](int64_t key) HWY_ATTR {
-      const Floats power = PowerOfTwo(hn::Max(Load(scratch + key * kLanes) + shift, All(-60)));
+      const Floats power =
+          PowerOfTwo(hn::Max(Load(scratch + key * kLanes) - highest, All(-60)) + largest);
       total += power;
       return LowByte(power);
     });

@@ -161,7 +161,7 @@ Comparison CompareWithRecording(const Frame& frame, const View& query,
   Eigen::ArrayXf fine_agreement = weights;
   for (const RegisteredView* view : best) {
     const WarpedView seen =
-        BackwardWarp(*ViewOf(view_of_pair, view->pair), view->fit.motion, query.camera, depth_m);
+        BackwardWarp(*view_of_pair.At(view->pair), view->fit.motion, query.camera, depth_m);
     const Eigen::ArrayXf agreement = Flat(PoolCells(view->agreement.local, kChangeGrid.size()));
     const float quality = std::pow(view->agreement.correlation / prior.correlation, 8);
     const Eigen::ArrayXf weight = quality * seen.valid * (agreement.square() + 0.05f);

@@ -43,7 +43,7 @@ std::vector<RegisteredView> Register(const View& query, const Records<StoredView
   std::vector<RegisteredView> fitted;
   int failures = 0;
   for (const int pair : pairs) {
-    const auto stored = ViewOf(view_of_pair, pair);
+    const auto stored = view_of_pair.At(pair);
     const std::optional<MotionFit> fit = FitMotion(Correspond(query.features, *stored),
                                                    ExpectedOptics(query.camera, stored->camera));
     if (fit) fitted.push_back({pair, *fit});
@@ -58,7 +58,7 @@ std::vector<RegisteredView> Register(const View& query, const Records<StoredView
   const cv::Mat1f query_texture = Texture(query.grey);
   std::vector<RegisteredView> confirmed;
   for (RegisteredView& view : fitted | std::views::take(kMaxViews)) {
-    const auto stored = ViewOf(view_of_pair, view.pair);
+    const auto stored = view_of_pair.At(view.pair);
     view.warp = WarpView(*stored, view.fit.motion, query.camera);
     view.agreement = Compare(query_texture, Texture(GreyOf(*stored)), view.warp);
     if (view.agreement.correlation >= kMinCorrelation && view.agreement.coverage >= kMinCoverage) {

@@ -42,22 +42,6 @@ View MakeView(const Frame& frame) {
   return view;
 }
 
-bool CameraFits(const Camera& camera) {
-  return !camera.size.empty() && camera.focal_length >= 0 &&
-         std::isfinite(cv::norm(camera.principal_point));
-}
-
-bool ViewFits(const StoredView& view) {
-  return view.keypoint_count >= 0 && view.keypoint_count <= StoredView::kMaxKeypoints &&
-         CameraFits(view.camera);
-}
-
-std::shared_ptr<const StoredView> ViewOf(const Records<StoredView>& views, int pair) {
-  std::shared_ptr<const StoredView> view = views.At(pair);
-  if (!ViewFits(*view)) throw std::runtime_error("the model has inconsistent views");
-  return view;
-}
-
 StoredView Store(const View& view, const cv::Mat1f& log_depth) {
   StoredView stored{.camera = view.camera, .depth = Pack(log_depth)};
   std::ranges::copy(view.grey, stored.grey.begin());

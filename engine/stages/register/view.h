@@ -52,13 +52,6 @@ struct StoredView {
   PackedDepth depth;
 };
 
-// These return true if a camera or a view from a file is safe to use.
-bool CameraFits(const Camera& camera);
-bool ViewFits(const StoredView& view);
-
-// Returns the view of a pair. One that was left in the model's file is checked here, and may throw.
-std::shared_ptr<const StoredView> ViewOf(const Records<StoredView>& views, int pair);
-
 // Keeps the keypoints that have depth. `log_depth` is on kViewGrid.
 StoredView Store(const View& view, const cv::Mat1f& log_depth);
 

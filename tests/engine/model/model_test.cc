@@ -48,6 +48,8 @@ TEST_F(ModelFiles, ViewsThatStayInTheFileOutliveItsNameButNeverGiveWrongDepth) {
   const std::string photo = Must(ReadFile(Rooms("revisit/rgb/room00000_000.jpg")));
   const Estimate expected = Must(EstimateDepth(model, photo));
   EXPECT_GT(expected.registered_views, 0);
+  const fs::path copy = VersionFolder(temp / "store", Must(Publish(paged, temp / "store")));
+  EXPECT_TRUE(Must(ReadFile(copy / "model.bin")) == Must(ReadFile(folder / "model.bin")));
   fs::create_hard_link(folder / "model.bin", temp / "link");
   fs::remove_all(folder);
   EXPECT_EQ(LargestDifference(Must(EstimateDepth(paged, photo)).depth_m, expected.depth_m), 0);
@@ -110,6 +112,13 @@ TEST_F(ModelFiles, AnEntryWithoutNeighboursIsRefusedDespiteAValidChecksum) {
   model->index.entries.back().parameters.k = -1;
   Must(WriteModel(model, folder));
   EXPECT_THAT(Outcome(ReadModel(folder)), HasSubstr("inconsistent entries"));
+}
+
+TEST_F(ModelFiles, ABadViewIsRefusedEvenIfItWouldStayInTheFile) {
+  model->views.held.back().keypoint_count = -1;
+  Must(WriteModel(model, folder));
+  for (const uint64_t max_held_bytes : {uint64_t{0}, kMaxHeldViewBytes})
+    EXPECT_THAT(Outcome(ReadModel(folder, max_held_bytes)), HasSubstr("inconsistent views"));
 }
 
 TEST_F(ModelFiles, NumbersAreNeverReused) {
