@@ -15,7 +15,7 @@ import cv2
 import fathom
 import numpy as np
 
-ROUNDS = 5
+ROUNDS = 3
 BOUNDARY = b"fathom-benchmark-boundary"
 type Options = dict[str, Any]
 

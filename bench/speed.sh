@@ -26,18 +26,33 @@ with_only_avx2() {
   FATHOM_ONLY_AVX2=1 ONEDNN_MAX_CPU_ISA=AVX2 OPENCV_CPU_DISABLE=AVX512-SKX,AVX512F OPENCV_IPP=avx2 "$@"
 }
 
+# time_requests SET MODEL FLAG...
 time_requests() {
-  heading "Requests on $1/val${FATHOM_ONLY_AVX2:+, with AVX2 alone}"
-  on_one_core "$1" "${one_core[@]}" fathom-speed "$data/$1/val/rgb" --unit "$data/nyu/val/rgb" \
-    --models "$work/$1" "${@:2}"
+  heading "Requests on $1/val"
+  on_one_core "$2" "${one_core[@]}" fathom-speed "$data/$1/val/rgb" --unit "$data/nyu/val/rgb" \
+    --models "$work/$2" "${@:3}"
 }
 
 requests() {
-  time_requests nyu --kernels
-  with_only_avx2 time_requests nyu --kernels
-  time_requests tum --count 30
+  time_requests nyu nyu --kernels --count 40
+  # Registration takes as long with any method, so this model does without the backbone.
+  [[ -d $work/desk/1 ]] || train_one desk "$data/tum/train" --backbone none
+  time_requests tum desk --count 30
   heading "A lone request on one thread, and on every core"
-  fathom-speed "$data/nyu/val/rgb" --unit "$data/nyu/val/rgb" --models "$work/nyu"
+  fathom-speed "$data/nyu/val/rgb" --unit "$data/nyu/val/rgb" --models "$work/nyu" --count 40
+  heading "The same through gRPC, in turns"
+  local -A addresses pids
+  for threads in 1 2; do
+    start_server "$work/server-$threads.log" fathom-server --models "$work/nyu" --threads $threads
+    addresses[$threads]=$server_address
+    pids[$threads]=$server_pid
+  done
+  for _ in {1..8}; do
+    for threads in 1 2; do
+      echo "$threads: $(fathom load "$data/nyu/val/rgb" --server "${addresses[$threads]}" --concurrency 1 --seconds 1 | xargs)"
+    done
+  done
+  for server_pid in "${pids[@]}"; do stop_server; done
 }
 
 interfaces() {
