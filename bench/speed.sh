@@ -35,7 +35,7 @@ time_requests() {
 
 requests() {
   time_requests nyu nyu --kernels --count 40
-  # Registration takes as long with any method, so this model does without the backbone.
+  # This model does without the backbone, so that it trains in a fraction of the time.
   [[ -d $work/desk/1 ]] || train_one desk "$data/tum/train" --backbone none
   time_requests tum desk --count 30
   heading "A lone request on one thread, and on every core"
